@@ -1,0 +1,27 @@
+"""Single instructions that Numba lacks. These bodies say what they do; `compiler` puts the instructions in their place.
+
+Words are little-endian, as on every processor that the dependencies have wheels for.
+"""
+
+from typing import Any
+
+import numpy as np
+
+
+def prefetch(array: Any, index: Any) -> None:
+    """Start fetching element `index`, counted in memory order, into the cache. It need not be in bounds."""
+
+
+def load_word(array: Any, index: Any) -> Any:
+    """The 8 bytes that start at element `index`, counted in memory order. All must be in bounds."""
+    return array.ravel()[index:].view(np.uint8)[:8].view(np.uint64)[0]
+
+
+def store_word(array: Any, index: Any, word: Any) -> None:
+    """The reverse of `load_word`."""
+    array.ravel()[index:].view(np.uint8)[:8].view(np.uint64)[0] = word
+
+
+def trailing_zeros(word: Any) -> int:
+    """How many of the 64 bits are below the lowest one that is set."""
+    return (int(word) & -int(word)).bit_length() - 1 if word else 64
