@@ -1,0 +1,57 @@
+"""Reads corpora in two halves: `cut` streams a file into pieces, and `parse` turns any one piece into documents.
+
+Each format is a module with these two functions, imported when first needed.
+"""
+
+import functools
+import importlib
+from collections.abc import Iterator
+from types import ModuleType
+
+from termchurn.compute.readers.faults import Fault, Rejects, refusal
+from termchurn.compute.readers.model import Documents, InputFile, Piece, Unreadable
+from termchurn.settings import Settings
+
+__all__ = ["Documents", "InputFile", "Piece", "cut", "parse"]
+
+_MODULES = {
+    "text": "plain",
+    "jsonl": "json_records",
+    "json": "json_records",
+    "strings": "json_records",
+    "csv": "delimited",
+    "tsv": "delimited",
+    "parquet": "parquet",
+    "gigaword": "gigaword",
+}
+
+
+@functools.cache
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{name}")
+
+
+def cut(file: InputFile, settings: Settings, piece_bytes: int, document_limit: int) -> Iterator[Piece]:
+    """The file as pieces of whole records. Each ends with the first record that brings it to `piece_bytes`."""
+    for piece in _pieces(file, settings, piece_bytes, document_limit):
+        if isinstance(piece.context, Unreadable) and settings.on_error == "fail":
+            raise refusal(file, piece.line, piece.context.reason)
+        yield piece
+
+
+def _pieces(file: InputFile, settings: Settings, piece_bytes: int, document_limit: int) -> Iterator[Piece]:
+    try:
+        yield from _module(_MODULES[file.format]).cut(file, settings, piece_bytes, document_limit)
+    except Fault as fault:
+        yield Piece(b"", fault.line, Unreadable(str(fault)))
+
+
+def parse(file: InputFile, piece: Piece, settings: Settings, document_limit: int) -> Documents:
+    """The documents of one piece. `cut` has applied `document_limit`, so the result does not depend on it."""
+    rejects = Rejects(file, settings)
+    if isinstance(piece.context, Unreadable):
+        rejects.add(piece.line, piece.context.reason)
+        documents = _module("records").read_records([], settings, rejects)
+    else:
+        documents = _module(_MODULES[file.format]).parse(file, piece, settings, rejects)
+    return _module("cleaning").cleaned(documents, settings, rejects.listed())

@@ -1,0 +1,105 @@
+"""Cuts a stream of text into pieces of whole records, for every format but Parquet."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import stringzilla
+
+from termchurn.compute.kernels.native import I64
+from termchurn.compute.readers.faults import Fault, too_large
+from termchurn.compute.readers.model import Piece, Unreadable
+
+# Given each block of a stream in turn, a scanner says at which offsets in that block a record ends.
+Scanner = Callable[[bytes], I64]
+
+LINE_FEED = ord("\n")
+
+
+def line_ends(block: bytes) -> I64:
+    return (np.frombuffer(block, np.uint8) == LINE_FEED).nonzero()[0] + 1
+
+
+def record_offsets(data: bytes, ends: I64) -> I64:
+    """Where each record of a piece starts, and where the last one ends."""
+    unfinished = [len(data)] if not len(ends) or ends[-1] < len(data) else []
+    return np.concatenate(([0], ends, np.array(unfinished, np.int64)))
+
+
+def lines_at(piece: Piece, offsets: I64) -> I64:
+    return piece.line + line_ends(piece.data).searchsorted(offsets, "right")
+
+
+class _Held:
+    """Bytes that are not yet a piece, and the line that they start on."""
+
+    def __init__(self, line: int, context: Any) -> None:
+        self.line, self.context = line, context
+        self.parts: list[memoryview] = []
+        self.size = 0
+        self.whole_parts = self.whole_size = 0
+
+    def add(self, part: memoryview, ends_record: bool) -> None:
+        self.parts.append(part)
+        self.size += len(part)
+        if ends_record:
+            self.whole_parts, self.whole_size = len(self.parts), self.size
+
+    def whole_records(self) -> Iterator[Piece]:
+        if self.whole_size:
+            yield self._take()
+
+    def _take(self) -> Piece:
+        piece = Piece(b"".join(self.parts[: self.whole_parts]), self.line, self.context)
+        del self.parts[: self.whole_parts]
+        self.size -= self.whole_size
+        self.whole_parts = self.whole_size = 0
+        self.line += stringzilla.count(piece.data, b"\n")
+        return piece
+
+    def drop(self) -> None:
+        self.line += sum(part.tobytes().count(b"\n") for part in self.parts)
+        self.parts.clear()
+        self.size = 0
+
+
+def cut_records(
+    blocks: Iterator[bytes],
+    scan: Scanner,
+    piece_bytes: int,
+    limit: int,
+    *,
+    line: int = 1,
+    context: Any = None,
+    remedy: str = "Split it",
+) -> Iterator[Piece]:
+    """Pieces of the stream. A record over `limit` gives an `Unreadable` piece as soon as it is known to be."""
+    held = _Held(line, context)
+    dropping = False
+    try:
+        # With no block over the limit, only a block's first record can be.
+        for block in (whole[at : at + limit] for whole in blocks for at in range(0, len(whole), limit)):
+            ends, view, start = scan(block), memoryview(block), 0
+            first = int(ends[0]) if len(ends) else len(block)
+            if not dropping and held.size - held.whole_size + first - (block[first - 1] == LINE_FEED) > limit:
+                yield from held.whole_records()
+                yield Piece(b"", held.line, Unreadable(too_large(limit, remedy)))
+                dropping = True
+            if dropping:
+                held.add(view[:first], ends_record=False)
+                held.drop()
+                start, dropping = first, not len(ends)
+            while len(ends) and start < ends[-1]:
+                wanted = min(start + max(piece_bytes - held.size, 1), ends[-1])
+                end = int(ends[ends.searchsorted(wanted)])
+                held.add(view[start:end], ends_record=True)
+                start = end
+                if held.size >= piece_bytes:
+                    yield from held.whole_records()
+            if start < len(block):
+                held.add(view[start:], ends_record=False)
+    except Fault as fault:
+        yield from held.whole_records()
+        raise Fault(str(fault), held.line) from None
+    held.add(memoryview(b""), ends_record=True)
+    yield from held.whole_records()

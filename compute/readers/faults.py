@@ -1,0 +1,64 @@
+"""How readers report bad input: as an error, or with `--on-error skip` as a reject."""
+
+from collections.abc import Iterable
+
+from termchurn.compute.readers.model import InputFile
+from termchurn.errors import InputError
+from termchurn.settings import Settings
+
+
+class Fault(Exception):
+    """The cause of a failure to read, and its remedy. Whoever catches it knows the file."""
+
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+class Rejects:
+    """Collects a piece's bad records, or raises at the first."""
+
+    def __init__(self, file: InputFile, settings: Settings) -> None:
+        self._file, self._skip = file, settings.on_error == "skip"
+        self._found: list[tuple[int, str]] = []
+
+    def add(self, line: int, reason: object) -> None:
+        if not self._skip:
+            raise refusal(self._file, line, str(reason))
+        self._found.append((int(line), printable(str(reason))))
+
+    def listed(self) -> list[tuple[int, str]]:
+        return sorted(self._found)
+
+
+def refusal(file: InputFile, line: int, reason: str) -> InputError:
+    unit = {"parquet": "row", "strings": "item"}.get(file.format, "line")
+    return InputError(printable(f"{file.name}, {unit} {line}: {reason} To leave it out, use --on-error skip."))
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelt out, so that a terminal does not obey them."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text[:60] + "…" * (len(text) > 60))
+
+
+def listing(values: Iterable[object], most: int = 30) -> str:
+    values = list(values)
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(quoted, values[:most])) + more if values else "none"
+
+
+def too_large(limit: int, remedy: str = "Split it") -> str:
+    size = f"{limit / 1e6:.0f} MB" if limit >= 10**7 else f"{limit:,} bytes"
+    return (
+        f"this document is over the limit of {size}, which is an eighth of --memory and at most 256 MB. "
+        f"{remedy}, or raise --memory."
+    )
+
+
+def undecodable(encoding: str, where: str) -> str:
+    return f"{where} is not valid {encoding}. Name the file's encoding with --encoding, such as cp1252 or utf-16."

@@ -1,0 +1,46 @@
+"""What passes between the halves of reading. The parent process imports this, so it stays light."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from termchurn.compute.kernels.native import I64
+    from termchurn.compute.texts import Texts
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file to read. `format` is one of `settings.FORMATS`, or `strings` for documents that came from Python."""
+
+    path: str
+    name: str
+    format: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Whole records of one file, the first of them on `line`. `context` is what else its format needs to read them."""
+
+    data: bytes
+    line: int
+    context: Any = None
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """The context of an empty piece that stands for a record, or the rest of a file, which could not be read."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Documents:
+    """The documents of a piece. `ids` and `groups` are None, lists of strings or Arrow string arrays."""
+
+    texts: "Texts"
+    lines: "I64"
+    ids: Any = None
+    groups: Any = None
+    rejects: list[tuple[int, str]] = field(default_factory=list)
+    tagged: int = 0
