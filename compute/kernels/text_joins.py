@@ -11,15 +11,13 @@ from termchurn.compute.kernels.text_characters import (
     CURRENCY,
     DIGIT,
     LETTER,
-    SPACE,
-    UNDERSCORE,
     VOWEL_OR_H,
     byte_at,
     character_at,
     is_ascii_alphanumeric,
     leading_letters,
 )
-from termchurn.compute.kernels.text_words import word_at
+from termchurn.compute.kernels.text_words import NEVER_FIRST, word_at
 
 HYPHEN, AMPERSAND, PERIOD, SLASH, COLON, PLUS, HASH, PERCENT, APOSTROPHE, CAPITAL_I = b"-&./:+#%'I"
 
@@ -90,7 +88,7 @@ def join(text: U8, facts: I64, word: int, end: int, last: int) -> tuple[int, int
     """
     while True:
         following = _joiner_end(text, facts, word, end, last)
-        if following == end or character_at(text, facts, following)[0] & (SPACE | UNDERSCORE):
+        if following == end or character_at(text, facts, following)[0] & NEVER_FIRST:
             break
         _, following_end, following_last, held = word_at(text, facts, following)
         needs_one_letter = byte_at(text, end) == SLASH and not last & DIGIT

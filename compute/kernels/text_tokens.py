@@ -14,7 +14,6 @@ from termchurn.compute.kernels.text_characters import (
     PADDING,
     PARAGRAPH_END,
     SPACE,
-    UNDERSCORE,
     byte_at,
     character_at,
     leading_letters,
@@ -22,7 +21,7 @@ from termchurn.compute.kernels.text_characters import (
 from termchurn.compute.kernels.text_clean import write_lower_case
 from termchurn.compute.kernels.text_joins import elision_end, is_price, join, pass_quiet_marks
 from termchurn.compute.kernels.text_links import next_link
-from termchurn.compute.kernels.text_words import line_end_after, word_at
+from termchurn.compute.kernels.text_words import NEVER_FIRST, line_end_after, word_at
 
 BLANK = ord(" ")
 
@@ -98,7 +97,7 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
                     (first | PARAGRAPH_END * line_is_blank) & breaking != 0
                 )
                 line_is_blank = True
-            elif first & (SPACE | UNDERSCORE):
+            elif first & NEVER_FIRST:
                 is_break = first & breaking != 0
                 line_is_blank &= first & SPACE != 0
             else:

@@ -16,6 +16,7 @@ from termchurn.compute.kernels.text_characters import (
     REGIONAL,
     SEGMENT_SPACE,
     SINGLE_QUOTE,
+    SPACE,
     UNDERSCORE,
     ZWJ,
     byte_at,
@@ -23,6 +24,9 @@ from termchurn.compute.kernels.text_characters import (
 )
 
 CR, LF = b"\r\n"
+
+# What no token starts with, though a word of the annex may.
+NEVER_FIRST = SPACE | UNDERSCORE | ATTACHED
 
 
 @inline
