@@ -38,18 +38,16 @@ def cleaned(documents: Documents, settings: Settings, rejects: list[tuple[int, s
     return Documents(texts, documents.lines, documents.ids, documents.groups, rejects, tagged)
 
 
-def decoded_once(text: str) -> str:
-    """Shield text whose character references are decoded already: the tokeniser would decode it again."""
-    return _REFERENCE.sub("&amp;", text)
-
-
 def _clean(part: bytes, html: bool, patterns: list[re.Pattern[str]]) -> bytes:
     text = part.decode().replace("\r\n", "\n").replace("\r", "\n")
     if html := html and ("<" in text or "&" in text):
         text = _visible_text(text)
     for pattern in patterns:
         text = pattern.sub(lambda found: _MARK if found[0] else "", text)
-    return (decoded_once(text) if html else text).encode().replace(_MARK.encode(), BREAK)
+    if html:
+        # References are decoded by now, and the tokeniser must not decode what they spelt.
+        text = _REFERENCE.sub("&amp;", text)
+    return text.encode().replace(_MARK.encode(), BREAK)
 
 
 def _visible_text(html: str) -> str:

@@ -14,6 +14,7 @@ from termchurn.compute.readers.model import Piece, Unreadable
 Scanner = Callable[[bytes], I64]
 
 LINE_FEED = ord("\n")
+SCAN_BYTES = 1 << 18
 
 
 def line_ends(block: bytes) -> I64:
@@ -76,9 +77,10 @@ def cut_records(
     """Pieces of the stream. A record over `limit` gives an `Unreadable` piece as soon as it is known to be."""
     held = _Held(line, context)
     dropping = False
+    # With no block over the limit, only a block's first record can be.
+    step = min(limit, SCAN_BYTES)
     try:
-        # With no block over the limit, only a block's first record can be.
-        for block in (whole[at : at + limit] for whole in blocks for at in range(0, len(whole), limit)):
+        for block in (whole[at : at + step] for whole in blocks for at in range(0, len(whole), step)):
             ends, view, start = scan(block), memoryview(block), 0
             first = int(ends[0]) if len(ends) else len(block)
             if not dropping and held.size - held.whole_size + first - (block[first - 1] == LINE_FEED) > limit:

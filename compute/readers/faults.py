@@ -1,5 +1,6 @@
 """How readers report bad input: as an error, or with `--on-error skip` as a reject."""
 
+import reprlib
 from collections.abc import Iterable
 
 from termchurn.compute.readers.model import InputFile
@@ -42,7 +43,7 @@ def printable(text: str) -> str:
 
 
 def quoted(value: object) -> str:
-    text = str(value)
+    text = value if isinstance(value, str) else reprlib.repr(value)
     return repr(text[:60] + "…" * (len(text) > 60))
 
 

@@ -1,5 +1,6 @@
 """Turns records with named fields into documents, whatever format they came from."""
 
+import contextlib
 import json
 from collections.abc import Iterable
 from typing import Any
@@ -67,4 +68,6 @@ def id_text(value: Any) -> str | None:
     try:
         return spelling(value)
     except Fault:
-        return spelling(json.dumps(value, ensure_ascii=False, default=str))
+        with contextlib.suppress(RecursionError, TypeError):
+            return spelling(json.dumps(value, ensure_ascii=False, default=str))
+    return None

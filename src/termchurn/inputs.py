@@ -11,7 +11,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -23,6 +23,8 @@ from termchurn.errors import InputError, TransientError
 from termchurn.settings import Settings
 
 STORE_MARKER = "termchurn-store.json"
+
+_SENTENCE_WORDS = 6
 
 log = logging.getLogger("termchurn")
 
@@ -52,23 +54,30 @@ def gather(inputs: Any, settings: Settings, spool: Path) -> list[InputFile]:
     return [_spool_strings(itertools.chain(first, items), spool)]
 
 
-def _are_documents(items: Iterable[Any]) -> bool:
-    """Whether a list is prose: no item is or looks like a path, and some item has several words."""
-    prose = False
-    for item in items:
-        if isinstance(item, os.PathLike) or (isinstance(item, str) and _looks_like_path(item)):
-            return False
-        prose = prose or not isinstance(item, str) or len(item.split(maxsplit=1)) > 1
-    return prose
+def _are_documents(items: Collection[Any]) -> bool:
+    """Whether a list is prose rather than paths. docs/input.md states the rule."""
+    if any(isinstance(item, os.PathLike) or (isinstance(item, str) and _exists(item)) for item in items):
+        return False
+    texts = [item for item in items if isinstance(item, str)]
+    words = max((len(text.split(maxsplit=_SENTENCE_WORDS)) for text in texts if not _looks_like_path(text)), default=0)
+    if words >= _SENTENCE_WORDS or len(texts) < len(items):
+        return True
+    if any(map(_looks_like_path, texts)) or words < (2 if len(texts) > 1 else 3):
+        return False
+    log.warning(
+        "No file is named %s, so the list is read as documents. termchurn.documents() says so.", quoted(texts[0])
+    )
+    return True
+
+
+def _exists(text: str) -> bool:
+    return bool(text.strip("./")) and len(text) < 1024 and os.path.lexists(text)
 
 
 def _looks_like_path(text: str) -> bool:
-    if not text.strip(". ") or len(text) > 1024 or "\n" in text or "\0" in text:
-        return text in (".", "..")
-    if text == "-" or text.startswith(("/", "./", "../", "~/")) or text.endswith(("/", "/*")):
-        return True
-    first_word, folder = text.split()[0], text.partition("/")[0]
-    return os.path.lexists(folder) or "/" in first_word.partition("://")[0] or format_by_name(text) is not None
+    if len(text) >= 1024 or "\n" in text or "\0" in text:
+        return False
+    return text in ("-", ".", "..") or "/" in text or "*" in text or format_by_name(text) is not None
 
 
 def _spooled(path: Path, name: str, format: str) -> InputFile:
@@ -100,6 +109,17 @@ def _shown(path: str) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
+def _matches(name: str) -> list[str]:
+    if name == "-" or os.path.lexists(name):
+        return [name]
+    if "\0" not in name and (paths := glob.glob(os.path.expanduser(name), recursive=True)):
+        return sorted(paths)
+    raise InputError(
+        f"No file or folder matches {repr(name) if len(name) < 300 else quoted(name)}. Check the path. "
+        "(To pass the texts themselves from Python, use termchurn.documents(texts).)"
+    )
+
+
 class _Search:
     """Finds the files that paths stand for."""
 
@@ -114,9 +134,10 @@ class _Search:
 
     def files(self, paths: Iterable[Any]) -> list[InputFile]:
         names = sorted({self._spelling(path) for path in paths})
+        matches = [(path, path == name) for name in names for path in _matches(name)]
         try:
-            for name in names:
-                self._add_named(name)
+            for path, named in matches:
+                self._add_path(path, named)
         except OSError as problem:
             raise InputError(
                 f"Cannot read {problem.filename!r}: {problem.strerror}. Mend it, or name the other inputs without it."
@@ -144,25 +165,14 @@ class _Search:
             raise InputError(f"A list of paths cannot also hold a {type(path).__name__}. Pass paths or documents.")
         return os.fsdecode(path)
 
-    def _add_named(self, name: str) -> None:
-        if name == "-":
+    def _add_path(self, path: str, named: bool) -> None:
+        if path == "-" and named:
             if sys.stdin is None:
                 raise InputError("Standard input is closed. Pipe the text in, or name a file.")
             self._add_stream(sys.stdin.buffer, "<stdin>")
             return
-        if not os.path.lexists(name) and "\0" not in name:
-            name = os.path.expanduser(name)
-        paths = [name] if os.path.lexists(name) else [] if "\0" in name else sorted(glob.glob(name, recursive=True))
-        if not paths:
-            raise InputError(
-                f"No file or folder matches {repr(name) if len(name) < 300 else quoted(name)}. Check the path. "
-                "(To pass the texts themselves from Python, use termchurn.documents(texts).)"
-            )
-        for path in paths:
-            # `abspath` would resolve `link/..` wrongly.
-            self._add_path(os.path.realpath(path) if ".." in path.split("/") else os.path.abspath(path))
-
-    def _add_path(self, path: str) -> None:
+        # `abspath` would resolve `link/..` wrongly.
+        path = os.path.realpath(path) if ".." in path.split("/") else os.path.abspath(path)
         status = os.stat(path)
         is_folder = stat.S_ISDIR(status.st_mode)
         # Other processes cannot open this one's descriptors, even those that stand for regular files.
@@ -175,7 +185,8 @@ class _Search:
         elif is_folder:
             self._add_folder(path)
         else:
-            self._add_file(path, status, named=True)
+            # What a glob such as `news/**` finds in a folder that it also matches counts as that folder's.
+            self._add_file(path, status, named or (status.st_dev, status.st_ino) not in self._unknown)
 
     def _is_stored(self, folder: str) -> bool:
         if folder not in self._in_store:

@@ -45,6 +45,7 @@ class Settings:
     )
     id_field: str = _setting("id", READING, "FIELD", parsing.text, "Where a record's id is.")
     encoding: str = _setting("utf-8", READING, "CODEC", parsing.codec, "Text encoding: any Python codec.")
+    quoting: str = _choice("double", READING, ("double", "none"), "Whether double quotes enclose cells in CSV and TSV.")
     markup: str = _choice("none", READING, ("none", "html"), "Markup to remove from the text.")
     ignore: tuple[str, ...] = _setting(
         (), READING, "REGEX", parsing.patterns, "Turn matches, such as a signature, into breaks. Repeatable."

@@ -1,0 +1,71 @@
+"""Reads files through the readers' whole interface, at several piece sizes, and checks that all agree."""
+
+import pickle
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+
+from termchurn.compute.readers import cut, parse
+from termchurn.errors import InputError
+from termchurn.inputs import gather
+from termchurn.settings import Settings
+
+
+@dataclass
+class Corpus:
+    """The documents that hold any text. A break is shown as `|`, and white space as one space."""
+
+    texts: list = field(default_factory=list)
+    lines: list = field(default_factory=list)
+    ids: list = field(default_factory=list)
+    groups: list = field(default_factory=list)
+    rejects: list = field(default_factory=list)
+    tagged: int = 0
+
+    @property
+    def rejected_lines(self):
+        return [line for line, _ in self.rejects]
+
+
+def read(inputs, sizes=(1, 23, 8 << 20), limit=256_000_000, **keywords):
+    settings = Settings(**keywords)
+    with tempfile.TemporaryDirectory() as spool:
+        files = gather(inputs, settings, Path(spool))
+        first, *others = [_read_files(files, settings, size, limit) for size in sizes]
+    assert all(other == first for other in others)
+    return first
+
+
+def refusal(inputs, **keywords):
+    with pytest.raises(InputError) as caught:
+        read(inputs, **keywords)
+    return str(caught.value)
+
+
+def _read_files(files, settings, piece_bytes, limit):
+    corpus = Corpus()
+    for file in files:
+        for piece in cut(file, settings, piece_bytes, limit):
+            assert type(piece.data) is bytes
+            documents = parse(file, pickle.loads(pickle.dumps(piece)), settings, limit)
+            count = len(documents.texts)
+            assert documents.lines.dtype == documents.texts.offsets.dtype == "int64"
+            assert (documents.groups is not None) == bool(settings.group_by)
+            ids, groups = (_listed(values, count) for values in (documents.ids, documents.groups))
+            for at, (line, name, group) in enumerate(zip(documents.lines.tolist(), ids, groups, strict=True)):
+                segments = (" ".join(part.decode().split()) for part in documents.texts[at].split(b"\xff"))
+                if text := "|".join(filter(None, segments)):
+                    corpus.texts.append(text)
+                    corpus.lines.append(line)
+                    corpus.ids.append(name)
+                    corpus.groups.append(group)
+            corpus.rejects += documents.rejects
+            corpus.tagged += documents.tagged
+    return corpus
+
+
+def _listed(values, count):
+    return [None] * count if values is None else pa.array(values, pa.string()).to_pylist()

@@ -1,0 +1,129 @@
+import json
+import random
+
+import pytest
+from readers.reading import read, refusal
+
+
+def jsonl(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda records: jsonl(*records),
+        lambda records: "\ufeff" + jsonl(*records).replace("\n", "\r\n\r\n"),
+        json.dumps,
+        lambda records: "\n" + json.dumps(records, indent=2, ensure_ascii=False) + "\n",
+        lambda records: "\n".join(json.dumps(record, indent=1) for record in records),
+    ],
+)
+def test_every_layout_gives_the_same_documents(save, any_blocks, name, spell):
+    rng = random.Random(0)
+    texts = ["x" + "".join(rng.choices('\\\\""[]{},:é', k=rng.randrange(9))) for _ in range(40)]
+    records = [{"id": at, "more": [{"text": text}, []], "text": text} for at, text in enumerate(texts)]
+    corpus = read(save(name, spell(records)))
+    assert (corpus.texts, corpus.ids) == (texts, [str(at) for at in range(40)])
+
+
+def test_a_record_of_an_array_is_placed_on_its_first_line(save):
+    assert read(save("a.json", json.dumps([{"text": "a"}, {"text": "b"}], indent=1))).lines == [2, 5]
+
+
+def test_a_broken_array_is_refused_wherever_it_is_cut(save):
+    whole = '[{"text": "a"}, {"text": "b"}]'
+    for content in [whole[:size] for size in range(1, len(whole))] + [whole + whole, whole + " x"]:
+        assert "a.json, line 1" in refusal(save("a.json", content))
+    assert read(save("a.json", " [ ]\n")).texts == []
+
+
+def test_ids_and_other_fields_may_change_type(save):
+    ids = [1, "b", 2.5, None, "", "é", {"$oid": "f"}, 2**63 + 1]
+    content = jsonl(*({"id": name, "text": "a", "other": name} for name in ids), {"text": "a"}, {"ID": 7, "text": "a"})
+    assert read(save("a.jsonl", content)).ids == [
+        "1",
+        "b",
+        "2.5",
+        None,
+        None,
+        "é",
+        '{"$oid": "f"}',
+        str(2**63 + 1),
+        None,
+        "7",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("record", "fields", "texts"),
+    [
+        ({"text": ["red fox", "red fox"]}, "text", ["red fox|red fox"]),
+        ({"title": "red", "body": "fox"}, ["title", "body"], ["red|fox"]),
+        ({"title": None, "body": "fox"}, ["title", "body"], ["fox"]),
+        ({"a": {"b": "red"}}, "a.b", ["red"]),
+        ({"a.b": "red", "a": {"b": "fox"}}, "a.b", ["red"]),
+        ({"a": [{"b": "red"}, {"c": 1}, {"b": ["fox", None]}]}, "a.b", ["red|fox"]),
+        ({"a": [{"b": "red"}, {"b": "fox"}]}, "a.1.b", ["fox"]),
+        ({"a": None}, "a.b", []),
+        ({"Text": "red"}, "text", ["red"]),
+        ({"text": 1984}, "text", ["1984"]),
+        ({"text": None}, "text", []),
+        ({"text": float("nan")}, "text", []),
+        ({"text": "red", "score": float("inf")}, "text", ["red"]),
+        ({"text": "red\ud83d"}, "text", ["red\ufffd"]),
+        ({"text": "fox " * 750_000}, "text", [("fox " * 750_000).strip()]),
+    ],
+    ids=lambda value: "",
+)
+def test_text_fields(save, record, fields, texts):
+    assert read(save("a.jsonl", jsonl(record)), text_field=fields).texts == texts
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b'{"text": "red', "not valid JSON"),
+        (b'{"text": "a"} {"text": "b"}', "not valid JSON"),
+        (b'{"text": "r\xe9d"}', "--encoding"),
+        (b'{"body": "a", "meta": {"title": 1}}', "'body', 'meta.title'"),
+        (b'{"text": {"en": "a"}}', "'text.en'"),
+        (b'{"text": true}', "--text-field"),
+        (b'["a"]', "must be an object"),
+        (b'"text"', "must be an object"),
+        (b"null", "must be an object"),
+        (b'{"\\u001b[2J": 1}', "\\x1b[2J"),
+        (b'{"text": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", "1,024 levels"),
+        (b'{"a": NaN, "text": ' + b"[" * 100_000, "1,024 levels"),
+    ],
+    ids=lambda value: "",
+)
+def test_a_bad_record_is_refused_or_listed(save, line, cause):
+    path = save("a.jsonl", b'{"text": "red"}\n\n' + line + b'\n{"text": "fox"}')
+    message = refusal(path)
+    assert "a.jsonl, line 3" in message and cause in message and message.isprintable()
+    corpus = read(path, on_error="skip")
+    assert (corpus.texts, corpus.lines, corpus.rejected_lines) == (["red", "fox"], [1, 4], [3])
+
+
+@pytest.mark.parametrize("first", ['{"text": "a",', "{"])
+def test_a_broken_first_line_costs_only_itself(save, first):
+    corpus = read(save("a.jsonl", first + '\n{"text": "b"}\n{"text": "c"}\n'), on_error="skip")
+    assert (corpus.texts, corpus.rejected_lines) == (["b", "c"], [1])
+
+
+def test_nesting_up_to_the_limit_is_read(save):
+    deep = "[" * 1020 + '"red"' + "]" * 1020
+    assert read(save("a.jsonl", f'{{"text": {deep}, "id": {deep}}}')).texts == ["red"]
+    assert "not a single value" in refusal(save("a.jsonl", f'{{"text": "a", "g": {deep}}}'), group_by="g")
+
+
+def test_joined_files_keep_their_byte_order_marks(save):
+    assert read(save("a.jsonl", '\ufeff{"text": "cat cat"}\n' * 2)).texts == ["cat cat"] * 2
+
+
+def test_skipping_goes_on_after_an_array_item_over_the_limit(save):
+    path = save("a.json", json.dumps([{"text": "a"}, {"text": "}," * 50}, {"text": "b"}], indent=1))
+    corpus = read(path, limit=50, on_error="skip")
+    assert (corpus.texts, len(corpus.rejects)) == (["a", "b"], 1)

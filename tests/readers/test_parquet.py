@@ -1,0 +1,95 @@
+import datetime
+import gzip
+
+import duckdb
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from readers.reading import read, refusal
+
+from termchurn.compute.readers import InputFile, cut
+from termchurn.compute.readers.parquet_pages import page_sizes
+from termchurn.settings import Settings
+
+
+@pytest.fixture
+def parquet(tmp_path):
+    def write(columns, **options):
+        pq.write_table(pa.table(columns), tmp_path / "a.parquet", **options)
+        return tmp_path / "a.parquet"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.dictionary(pa.int8(), pa.string())]
+)
+def test_every_kind_of_string_column(parquet, kind):
+    columns = {"Text": pa.array(["red", None, "", "föx", "red"]).cast(kind), "id": [1, 2, 3, None, 5], "x": [[1]] * 5}
+    corpus = read(parquet(columns, row_group_size=2))
+    assert (corpus.texts, corpus.lines, corpus.ids) == (["red", "föx", "red"], [1, 4, 5], ["1", None, "5"])
+
+
+def test_files_of_other_writers(tmp_path):
+    frame = pl.DataFrame({"text": [f"word {number % 700}" for number in range(5000)]})
+    frame.write_parquet(tmp_path / "a.parquet")
+    duckdb.from_arrow(frame.to_arrow()).write_parquet(str(tmp_path / "b.parquet"))
+    assert read(tmp_path, sizes=(999, 1 << 23)).texts == frame["text"].to_list() * 2
+
+
+def test_lists_structs_and_maps(parquet):
+    labels = pa.array([[("en", "hen")], None], pa.map_(pa.string(), pa.string()))
+    path = parquet({"list": [["red fox", "red fox"], None], "a": [{"b": "x", "n": 1}, {"b": "y", "n": 2}], "m": labels})
+    corpus = read(path, text_field=["list", "a.b", "m.en"], id_field="a.n", group_by="a.b")
+    assert (corpus.texts, corpus.ids, corpus.groups) == (["red fox|red fox|x|hen", "y"], ["1", "2"], ["x", "y"])
+    assert "'a.b', 'a.n'" in refusal(path, text_field="a.c")
+    assert "'list', 'a', 'm'" in refusal(path)
+
+
+@pytest.mark.parametrize(
+    ("dates", "day"),
+    [
+        (pa.array([datetime.date(2024, 3, 1), None]), "2024-03-01"),
+        (pa.array([1709335800_000000001, None], pa.timestamp("ns")), "2024-03-01"),
+        (pa.array([1709335800_000, None], pa.timestamp("ms", "+09:00")), "2024-03-02"),
+    ],
+)
+def test_date_columns(parquet, dates, day):
+    assert read(parquet({"text": ["a", "b"], "at": dates}), group_by="at:day").groups == [day, "(none)"]
+
+
+def test_bad_rows_are_refused_or_listed(parquet):
+    path = parquet({"text": pa.array([b"red", b"caf\xe9", b"x" * 99, b"fox"]).view(pa.string())})
+    assert "a.parquet, row 2" in refusal(path)
+    corpus = read(path, on_error="skip", limit=50)
+    assert (corpus.lines, corpus.rejected_lines) == ([1, 4], [2, 3])
+
+
+def test_compressed_and_truncated_files(parquet, save):
+    content = parquet({"text": ["red"]}).read_bytes()
+    assert read(save("b.parquet.gz", gzip.compress(content))).texts == ["red"]
+    assert read(save("c.gz.parquet", content)).texts == ["red"]
+    assert "truncated" in refusal(save("d.parquet", content[:-9]))
+
+
+def test_a_page_over_the_limit_is_refused_before_it_is_inflated(parquet):
+    path = parquet({"text": ["red", "a" * 140_000_000, "fox"]}, row_group_size=2, compression="zstd")
+    corpus = read(path, sizes=[1], limit=1_000_000, on_error="skip")
+    assert (corpus.lines, corpus.rejected_lines) == ([3], [1])
+    assert "page" in corpus.rejects[0][1] and "2 rows" in corpus.rejects[0][1]
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_page_sizes_add_up_to_the_column(parquet, version):
+    path = parquet({"text": [f"{n:0100}" for n in range(30_000)]}, data_page_size=100_000, data_page_version=version)
+    column = pq.read_metadata(path).row_group(0).column(0)
+    with path.open("rb") as stream:
+        sizes = list(page_sizes(stream, column))
+    assert len(sizes) > 5 and sum(sizes) == pytest.approx(column.total_uncompressed_size, rel=0.01)
+
+
+def test_pieces_follow_the_text_not_the_stored_size(parquet):
+    path = str(parquet({"text": ["a" * 10_000] * 1000}))
+    sizes = [len(piece.data) for piece in cut(InputFile(path, path, "parquet", 0), Settings(), 100_000, 10**6)]
+    assert len(sizes) == 100 and max(sizes) < 101_000
