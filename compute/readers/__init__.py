@@ -32,11 +32,12 @@ def _module(name: str) -> ModuleType:
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, document_limit: int) -> Iterator[Piece]:
-    """The file as pieces of whole records. Each ends with the first record that brings it to `piece_bytes`."""
+    """The file as pieces of whole records. Each holds about `piece_bytes`, or one larger record."""
     for piece in _pieces(file, settings, piece_bytes, document_limit):
         if isinstance(piece.context, Unreadable) and settings.on_error == "fail":
             raise refusal(file, piece.line, piece.context.reason)
         yield piece
+        del piece  # Not held while the next is read.
 
 
 def _pieces(file: InputFile, settings: Settings, piece_bytes: int, document_limit: int) -> Iterator[Piece]:

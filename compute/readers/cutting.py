@@ -1,5 +1,6 @@
 """Cuts a stream of text into pieces of whole records, for every format but Parquet."""
 
+import io
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,6 +16,8 @@ Scanner = Callable[[bytes], I64]
 
 LINE_FEED = ord("\n")
 SCAN_BYTES = 1 << 18
+# A record larger than this and than a piece gets a piece to itself, which saves copying it to join the others.
+_ALONE_FROM_BYTES = 1 << 22
 
 
 def line_ends(block: bytes) -> I64:
@@ -36,32 +39,38 @@ class _Held:
 
     def __init__(self, line: int, context: Any) -> None:
         self.line, self.context = line, context
-        self.parts: list[memoryview] = []
-        self.size = 0
-        self.whole_parts = self.whole_size = 0
+        self.size = self.whole_size = self._whole_parts = 0
+        self._parts: list[memoryview] = []
+        # The start of a long record. A BytesIO gives its content away with no copy, but is slower than a join.
+        self._long = io.BytesIO()
 
     def add(self, part: memoryview, ends_record: bool) -> None:
-        self.parts.append(part)
+        self._parts.append(part)
         self.size += len(part)
         if ends_record:
-            self.whole_parts, self.whole_size = len(self.parts), self.size
+            self.whole_size, self._whole_parts = self.size, len(self._parts)
+        elif self.size > _ALONE_FROM_BYTES and not self.whole_size:
+            self._long.writelines(self._parts)
+            self._parts.clear()
 
     def whole_records(self) -> Iterator[Piece]:
         if self.whole_size:
-            yield self._take()
-
-    def _take(self) -> Piece:
-        piece = Piece(b"".join(self.parts[: self.whole_parts]), self.line, self.context)
-        del self.parts[: self.whole_parts]
-        self.size -= self.whole_size
-        self.whole_parts = self.whole_size = 0
-        self.line += stringzilla.count(piece.data, b"\n")
-        return piece
+            yield Piece(line=self.line, data=self._take(self._whole_parts), context=self.context)
 
     def drop(self) -> None:
-        self.line += sum(part.tobytes().count(b"\n") for part in self.parts)
-        self.parts.clear()
-        self.size = 0
+        self._take(len(self._parts))
+
+    def _take(self, count: int) -> bytes:
+        taken, self._parts = self._parts[:count], self._parts[count:]
+        if self._long.tell():
+            self._long.writelines(taken)
+            data, self._long = self._long.getvalue(), io.BytesIO()
+        else:
+            data = b"".join(taken)
+        self.size -= len(data)
+        self.whole_size = self._whole_parts = 0
+        self.line += stringzilla.count(data, b"\n")
+        return data
 
 
 def cut_records(
@@ -83,8 +92,10 @@ def cut_records(
         for block in (whole[at : at + step] for whole in blocks for at in range(0, len(whole), step)):
             ends, view, start = scan(block), memoryview(block), 0
             first = int(ends[0]) if len(ends) else len(block)
-            if not dropping and held.size - held.whole_size + first - (block[first - 1] == LINE_FEED) > limit:
+            record_size = held.size - held.whole_size + first - (block[first - 1] == LINE_FEED)
+            if record_size > min(limit, max(piece_bytes, _ALONE_FROM_BYTES)):
                 yield from held.whole_records()
+            if record_size > limit and not dropping:
                 yield Piece(b"", held.line, Unreadable(too_large(limit, remedy)))
                 dropping = True
             if dropping:

@@ -2,10 +2,12 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.csv
+import stringzilla
 
 from termchurn.compute.readers.columns import needed_columns, read_table
 from termchurn.compute.readers.cutting import cut_records, lines_at, record_offsets
@@ -65,7 +67,7 @@ def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -
 
 def _tidy_table(data: bytes, header: Header, places: dict[str, int], quoting: str) -> pa.Table | None:
     """The needed columns, unless some row is undecodable, ragged or a repeat of the header."""
-    if not is_utf8(data) or data.startswith("\ufeff".encode()):
+    if not is_utf8(data) or data.startswith(BOM_UTF8) or stringzilla.contains(data, b"\n" + BOM_UTF8):
         return None
     columns = [str(place) for place in places.values()]
     try:
@@ -87,8 +89,7 @@ def _tidy_table(data: bytes, header: Header, places: dict[str, int], quoting: st
     except pa.ArrowInvalid:
         return None
     name = table.column_names[0]
-    repeats_header = any(table[name].index(spelt).as_py() >= 0 for spelt in (name, "\ufeff" + name))
-    return None if repeats_header else table
+    return None if table[name].index(name).as_py() >= 0 else table
 
 
 def _cells(row: str, line: int, header: Header, settings: Settings) -> list[str] | None:

@@ -53,10 +53,10 @@ def listing(values: Iterable[object], most: int = 30) -> str:
     return ", ".join(map(quoted, values[:most])) + more if values else "none"
 
 
-def too_large(limit: int, remedy: str = "Split it") -> str:
+def too_large(limit: int, remedy: str = "Split it", what: str = "this document") -> str:
     size = f"{limit / 1e6:.0f} MB" if limit >= 10**7 else f"{limit:,} bytes"
     return (
-        f"this document is over the limit of {size}, which is an eighth of --memory and at most 256 MB. "
+        f"{what} is over the limit of {size}, which is an eighth of --memory and at most 256 MB. "
         f"{remedy}, or raise --memory."
     )
 

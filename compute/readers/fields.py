@@ -8,6 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from termchurn.compute.kernels.constants import BREAK_BYTE
+from termchurn.compute.readers.decoding import is_utf8
 from termchurn.compute.readers.faults import Fault, listing, quoted
 
 BREAK = bytes([BREAK_BYTE])
@@ -114,4 +115,4 @@ def _encoded(value: Any) -> bytes:
     try:
         return str.encode(value)
     except (TypeError, UnicodeEncodeError):
-        return (spelling(value) or "").encode()
+        return value if isinstance(value, bytes) and is_utf8(value) else (spelling(value) or "").encode()

@@ -16,6 +16,7 @@ NO_GROUP = "(none)"
 # How many of year, month and day a date must give.
 _PARTS_NEEDED = {"year": 1, "month": 2, "week": 3, "day": 3}
 _TICKS_A_SECOND = {"unix": 1, "unix-ms": 1000}
+_SPREADSHEET_DAY_ZERO = datetime.date(1899, 12, 30)
 _YEAR_FIRST = re.compile(
     r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T _.Z+-].*)?)?)?|((?:1[5-9]|20)\d\d)(\d\d)(\d\d)(?:[T _.].*)?"
 )
@@ -60,13 +61,15 @@ def _period_of_text(text: str, unit: str, date_format: str | None) -> str:
         raise Fault(f"the date {quoted(text)} does not fit --date-format {quoted(date_format)}. Mend one of them.")
     raise Fault(
         f"{quoted(text)} is no date, or an ambiguous one. Say how dates are written with --date-format, "
-        "such as %d/%m/%Y, %m/%d/%Y, unix or unix-ms."
+        "such as %d/%m/%Y, %m/%d/%Y, unix, unix-ms or excel."
     )
 
 
 def _formatted(text: str, date_format: str) -> datetime.date:
     if date_format in _TICKS_A_SECOND:
         return datetime.datetime.fromtimestamp(float(text) / _TICKS_A_SECOND[date_format], datetime.UTC)
+    if date_format == "excel":
+        return _SPREADSHEET_DAY_ZERO + datetime.timedelta(days=float(text))
     return datetime.datetime.strptime(text, date_format)
 
 

@@ -2,7 +2,6 @@
 
 import codecs
 import itertools
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,8 +10,9 @@ from typing import Any
 import numpy as np
 import orjson
 
+from termchurn.compute.readers import json_values
 from termchurn.compute.readers.cutting import Scanner, cut_records, line_ends, lines_at, record_offsets
-from termchurn.compute.readers.decoding import decoded, open_text
+from termchurn.compute.readers.decoding import open_text
 from termchurn.compute.readers.faults import Fault, Rejects
 from termchurn.compute.readers.json_layout import ValueEnds
 from termchurn.compute.readers.model import Documents, InputFile, Piece
@@ -25,7 +25,6 @@ LINES, ARRAY, OBJECTS = "lines", "array", "objects"
 _SPACE = re.compile(rb"\s*")
 _ARRAY_OF_OBJECTS = re.compile(rb"\s*\[\s*[{\]]")
 _INDENTED_OBJECT = re.compile(rb'\s*\{(?:[ \t]*|[^\n]*,[ \t]*)\n\s*"')
-_TOO_DEEP = "this record is nested deeper than the limit of 1,024 levels. Flatten it."
 
 
 def _layout(file: InputFile, head: bytes) -> str:
@@ -94,33 +93,22 @@ def _records(piece: Piece, settings: Settings, rejects: Rejects) -> Iterator[tup
         starts = [_SPACE.match(data, start).end() for start in starts]  # type: ignore[union-attr]
         lines = lines_at(piece, np.array(starts)).tolist()
         stops[: len(ends)] -= layout == ARRAY
-    loads = orjson.loads
+    loads, long = orjson.loads, json_values.LONG_STRING_BYTES
     for line, start, stop in zip(lines, starts, stops.tolist(), strict=False):
         try:
-            record = loads(data[start:stop])
-        except orjson.JSONDecodeError as problem:
-            # Joined files leave byte-order marks between records.
-            if not (text := piece.data[start:stop].strip().removeprefix(codecs.BOM_UTF8)):
-                continue
             try:
-                record = _lenient(decoded(text, line, settings.encoding), line, problem.msg)
-            except Fault as fault:
-                rejects.add(line, fault)
-                continue
-        yield line, record
-
-
-def _lenient(text: str, line: int, complaint: str) -> Any:
-    """Read what Python writes but orjson refuses: NaN, Infinity and halves of surrogate pairs."""
-    if "depth" in complaint:
-        raise Fault(_TOO_DEEP)
-    try:
-        return json.loads(text, strict=False)
-    except RecursionError:
-        raise Fault(_TOO_DEEP) from None
-    except json.JSONDecodeError as problem:
-        place = f"line {line + problem.lineno - 1}, " * (problem.lineno > 1) + f"column {problem.colno}"
-        cause = f"{problem.msg.removesuffix(' at')} at {place}"
-        raise Fault(f"this record is not valid JSON ({cause}). Mend it, or check --format.") from None
-    except ValueError:
-        raise Fault("this record holds a number with too many digits. Put it in quotes.") from None
+                if stop - start <= long:
+                    record = loads(data[start:stop])
+                else:
+                    record = json_values.large(data[start:stop], line, settings.encoding)
+            except orjson.JSONDecodeError as problem:
+                if "depth" in problem.msg:
+                    raise Fault(json_values.TOO_DEEP) from None
+                # Joined files leave byte-order marks between records.
+                if not (text := piece.data[start:stop].strip().removeprefix(codecs.BOM_UTF8)):
+                    continue
+                record = json_values.lenient(text, line, settings.encoding)
+        except Fault as fault:
+            rejects.add(line, fault)
+        else:
+            yield line, record

@@ -69,8 +69,7 @@ def _damaged(problem: Exception) -> str:
 def _drained(batches: list[pa.RecordBatch]) -> bytes:
     sink = io.BytesIO()
     with pa.ipc.new_stream(sink, batches[0].schema) as writer:
-        writer.write_batch(batches[0] if len(batches) == 1 else pa.concat_batches(batches))
-    batches.clear()
+        writer.write_batch(_joined(batches))
     return sink.getvalue()
 
 
@@ -104,12 +103,14 @@ def _parts(file: InputFile, settings: Settings, limit: int) -> Iterator[tuple[in
             group = source.metadata.row_group(number)
             if not group.num_rows:
                 continue
+            # Reading no rows raises for damaged metadata, on which `group.column` would abort the process.
+            next(source.reader.iter_batches(0, [number], leaves, use_threads=False), None)
             columns = [group.column(leaf) for leaf in leaves]
             if reason := _oversized_page(stream, columns, limit):
                 yield group.num_rows, Unreadable(f"{reason} Its row group of {group.num_rows:,} rows cannot be read.")
                 continue
             rows = _batch_rows(stream, columns, group.num_rows)
-            for batch in source.reader.iter_batches(rows, [number], leaves, use_threads=False):
+            for batch in _merged(source.reader.iter_batches(rows, [number], leaves, use_threads=False)):
                 yield from _within(limit, _plain(batch))
 
 
@@ -118,9 +119,8 @@ def _oversized_page(stream: BinaryIO, columns: list[Any], limit: int) -> str | N
     most = max(limit + limit // 4, 1 << 27)
     for column in columns:
         if column.total_uncompressed_size > most and any(size > most for size in page_sizes(stream, column)):
-            return too_large(limit, "Split it or, if it is small, save the file with smaller pages").replace(
-                "this document", "a page of documents from here on"
-            )
+            remedy = "Split any such document, save the file with smaller pages"
+            return too_large(limit, remedy, "a page of documents from here on")
     return None
 
 
@@ -132,6 +132,28 @@ def _batch_rows(stream: BinaryIO, columns: list[Any], rows: int) -> int:
         if column.physical_type == "BYTE_ARRAY" and any("DICTIONARY" in name for name in column.encodings)
     )
     return max(1, min(_MOST_BATCH_ROWS, _BATCH_BYTES * rows // (stored + 1), _WORST_BATCH_BYTES // (dictionaries + 1)))
+
+
+def _merged(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Join small batches, since each costs many calls."""
+    held: list[pa.RecordBatch] = []
+    size = 0
+    for batch in batches:
+        batch_size = batch.get_total_buffer_size()
+        if held and size + batch_size > _BATCH_BYTES:
+            yield _joined(held)
+            size = 0
+        held.append(batch)
+        size += batch_size
+    if held:
+        yield _joined(held)
+
+
+def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+    """The batches as one. The list is emptied, to free them."""
+    batch = batches[0] if len(batches) == 1 else pa.concat_batches(batches)
+    batches.clear()
+    return batch
 
 
 def _plain(batch: pa.RecordBatch) -> pa.RecordBatch:

@@ -56,7 +56,7 @@ def _text(record: Any, paths: tuple[str, ...]) -> bytes:
 
 
 def _outline(value: Any) -> str:
-    return "[…]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
+    return "[…]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False, default=lambda _: "…")
 
 
 def id_text(value: Any) -> str | None:

@@ -70,6 +70,7 @@ def test_a_week_belongs_to_its_iso_year(dated):
         ("3/1/24", "%m/%d/%y"),
         ("01.03.2024", "%d.%m.%Y"),
         ("01-Mar-24", "%d-%b-%y"),
+        (45352.5, "excel"),
         (1709251200, "unix"),
         (1709251200000, "unix-ms"),
     ],

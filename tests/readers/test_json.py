@@ -1,8 +1,12 @@
 import json
 import random
+import tracemalloc
 
 import pytest
 from readers.reading import read, refusal
+
+from termchurn.compute.readers import InputFile, cut, json_values, parse
+from termchurn.settings import Settings
 
 
 def jsonl(*records):
@@ -127,3 +131,24 @@ def test_skipping_goes_on_after_an_array_item_over_the_limit(save):
     path = save("a.json", json.dumps([{"text": "a"}, {"text": "}," * 50}, {"text": "b"}], indent=1))
     corpus = read(path, limit=50, on_error="skip")
     assert (corpus.texts, len(corpus.rejects)) == (["a", "b"], 1)
+
+
+@pytest.mark.parametrize("ascii_only", [True, False])
+def test_long_strings_read_in_parts_are_the_same(save, monkeypatch, ascii_only):
+    monkeypatch.setattr(json_values, "LONG_STRING_BYTES", 20)
+    text = "".join(random.Random(0).choices(["😀", "é" * 333, "\\", '"', "u", "\1"], k=20_000))
+    line = json.dumps({"n": 1.5, "text": [text, "fox"], "id": "i" * 30}, ensure_ascii=ascii_only)
+    corpus = read(save("a.jsonl", f"{line}\n{line[:9999]}\n{line[:-1]}"), on_error="skip")
+    assert (corpus.texts, corpus.ids, corpus.rejected_lines) == ([text + "|fox"], ["i" * 30], [2, 3])
+
+
+def test_a_large_record_costs_about_two_copies(save):
+    text = "😀" + "red fox " * 4_000_000
+    path = str(save("a.jsonl", jsonl({"text": "small"}, {"text": text})))
+    file = InputFile(path, path, "jsonl", 0)
+    read(save("warm.jsonl", jsonl({"text": ["é"]})))
+    tracemalloc.start()
+    sizes = [len(parse(file, piece, Settings(), 10**8).texts.data) for piece in cut(file, Settings(), 1 << 23, 10**8)]
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert sizes == [5, len(text.encode())] and peak < 2.5 * len(text)

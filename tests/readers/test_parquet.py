@@ -73,6 +73,15 @@ def test_compressed_and_truncated_files(parquet, save):
     assert "truncated" in refusal(save("d.parquet", content[:-9]))
 
 
+def test_damage_to_any_byte_is_read_or_refused(parquet, save):
+    content = parquet({"text": ["red", "fox"]}, compression="none", store_schema=False).read_bytes()
+    refused = 0
+    for at, byte in enumerate(content):
+        path = save("b.parquet", content[:at] + bytes([byte ^ 2]) + content[at + 1 :])
+        refused += bool(read(path, sizes=[99], on_error="skip").rejects)
+    assert refused > 20
+
+
 def test_a_page_over_the_limit_is_refused_before_it_is_inflated(parquet):
     path = parquet({"text": ["red", "a" * 140_000_000, "fox"]}, row_group_size=2, compression="zstd")
     corpus = read(path, sizes=[1], limit=1_000_000, on_error="skip")
