@@ -35,7 +35,7 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, document_limit: i
     """The file as pieces of whole records. Each holds about `piece_bytes`, or one larger record."""
     for piece in _pieces(file, settings, piece_bytes, document_limit):
         if isinstance(piece.context, Unreadable) and settings.on_error == "fail":
-            raise refusal(file, piece.line, piece.context.reason)
+            raise refusal(file, piece.line, piece.context.reason, piece.context.ends_file)
         yield piece
         del piece  # Not held while the next is read.
 
@@ -44,14 +44,14 @@ def _pieces(file: InputFile, settings: Settings, piece_bytes: int, document_limi
     try:
         yield from _module(_MODULES[file.format]).cut(file, settings, piece_bytes, document_limit)
     except Fault as fault:
-        yield Piece(b"", fault.line, Unreadable(str(fault)))
+        yield Piece(b"", fault.line, Unreadable(str(fault), ends_file=True))
 
 
 def parse(file: InputFile, piece: Piece, settings: Settings, document_limit: int) -> Documents:
     """The documents of one piece. `cut` has applied `document_limit`, so the result does not depend on it."""
     rejects = Rejects(file, settings)
     if isinstance(piece.context, Unreadable):
-        rejects.add(piece.line, piece.context.reason)
+        rejects.add(piece.line, piece.context.reason + " The rest of the file is left out." * piece.context.ends_file)
         documents = _module("records").read_records([], settings, rejects)
     else:
         documents = _module(_MODULES[file.format]).parse(file, piece, settings, rejects)

@@ -32,9 +32,10 @@ class Rejects:
         return sorted(self._found)
 
 
-def refusal(file: InputFile, line: int, reason: str) -> InputError:
+def refusal(file: InputFile, line: int, reason: str, ends_file: bool = False) -> InputError:
     unit = {"parquet": "row", "strings": "item"}.get(file.format, "line")
-    return InputError(printable(f"{file.name}, {unit} {line}: {reason} To leave it out, use --on-error skip."))
+    way_on = f"(--on-error skip would leave out {'the rest of the file' if ends_file else 'this record'}.)"
+    return InputError(printable(f"{file.name}, {unit} {line}: {reason} {way_on}"))
 
 
 def printable(text: str) -> str:

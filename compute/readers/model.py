@@ -32,6 +32,7 @@ class Unreadable:
     """The context of an empty piece that stands for a record, or the rest of a file, which could not be read."""
 
     reason: str
+    ends_file: bool = False
 
 
 @dataclass(frozen=True)
