@@ -70,10 +70,11 @@ def kernel(function: Function) -> Function:
 
 def parameter_types(function: Callable[..., Any]) -> list[tuple[str, Any, int]]:
     """The name, element type and dimensions of each parameter. A number has no dimensions."""
-    return [
-        (name, *(get_args(parameter.annotation)[1:] or (parameter.annotation, 0)))
-        for name, parameter in inspect.signature(function).parameters.items()
-    ]
+    found = []
+    for name, parameter in inspect.signature(function).parameters.items():
+        _, kind, dimensions = get_args(parameter.annotation) or (None, parameter.annotation, 0)
+        found.append((name, kind, dimensions))
+    return found
 
 
 def symbol(function: Callable[..., Any]) -> str:

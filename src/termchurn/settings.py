@@ -72,7 +72,7 @@ class Settings:
     min_count: int | Literal["auto"] = _setting(
         2, COUNTING, "K|auto", parsing.count_or_auto, "Smallest tf kept; auto is the largest that keeps the rankings."
     )
-    top: int = _setting(1000, COUNTING, "K", parsing.whole(1, 100_000_000), "Rows per length in `top_ngrams`.")
+    top: int = _setting(1000, COUNTING, "K", parsing.whole(1, 500_000), "Rows per length in `top_ngrams`.")
     window: int = _setting(1, COUNTING, "W", parsing.whole(1, 10), "How far away a neighbour may be, up to 10.")
     stoplist: tuple[str, ...] = _setting(
         ("english",), COUNTING, "LIST", parsing.some_texts, "english, none, auto, or a file of words. Repeatable."

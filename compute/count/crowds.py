@@ -1,0 +1,137 @@
+"""Parts too large to sort in memory: an external radix sort, a word at a time, so that no part decides the peak.
+
+Rows that share n words are divided by ranges of their next word until each range fits. An n-gram that alone has too
+many rows is a crowd: it is counted as it streams by, and then divided in turn.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from termchurn.compute.count.layout import Layout
+from termchurn.compute.count.site import Site
+from termchurn.compute.exchange.bins import Bins, edges_of
+from termchurn.compute.kernels import classes
+from termchurn.compute.kernels.constants import BREAK
+from termchurn.compute.kernels.native import F64, I64, U8, U32, Rows
+from termchurn.compute.kernels.scatter import NOWHERE, scatter_rows
+
+Reader = Callable[[Rows], Iterator[Rows]]
+
+
+@dataclass(frozen=True)
+class Sortable:
+    """Rows in memory, in arrival order. They hold every occurrence of their n-grams of more than `counted` words."""
+
+    rows: Rows
+    counted: int
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """One n-gram with too many rows to sort, or none after `where`. It answers what `SortedClasses` does."""
+
+    words: Rows
+    tf: I64
+    df: I64
+    first_place: I64
+    after: I64
+    before: I64
+    groups: I64
+    read: Reader
+
+    def where(self, wanted: np.ndarray) -> Self:
+        return replace(self, words=self.words[wanted], tf=self.tf[wanted], df=self.df[wanted])
+
+    def neighbours(self, column: int, is_stop: U8) -> tuple[F64, I64]:
+        sums, strongest = np.empty(1, np.float64), np.empty(1, np.int64)
+        counts = self.after if column == self.words.shape[1] else self.before
+        classes.describe_histogram(counts, is_stop, sums, strongest)
+        return sums[: len(self.tf)], strongest[: len(self.tf)]
+
+    def by_group(self, counts: Rows) -> np.ndarray:
+        tf, df = self.groups.reshape(-1, 2).T
+        groups = np.flatnonzero(tf)
+        return np.column_stack([np.zeros_like(groups), groups, tf[groups], df[groups]])
+
+    def first_places(self) -> I64:
+        return self.first_place
+
+
+class Divider:
+    """Gives a part as `Sortable`s that fit `buffer`, and `Crowd`s, in order of words. Each lasts until the next."""
+
+    def __init__(self, site: Site, layout: Layout, buffer: Rows) -> None:
+        self._site, self._layout, self._buffer = site, layout, buffer
+        self._block = site.workspace.block(layout.width)
+        self._arena = site.workspace.block(1).ravel()
+
+    def divide(self, bins: Bins, index: int) -> Iterator[Sortable | Crowd]:
+        read = partial(bins.read, index)
+        if bins.sizes[index] <= len(self._buffer):
+            return (Sortable(rows, 0) for rows in read(self._buffer))
+        return self._divide(read, [])
+
+    def _divide(self, read: Reader, prefix: list[int]) -> Iterator[Sortable | Crowd]:
+        """`read` gives too many rows that start with `prefix`, and perhaps some that end within it."""
+        while True:
+            crowd = self._tally(read, prefix)
+            if prefix:
+                yield crowd
+            following = np.flatnonzero(crowd.after[1:]) + 1
+            # Where all go on with the same word, as in a word repeated without end, nothing need be moved.
+            if len(prefix) == self._layout.longest or len(following) != 1:
+                break
+            if crowd.after[following[0]] <= len(self._buffer):
+                break
+            prefix = [*prefix, int(following[0])]
+        if len(prefix) == self._layout.longest or not len(following):
+            return
+
+        bin_of_word, first_words = _ranges(crowd.after, following, len(self._buffer))
+        with self._site.bins(len(first_words), self._layout.width, self._arena) as bins:
+            self._distribute(read, len(prefix), bin_of_word, bins)
+            del crowd, following, bin_of_word
+            for index, word in enumerate(first_words):
+                if bins.sizes[index] <= len(self._buffer):
+                    yield from (Sortable(rows, len(prefix)) for rows in bins.read(index, self._buffer))
+                else:
+                    yield from self._divide(partial(bins.read, index), [*prefix, word])
+
+    def _tally(self, read: Reader, prefix: list[int]) -> Crowd:
+        layout, words = self._layout, len(self._site.dictionary)
+        after = np.zeros(words if len(prefix) < layout.length else 0, np.int64)
+        before = np.zeros(words if layout.with_context else 0, np.int64)
+        groups = np.zeros(2 * len(self._site.group_names) if layout.tag == "group" else 0, np.int64)
+        figures = np.zeros(4, np.int64)
+        figures[classes.LAST_DOCUMENT], figures[classes.FIRST_PLACE] = -1, np.iinfo(np.int64).max
+        for rows in read(self._block):
+            classes.tally_crowd(rows, layout.length, len(prefix), figures, after, before, groups)
+        tf, df, first_place = figures[[[classes.CROWD_TF], [classes.CROWD_DF], [classes.FIRST_PLACE]],]
+        return Crowd(np.array([prefix], np.uint32), tf, df, first_place, after, before, groups, read)
+
+    def _distribute(self, read: Reader, n: int, bin_of_word: U32, bins: Bins) -> None:
+        for rows in read(self._block):
+            named, sizes = np.empty(len(rows), np.uint32), np.zeros_like(bins.sizes)
+            classes.bin_by_word(rows, n, bin_of_word, named, sizes)
+            scatter_rows(rows, named, edges_of(sizes), bins.room(sizes))
+        # Deeper levels use the same arena.
+        bins.spill()
+
+
+def _ranges(counts: I64, words: I64, capacity: int) -> tuple[U32, list[int]]:
+    """Cut `words` into ranges of at most `capacity` rows, or of one word. Give each word's range, and their firsts."""
+    edges = edges_of(counts[words])
+    bin_of_word = np.empty(len(counts), np.uint32)
+    bin_of_word[BREAK] = NOWHERE
+    first_words: list[int] = []
+    start = 0
+    while start < len(words):
+        stop = max(start + 1, int(np.searchsorted(edges, edges[start] + capacity, side="right")) - 1)
+        bin_of_word[words[start:stop]] = len(first_words)
+        first_words.append(int(words[start]))
+        start = stop
+    return bin_of_word, first_words

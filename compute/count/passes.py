@@ -1,0 +1,62 @@
+"""One pass over the corpus: suffixes go to their parts, and each part gives its classes of equal n-grams."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from termchurn.compute.count.crowds import Crowd, Divider
+from termchurn.compute.count.layout import Layout
+from termchurn.compute.count.site import Site
+from termchurn.compute.count.suffix_array import SortedClasses, SuffixArray
+from termchurn.compute.count.tokens import token_blocks
+from termchurn.compute.exchange.bins import Bins, edges_of
+from termchurn.compute.exchange.partition import Partition
+from termchurn.compute.exchange.shuffle import Binned, shuffle
+from termchurn.compute.kernels.scatter import bin_suffixes, scatter_suffixes
+
+Classes = SortedClasses | Crowd
+
+# The smallest tf wanted of n-grams of a length, or None if none are. It may rise as a pass goes on.
+CutoffAt = Callable[[int], int | None]
+
+
+def exchange_suffixes(site: Site, layout: Layout, partition: Partition, stage: str) -> Bins:
+    """Bring together all suffixes that start with the same two words, or with the same word if `sub` is 1."""
+
+    def blocks() -> Iterator[Binned]:
+        rows = site.workspace.block(layout.width)
+        named = np.empty(len(rows), np.uint32)
+        for block in token_blocks(site, layout, len(rows), stage):
+            sizes, bins = partition.no_sizes(), named[: block.size]
+            bin_suffixes(block.tokens, layout.shortest, partition.sub, partition.bin_of_part, bins, sizes)
+            scatter_suffixes(block.tokens, block.extras, bins, edges_of(sizes), rows)
+            yield rows[: sizes.sum()], sizes
+
+    bins = site.bins_for(partition, layout.width)
+    shuffle(site.team, partition, blocks(), bins)
+    return bins
+
+
+def sorter_for(site: Site, layout: Layout, bins: Bins) -> tuple[SuffixArray, Divider]:
+    capacity = min(site.workspace.sortable_rows(layout.width), int(bins.sizes.max(initial=1)))
+    array = SuffixArray(layout, capacity, len(site.dictionary))
+    return array, Divider(site, layout, array.buffer)
+
+
+def find_classes(site: Site, layout: Layout, bins: Bins, cutoff_at: CutoffAt, stage: str) -> Iterator[Classes]:
+    """This worker's n-grams with their corpus-wide counts, in batches of one length. Each lasts until the next."""
+    array, divider = sorter_for(site, layout, bins)
+    with bins:
+        for index in range(len(bins.sizes)):
+            for piece in divider.divide(bins, index):
+                if isinstance(piece, Crowd):
+                    n = piece.words.shape[1]
+                    if n >= layout.shortest and (cutoff := cutoff_at(n)) and piece.tf[0] >= cutoff:
+                        yield piece
+                    continue
+                array.sort(piece.rows, cutoff_at(layout.longest) or 1)
+                longest_shared = int(array.lcp[: len(piece.rows)].max())
+                for n in range(max(layout.shortest, piece.counted + 1), layout.longest + 1):
+                    if (cutoff := cutoff_at(n)) and (cutoff == 1 or n <= longest_shared):
+                        yield from array.classes(n, cutoff, max(1, site.job.bounds.batch_rows // (1 + n // 8)))
+            site.report_progress(stage, index + 1, len(bins.sizes))

@@ -1,0 +1,86 @@
+"""Repeated passages: L-grams counted across breaks, and chained wherever each of two always adjoins the other.
+
+If one L-gram is always followed by the same word, and the L-gram that this makes is always preceded by the same word,
+then their first occurrences are neighbours. So each repeated L-gram goes to the shard of its first occurrence, where
+chains are runs of adjacent positions.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from termchurn.compute.count.layout import Layout
+from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes
+from termchurn.compute.count.site import Site
+from termchurn.compute.count.speller import Speller
+from termchurn.compute.count.tokens import without_breaks
+from termchurn.compute.encode.shards import Shard
+from termchurn.compute.exchange.bins import Bins, edges_of
+from termchurn.compute.exchange.partition import Partition
+from termchurn.compute.exchange.shuffle import Binned, shuffle
+from termchurn.compute.kernels.native import U8, Rows
+from termchurn.compute.kernels.scatter import scatter_rows
+
+# A link is a repeated L-gram. Its flags say that it is there, and on which sides it always has the same word.
+DOCUMENT, POSITION, FLAGS, DF, TF_LOW, TF_HIGH = range(LINK_WIDTH := 6)
+IS_REPEATED, SAME_BEFORE, SAME_AFTER = 1, 2, 4
+
+
+def count_repeats(site: Site, partition: Partition, length: int) -> None:
+    layout = Layout(length, length, with_context=True, tag="position", across_breaks=True)
+    by_shard = Partition.of(site.shards_of_worker)
+    no_stop_words = np.zeros_like(site.is_stop)
+    with site.spool(LINK_WIDTH) as links, site.bins_for(by_shard, LINK_WIDTH) as arrived:
+        suffixes = exchange_suffixes(site, layout, partition, "passages")
+        for found in find_classes(site, layout, suffixes, lambda _: 2, "repeats"):
+            links.append(_links(found, layout, no_stop_words))
+        shuffle(site.team, by_shard, _binned_links(site, links, by_shard), arrived)
+        speller = Speller(site)
+        for index, (_, shard) in enumerate(site.shards()):
+            if arrived.sizes[index]:
+                _write_chains(site, speller, shard, arrived, index, length)
+
+
+def _links(found: Classes, layout: Layout, no_stop_words: U8) -> Rows:
+    same_before = found.neighbours(layout.previous_column, no_stop_words)[1] == found.tf
+    same_after = found.neighbours(layout.longest, no_stop_words)[1] == found.tf
+    flags = IS_REPEATED + SAME_BEFORE * same_before + SAME_AFTER * same_after
+    places = found.first_places()
+    return np.column_stack([(places >> 32) + 2**31, places, flags, found.df, found.tf, found.tf >> 32]).astype(
+        np.uint32
+    )
+
+
+def _binned_links(site: Site, links: Bins, by_shard: Partition) -> Iterator[Binned]:
+    first_documents = np.array([shard.first_document for shard in site.corpus.shards])
+    out = site.workspace.block(LINK_WIDTH)
+    for rows in links.read(0, site.workspace.block(LINK_WIDTH)):
+        named = by_shard.bin_of_part[np.searchsorted(first_documents, rows[:, DOCUMENT], side="right") - 1]
+        sizes = np.bincount(named, minlength=len(first_documents))
+        scatter_rows(rows, named, edges_of(sizes), out)
+        yield out[: len(rows)], sizes
+
+
+def _write_chains(site: Site, speller: Speller, shard: Shard, arrived: Bins, index: int, length: int) -> None:
+    tokens = site.dictionary.ids_in(shard)[without_breaks(shard)[0]]
+    block = site.workspace.block(LINK_WIDTH)
+    flags = np.zeros(len(tokens) + 1, np.uint8)
+    for rows in arrived.read(index, block):
+        flags[rows[:, POSITION]] = rows[:, FLAGS]
+    goes_on = (flags[:-1] & SAME_AFTER > 0) & (flags[1:] & SAME_BEFORE > 0)
+    lasts = np.flatnonzero((flags[:-1] > 0) & ~goes_on)
+
+    for rows in arrived.read(index, block):
+        # Position 0 looks back at the last one, which is a break.
+        firsts = rows[~goes_on[rows[:, POSITION].astype(np.int64) - 1]].astype(np.int64)
+        starts = firsts[:, POSITION].copy()
+        stops = lasts[np.searchsorted(lasts, starts)] + length
+        for chosen, texts, _ in speller.passages(tokens, starts, stops):
+            site.output.write(
+                "repeats",
+                text=texts,
+                n=stops[chosen] - starts[chosen],
+                tf=firsts[chosen, TF_HIGH] << 32 | firsts[chosen, TF_LOW],
+                df=firsts[chosen, DF],
+                doc_id=firsts[chosen, DOCUMENT],
+            )

@@ -1,0 +1,38 @@
+"""Word ids as Arrow strings."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from termchurn.compute.count.site import Site
+from termchurn.compute.encode.shards import strings
+from termchurn.compute.kernels.native import I64, U32, Rows
+from termchurn.compute.kernels.spelling import spell
+
+# Which of the texts asked for these are, the texts, and whether each is all stop words.
+Spelt = tuple[slice, pa.Array, np.ndarray]
+
+
+class Speller:
+    """Spells as many texts at a time as fit its buffer. Each batch lasts until the next."""
+
+    def __init__(self, site: Site) -> None:
+        self._vocabulary, self._is_stop = site.dictionary.vocabulary, site.is_stop
+        self._buffer = site.workspace.block(1).ravel().view(np.uint8)
+
+    def ngrams(self, words: Rows) -> Iterator[Spelt]:
+        edges = np.arange(0, words.size + 1, words.shape[1])
+        return self.passages(words.ravel(), edges[:-1], edges[1:])
+
+    def passages(self, tokens: U32, starts: I64, stops: I64) -> Iterator[Spelt]:
+        lookup = self._vocabulary.text, self._vocabulary.offsets, self._is_stop
+        ends, all_stop = np.empty(len(starts) + 1, np.uint32), np.empty(len(starts), np.uint8)
+        done = 0
+        while done < len(starts):
+            count = spell(tokens, starts[done:], stops[done:], *lookup, self._buffer, ends, all_stop)
+            if count:
+                yield slice(done, done + count), strings(self._buffer, ends[: count + 1]), all_stop[:count].view(bool)
+            else:
+                self._buffer = np.empty(2 * len(self._buffer), np.uint8)
+            done += count

@@ -1,0 +1,1 @@
+"""Turns input files into token shards, and their vocabularies into one dictionary."""

@@ -1,0 +1,79 @@
+"""The corpus's words with their tf and df: each worker's hash table, merged up the binomial tree and broadcast."""
+
+import bisect
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+import numpy as np
+
+from termchurn.compute.encode.shards import Shard
+from termchurn.compute.encode.vocabulary import Vocabulary, grown
+from termchurn.compute.exchange.team import Team
+from termchurn.compute.kernels.native import I64, U8, U32
+from termchurn.compute.kernels.words import add_counts, hash_words
+
+# One word in this many, chosen by its hash, stands for the rest in an estimate.
+SAMPLING = 64
+
+
+class Dictionary:
+    """Once built, its ids are in the order of the words' bytes, so they are the same however the work was shared."""
+
+    def __init__(self) -> None:
+        self.vocabulary = Vocabulary()
+        self.tf, self.df = np.zeros(1, np.int64), np.zeros(1, np.int64)
+
+    def __len__(self) -> int:
+        return len(self.vocabulary)
+
+    @classmethod
+    def build(cls, team: Team, shards: Iterable[Shard]) -> Self:
+        own = cls()
+        for shard in shards:
+            own._add(*shard.spelling(), shard.tf.astype(np.int64), shard.df.astype(np.int64))
+        own = team.reduce(own, cls._merge)
+        if team.is_root:
+            own.vocabulary, old_ids = own.vocabulary.in_byte_order()
+            own.tf, own.df = own.tf[old_ids], own.df[old_ids]
+        else:
+            own = cls()
+        return team.broadcast(own)
+
+    def _add(self, text: U8, offsets: I64, tf: I64, df: I64) -> None:
+        ids = self.vocabulary.intern_all(text, offsets)
+        self.tf, self.df = grown(self.tf, len(self)), grown(self.df, len(self))
+        add_counts(ids, tf, self.tf)
+        add_counts(ids, df, self.df)
+
+    def _merge(self, other: Self) -> Self:
+        self._add(other.vocabulary.text, other.vocabulary.offsets, other.tf, other.df)
+        return self
+
+    def ids_in(self, shard: Shard) -> U32:
+        """The id here of each of a shard's own ids."""
+        return self.vocabulary.intern_all(*shard.spelling())
+
+    def word(self, word_id: int) -> bytes:
+        start, end = self.vocabulary.offsets[word_id : word_id + 2]
+        return self.vocabulary.text[start:end].tobytes()
+
+    def find(self, words: Iterable[str]) -> Iterator[int]:
+        """The ids of those words that the corpus has."""
+        for word in map(str.encode, words):
+            word_id = bisect.bisect_left(range(len(self)), word, key=self.word)
+            if word_id < len(self) and self.word(word_id) == word:
+                yield word_id
+
+
+def estimate_size(team: Team, shards: Iterable[Shard]) -> tuple[int, int]:
+    """About how many words and letters the dictionary will have, found in a small share of its memory."""
+    lengths_by_hash: dict[int, int] = {}
+    for shard in shards:
+        text, offsets = shard.spelling()
+        hashes = np.empty(len(offsets) - 1, np.uint32)
+        hash_words(text, offsets[:-1], offsets[1:], hashes)
+        sampled = hashes < 2**32 // SAMPLING
+        lengths_by_hash.update(zip(hashes[sampled].tolist(), np.diff(offsets)[sampled].tolist(), strict=True))
+    lengths_by_hash = team.combine(lengths_by_hash, operator.or_)
+    return len(lengths_by_hash) * SAMPLING, sum(lengths_by_hash.values()) * SAMPLING

@@ -1,0 +1,92 @@
+"""Divides the input into the work that the manager hands out. The division depends on the input alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import xxhash
+
+from termchurn import __version__
+from termchurn.compute.budget import document_limit
+from termchurn.compute.job import Bounds, Job
+from termchurn.compute.readers import InputFile, Piece, cut
+from termchurn.settings import READING, TOKENS, Settings
+
+# What opening a file costs, as bytes of text.
+FILE_OVERHEAD_BYTES = 2048
+
+# One large file, or a run of small ones.
+Split = list[InputFile]
+
+
+@dataclass(frozen=True)
+class Portion:
+    """A piece of the file that has this number in its split."""
+
+    number: int
+    file: InputFile
+    piece: Piece
+
+
+# What becomes one shard.
+Batch = list[Portion]
+
+
+@dataclass(frozen=True)
+class ShardSummary:
+    """What the manager knows of a shard. The three lists have an entry for each file of the split, up to its last."""
+
+    name: str
+    is_new: bool
+    positions: int
+    words: int
+    letters: int
+    text_bytes: int
+    rejected: int
+    oversized: int
+    tagged: int
+    documents: list[int]
+    tokens: list[int]
+    digests: list[int]
+
+
+def size_of(batch: Batch) -> int:
+    return sum(len(portion.piece.data) for portion in batch)
+
+
+def shard_recipe(settings: Settings) -> bytes:
+    """All that a shard depends on, besides its text."""
+    return repr((__version__, settings.as_dict(READING, TOKENS))).encode()
+
+
+def split_files(files: Sequence[InputFile], bounds: Bounds) -> list[Split]:
+    """A run of small files ends where a name's hash says so. Adding a file then disturbs only the run that it joins."""
+    splits: list[Split] = [[]]
+    weight_so_far = 0
+    for file in files:
+        is_large = file.size >= bounds.small_file_bytes
+        if is_large:
+            splits.append([])
+        splits[-1].append(file)
+        weight = file.size + FILE_OVERHEAD_BYTES
+        weight_so_far += weight
+        is_chosen = xxhash.xxh3_64_intdigest(file.name.encode()) % bounds.piece_bytes < 2 * weight
+        if is_large or is_chosen or weight_so_far > 2 * bounds.piece_bytes:
+            splits.append([])
+            weight_so_far = 0
+    return [split for split in splits if split]
+
+
+def read_batches(split: Split, job: Job) -> Iterator[Batch]:
+    batch: Batch = []
+    size = 0
+    for number, file in enumerate(split):
+        for piece in cut(file, job.settings, job.bounds.piece_bytes, document_limit(job.memory)):
+            batch.append(Portion(number, file, piece))
+            size += len(piece.data)
+            # It may be a huge document, which must not outlive its batch.
+            del piece
+            if size >= job.bounds.piece_bytes * 3 // 4:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,1 @@
+"""Moves records between ranks, and to disk when they outgrow memory."""

@@ -1,0 +1,63 @@
+"""How many parts there are, and which worker reduces each."""
+
+import heapq
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from termchurn.compute.kernels.native import I64, U32
+from termchurn.compute.kernels.scatter import weigh_parts
+
+# A part of this size sorts within the processor's cache. More parts than the most would make writes to them too small.
+ROWS_PER_PART = 100_000
+MOST_PARTS = 2048
+
+
+def share_out(loads: Sequence[int], workers: int) -> list[list[int]]:
+    """The items of each worker, in order: the heaviest item goes first, to whoever has least."""
+    shares: list[list[int]] = [[] for _ in range(workers)]
+    lightest = [(0, worker) for worker in range(workers)]
+    for item in sorted(range(len(loads)), key=lambda item: -loads[item]):
+        load, worker = lightest[0]
+        heapq.heapreplace(lightest, (load + loads[item] + 1, worker))
+        shares[worker].append(item)
+    return [sorted(share) for share in shares]
+
+
+def choose_parts(tokens: int, workers: int, sortable_rows: int) -> int:
+    for_speed = min(tokens // ROWS_PER_PART, MOST_PARTS)
+    return min(max(for_speed, 4 * workers, 4 * tokens // sortable_rows), 65536)
+
+
+def choose_sub(commonest_tf: int, tokens: int, workers: int, sortable_rows: int) -> int:
+    """The least that lets the commonest word's parts sort in memory, and keeps them from unbalancing the workers."""
+    largest_share = max(1, min(sortable_rows // 2, max(tokens // (4 * workers), ROWS_PER_PART)))
+    return min(math.ceil(commonest_tf / largest_share), 65536)
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Parts are numbered anew as bins, in which each worker's come together: `first_bins[w]` to `first_bins[w + 1]`."""
+
+    sub: int
+    parts_of_worker: list[list[int]]
+    bin_of_part: U32
+    first_bins: list[int]
+
+    @classmethod
+    def of(cls, parts_of_worker: list[list[int]], sub: int = 1) -> Self:
+        in_order = [part for parts in parts_of_worker for part in parts]
+        first_bins = np.cumsum([0, *map(len, parts_of_worker)]).tolist()
+        return cls(sub, parts_of_worker, np.argsort(in_order).astype(np.uint32), first_bins)
+
+    @classmethod
+    def balanced(cls, tf: I64, sub: int, parts: int, workers: int) -> Self:
+        loads = np.zeros(parts, np.int64)
+        weigh_parts(tf, sub, loads)
+        return cls.of(share_out(loads.tolist(), workers), sub)
+
+    def no_sizes(self) -> I64:
+        return np.zeros(len(self.bin_of_part), np.int64)

@@ -1,0 +1,128 @@
+"""What surrounds the occurrences of an n-gram, and where they are.
+
+A class is `order[starts[i]:starts[i] + tf[i]]`, as `suffixes` leaves it. One too large for memory goes through
+`tally_crowd` block by block instead.
+"""
+
+import numpy as np
+
+from termchurn.compute.kernels.constants import BREAK
+from termchurn.compute.kernels.entropy import count_log_count
+from termchurn.compute.kernels.native import F64, I64, U8, U32, Rows, inline, kernel
+
+# The figures that `tally_crowd` keeps between calls.
+CROWD_TF, CROWD_DF, LAST_DOCUMENT, FIRST_PLACE = range(4)
+
+
+@kernel
+def describe_neighbours(
+    rows: Rows, order: U32, starts: U32, tf: I64, column: int, is_stop: U8, counts: U32, partial: F64, strongest: I64
+) -> None:
+    """For the words in `column` of each class: their partial sum, and the count of the commonest that is no stop word.
+
+    Each break is a neighbour of its own, and so adds to neither. `counts` has an element a word, zero before and after.
+    """
+    for i in range(len(starts)):
+        members = order[starts[i] : starts[i] + tf[i]]
+        for row in members:
+            counts[rows[row, column]] += 1
+        counts[BREAK] = 0
+        total, most = 0.0, 0
+        for row in members:
+            word = rows[row, column]
+            count = int(np.int64(counts[word]))
+            counts[word] = 0
+            total += count_log_count(count)
+            most = max(most, count * (is_stop[word] == 0))
+        partial[i], strongest[i] = total, most
+
+
+@kernel
+def describe_histogram(counts: I64, is_stop: U8, partial: F64, strongest: I64) -> None:
+    """The same for one class, from a count for each word."""
+    partial[0], strongest[0] = 0.0, 0
+    for word in range(1, len(counts)):
+        partial[0] += count_log_count(counts[word])
+        strongest[0] = max(strongest[0], counts[word] * (is_stop[word] == 0))
+
+
+@kernel
+def count_groups(rows: Rows, order: U32, repeated: U8, starts: U32, tf: I64, n: int, counts: Rows, out: Rows) -> int:
+    """Write (class, group, tf, df) for each group that a class occurs in. A row's group is its last column.
+
+    `counts` has a row of two for each group, zero before and after. `out` needs a row for each occurrence at most.
+    """
+    column = rows.shape[1] - 1
+    written = 0
+    for i in range(len(starts)):
+        first = written
+        for place in range(np.int64(starts[i]), starts[i] + tf[i]):
+            group = rows[order[place], column]
+            if counts[group, 0] == 0:
+                out[written, 0], out[written, 1] = i, group
+                written += 1
+            counts[group, 0] += 1
+            counts[group, 1] += repeated[place] < n
+        for found in range(first, written):
+            group = out[found, 1]
+            out[found, 2], out[found, 3] = counts[group, 0], counts[group, 1]
+            counts[group, 0] = counts[group, 1] = 0
+    return written
+
+
+@inline
+def place_of(rows: Rows, row: int, length: int) -> int:
+    """A row's document above its position, which is its last column, in a number that sorts as the pair does."""
+    return int(np.int64(rows[row, length]) - 2**31) << 32 | int(np.int64(rows[row, rows.shape[1] - 1]))
+
+
+@kernel
+def find_first_places(rows: Rows, order: U32, starts: U32, tf: I64, length: int, places: I64) -> None:
+    for i in range(len(starts)):
+        places[i] = place_of(rows, order[starts[i]], length)
+        for row in order[starts[i] : starts[i] + tf[i]]:
+            places[i] = min(places[i], place_of(rows, row, length))
+
+
+@inline
+def is_unbroken(rows: Rows, row: int, n: int) -> bool:
+    column = 0
+    while column < n and rows[row, column] != BREAK:
+        column += 1
+    return column == n
+
+
+@kernel
+def tally_crowd(rows: Rows, length: int, n: int, figures: I64, after: I64, before: I64, groups: I64) -> None:
+    """Add a block of rows, in arrival order, to the figures of their n-gram. Rows shorter than n are passed over.
+
+    `after` and `before` count neighbours by word, and `groups` tf and df by group; an empty one is left out.
+    """
+    tf, df = figures[CROWD_TF], figures[CROWD_DF]
+    last_document, first_place = figures[LAST_DOCUMENT], figures[FIRST_PLACE]
+    for row in range(len(rows)):
+        if is_unbroken(rows, row, n):
+            is_new = rows[row, length] != last_document
+            last_document = np.int64(rows[row, length])
+            tf += 1
+            df += is_new
+            first_place = min(first_place, place_of(rows, row, length))
+            if len(after):
+                after[rows[row, n]] += 1
+            if len(before):
+                before[rows[row, length + 1]] += 1
+            if len(groups):
+                group = np.int64(rows[row, rows.shape[1] - 1])
+                groups[2 * group] += 1
+                groups[2 * group + 1] += is_new
+    figures[CROWD_TF], figures[CROWD_DF] = tf, df
+    figures[LAST_DOCUMENT], figures[FIRST_PLACE] = last_document, first_place
+
+
+@kernel
+def bin_by_word(rows: Rows, n: int, bin_of_word: U32, bins: U32, sizes: I64) -> None:
+    """Name each row's bin by its word after the first n. A row that ends sooner gets the bin of the break."""
+    for row in range(len(rows)):
+        bins[row] = bin_of_word[rows[row, n] if is_unbroken(rows, row, n) else BREAK]
+        if bins[row] < len(sizes):
+            sizes[bins[row]] += 1

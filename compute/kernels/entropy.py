@@ -1,0 +1,83 @@
+"""Streaming entropy, after Heafield, "Word Context Entropy" (2008): two sums a word, in constant memory."""
+
+import math
+
+import numpy as np
+
+from termchurn.compute.kernels.native import F64, I64, U8, U32, Rows, inline, kernel
+from termchurn.compute.kernels.scatter import RIGHT
+from termchurn.compute.kernels.words import LOW
+
+NEIGHBOURS_KEPT = 20
+
+# On a grid of 2^-42, small sums are exact, so words with equal counts tie in whatever order the terms come.
+SMALL_TERMS = np.array([round(count * math.log2(count or 1) * 2**42) / 2**42 for count in range(1024)])
+
+
+@inline
+def count_log_count(count: int) -> float:
+    return SMALL_TERMS[count] if count < len(SMALL_TERMS) else count * math.log2(count)
+
+
+@kernel
+def merge_pairs(rows: Rows, order: U32, lcp: U8, words: U32, neighbours: U32, left: I64, right: I64) -> int:
+    """Add up sorted (word, neighbour, count and side) rows into one element a distinct pair. Return how many."""
+    pair = -1
+    on_left = on_right = 0
+    for i in range(len(rows)):
+        row = order[i]
+        is_new = lcp[i] < 2
+        count, is_right = int(np.int64(rows[row, 2]) >> 1), (rows[row, 2] & 1) == RIGHT
+        pair += is_new
+        on_left = (on_left & (int(is_new) - 1)) + count * (not is_right)
+        on_right = (on_right & (int(is_new) - 1)) + count * is_right
+        at = pair & LOW
+        words[at], neighbours[at], left[at], right[at] = rows[row, 0], rows[row, 1], on_left, on_right
+    return pair + 1
+
+
+@kernel
+def sum_partials(words: U32, left: I64, right: I64, distinct: U32, totals: I64, partials: F64) -> int:
+    """Stream distinct pairs, in order of word, into sums for each word, and return how many words there are.
+
+    A word gets two `totals` (left, right) and three `partials` (left, right, pooled).
+    """
+    count = i = 0
+    while i < len(words):
+        word = words[i]
+        left_total = right_total = 0
+        left_partial = right_partial = partial = 0.0
+        while i < len(words) and words[i] == word:
+            left_total += left[i]
+            right_total += right[i]
+            left_partial += count_log_count(left[i])
+            right_partial += count_log_count(right[i])
+            partial += count_log_count(left[i] + right[i])
+            i += 1
+        distinct[count] = word
+        totals[2 * count], totals[2 * count + 1] = left_total, right_total
+        partials[3 * count], partials[3 * count + 1], partials[3 * count + 2] = left_partial, right_partial, partial
+        count += 1
+    return count
+
+
+@kernel
+def pick_commonest(words: U32, left: I64, right: I64, picked: U32) -> int:
+    """Write the positions of each word's NEIGHBOURS_KEPT commonest pairs, earlier ones on ties. Return how many."""
+    count = i = 0
+    while i < len(words):
+        word, first = words[i], count
+        weakest = 0
+        while i < len(words) and words[i] == word:
+            pooled = left[i] + right[i]
+            if pooled > weakest:
+                count += count - first < NEIGHBOURS_KEPT
+                at = count - 1
+                while at > first and left[picked[at - 1]] + right[picked[at - 1]] < pooled:
+                    picked[at] = picked[at - 1]
+                    at -= 1
+                picked[at] = i
+                if count - first == NEIGHBOURS_KEPT:
+                    weakest = left[picked[count - 1]] + right[picked[count - 1]]
+            i += 1
+    return count

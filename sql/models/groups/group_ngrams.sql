@@ -1,0 +1,10 @@
+-- view: One row per group and n-gram of ngrams that occurs in it.
+SELECT
+    group_names.group_name AS group_name,
+    ngram_counts.ngram AS ngram,
+    ngram_counts.n::INTEGER AS n,
+    group_counts.tf AS tf,
+    group_counts.df AS df
+FROM group_counts
+JOIN group_names USING (group_id)
+JOIN ngram_counts USING (ngram_id)

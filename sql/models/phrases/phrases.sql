@@ -1,0 +1,42 @@
+-- table: One row per n-gram of two or more words that stands as a whole phrase. Absent with --no-phrases.
+WITH measured AS (
+    SELECT
+        ngram,
+        n::INTEGER AS n,
+        tf,
+        df,
+        entropy_of(tf, left_partial) AS left_entropy,
+        entropy_of(tf, right_partial) AS right_entropy,
+        -- The share of occurrences that are not part of its commonest longer form, on the worse side.
+        1 - greatest(left_strongest, right_strongest) / tf AS wholeness,
+        CASE
+            WHEN regexp_matches(ngram, '\pN') THEN 1 - len(regexp_extract_all(' ' || ngram, ' [^\pL ]*\pN')) / (n + 0.1)
+            ELSE 1
+        END AS wordiness
+    FROM input_phrases
+    WHERE tf >= getvariable('min_count')
+),
+
+scored AS (
+    SELECT
+        *,
+        -- The 1 keeps an order among phrases that every document has.
+        tf * log2(1 + getvariable('documents') / df)
+        * wholeness
+        * wordiness ^ 3
+        * (1 - 0.5 ^ (0.25 + (left_entropy + right_entropy) / 4)) AS score
+    FROM measured
+)
+
+SELECT
+    ngram,
+    n,
+    tf,
+    df,
+    tf * log2(getvariable('documents') / df) AS tfidf,
+    left_entropy,
+    right_entropy,
+    score,
+    row_number() OVER (ORDER BY round(score, 9) DESC, tf DESC, ngram) AS rank
+FROM scored
+ORDER BY rank

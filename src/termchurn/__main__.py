@@ -1,0 +1,3 @@
+from termchurn.cli import main
+
+main()

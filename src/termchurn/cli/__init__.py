@@ -1,0 +1,37 @@
+"""The command line. A command imports what it needs when it runs, so that `--help` and queries answer at once."""
+
+import logging
+import signal
+import sys
+
+import click
+
+from termchurn import __version__
+from termchurn.cli.run import run
+from termchurn.cli.terminal import NoticeHandler, notice
+from termchurn.errors import TermchurnError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(__version__, prog_name="termchurn")
+def termchurn() -> None:
+    """Which words of a corpus are specific, and which phrases matter.
+
+    Start with `termchurn run FILES`, then ask the store that it builds.
+    """
+
+
+termchurn.add_command(run)
+
+
+def main() -> None:
+    log = logging.getLogger("termchurn")
+    log.setLevel(logging.DEBUG)
+    log.addHandler(NoticeHandler(logging.INFO))
+    log.propagate = False
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        termchurn(prog_name="termchurn")
+    except TermchurnError as error:
+        notice(f"Error: {error}")
+        sys.exit(error.exit_status)

@@ -1,0 +1,54 @@
+"""The flags of `Settings`, for any command that takes some of them, and help that shows them in groups."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import MISSING, Field, fields
+from typing import Any, TypeVar
+
+import click
+
+from termchurn.settings import Settings, flag_name
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_SETTINGS = {setting.name: setting for setting in fields(Settings)}
+
+
+def settings_flags(*groups_or_names: str) -> Callable[[Command], Command]:
+    """Add flags for these groups and single settings, or for all. One that is not given arrives as None."""
+
+    def decorate(command: Command) -> Command:
+        for name, setting in reversed(_SETTINGS.items()):
+            if not groups_or_names or {name, setting.metadata["group"]} & set(groups_or_names):
+                command = _flag(setting)(command)
+        return command
+
+    return decorate
+
+
+def _flag(setting: Field[Any]) -> Callable[[Command], Command]:
+    flag, default, help = flag_name(setting.name), setting.default, setting.metadata["help"]
+    if isinstance(default, bool):
+        help += f"  [default: {'yes' if default else 'no'}]"
+        return click.option(f"{flag}/--no-{flag[2:]}", default=None, help=help)
+    if default not in (MISSING, None, ()):
+        help += f"  [default: {'-'.join(map(str, default)) if isinstance(default, tuple) else default}]"
+    return click.option(
+        flag,
+        metavar=setting.metadata["metavar"],
+        multiple=setting.type == tuple[str, ...],
+        callback=lambda context, flag, value: None if value == () else value,
+        help=help,
+    )
+
+
+class GroupedHelp(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = defaultdict(list, Options=[])
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                setting = _SETTINGS.get(parameter.name or "")
+                groups[setting.metadata["group"] if setting else "Options"].append(record)
+        for title, records in groups.items():
+            with formatter.section(title):
+                formatter.write_dl(records)

@@ -1,0 +1,92 @@
+"""`termchurn run`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from termchurn.cli.flags import GroupedHelp, settings_flags
+from termchurn.cli.terminal import notice
+from termchurn.errors import TermchurnError
+from termchurn.settings import Settings
+
+if TYPE_CHECKING:
+    from termchurn.pipeline import Outcome, Progress
+
+
+@click.command(cls=GroupedHelp)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.option(
+    "--prefect/--no-prefect",
+    default=None,
+    help="Run as a Prefect flow, on a temporary server if none is configured. By default, only where one is.",
+)
+@settings_flags()
+def run(inputs: tuple[str, ...], prefect: bool | None, **flags: Any) -> None:
+    """Count a corpus, and publish the results in a store.
+
+    An INPUT is a file, a folder, a glob, or - for standard input.
+
+    \b
+    termchurn run tickets/ --text-field subject --text-field body
+    termchurn run news.txt.gz --docs line --ngrams 2-4 --store news
+    """
+    from pathlib import Path
+
+    from termchurn.pipeline import execute
+
+    settings = Settings.from_keywords(**flags)
+    try:
+        with _progress_bars() as progress:
+            outcome = execute([Path(name) for name in inputs], settings, progress)
+    except KeyboardInterrupt:
+        raise TermchurnError("The run was interrupted. The store still has its last complete run.") from None
+    notice(summary(outcome))
+
+
+@contextmanager
+def _progress_bars() -> Iterator["Progress"]:
+    """A bar for each step on a terminal, and a line for each in a log."""
+    steps: dict[str, Any] = {}
+    if not sys.stderr.isatty():
+
+        def announce(step: str, done: int, total: int) -> None:
+            if step not in steps:
+                steps[step] = None
+                notice(f"{len(steps)}. {step}")
+
+        yield announce
+        return
+
+    from rich import console, progress
+
+    columns = "{task.description}", progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn()
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bars:
+
+        def advance(step: str, done: int, total: int) -> None:
+            if step not in steps:
+                steps[step] = bars.add_task(step)
+            bars.update(steps[step], completed=done, total=total)
+
+        yield advance
+
+
+def summary(outcome: "Outcome") -> str:
+    if outcome.is_unchanged:
+        return f"Nothing has changed since run {outcome.run_id}, so nothing was published."
+    megabytes = outcome.text_bytes / 1e6
+    lines = [
+        f"Published run {outcome.run_id} in {outcome.store}",
+        f"  {outcome.documents:,} documents, {outcome.tokens:,} tokens, from {outcome.files:,} file(s)"
+        + (f", {outcome.cached_files:,} of them cached" if outcome.cached_files else ""),
+        f"  {megabytes:,.1f} MB in {outcome.seconds:,.1f} s: {megabytes / outcome.seconds:,.1f} MB/s, "
+        f"with a cut-off of {outcome.min_count}",
+        *(f"  {stage:>12} {seconds:8.2f} s" for stage, seconds in outcome.stage_seconds.items()),
+    ]
+    if outcome.oversized_tokens:
+        lines.append(f"  {outcome.oversized_tokens:,} oversized token(s), of over 1,024 bytes, became breaks")
+    if outcome.rejected:
+        lines.append(f'  {outcome.rejected:,} record(s) skipped: see termchurn sql "FROM rejects"')
+    return "\n".join(lines)

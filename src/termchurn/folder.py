@@ -1,0 +1,147 @@
+"""The store on disk: where its files are, and how a run claims it, publishes to it and tidies it."""
+
+import fcntl
+import filecmp
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from termchurn.errors import TransientError, UsageError
+
+FORMAT_VERSION = 1
+MARKER = "termchurn-store.json"
+
+_RUN_ID_FORMAT = "%Y%m%d-%H%M%S-%f"
+_RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}")
+_SHARD = re.compile(r"[0-9a-f]{32}\.shard")
+
+
+def require_known_format(version: int, path: Path) -> None:
+    if version > FORMAT_VERSION:
+        raise UsageError(
+            f"{path} has store format {version}, and this termchurn knows formats up to {FORMAT_VERSION}. "
+            "Upgrade termchurn, or use another --store."
+        )
+
+
+class StoreFolder:
+    """Each kept run has `runs/ID.duckdb`, and a record `runs/ID.json` so that a run need open no database."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self.current = self.path / "current.duckdb"
+        self.shards = self.path / "shards"
+        self.runs = self.path / "runs"
+        self.work = self.path / "work"
+
+    def run_ids(self) -> list[str]:
+        """The kept runs, oldest first."""
+        return sorted(path.stem for path in self.runs.glob("*.json") if _RUN_ID.fullmatch(path.stem))
+
+    def database(self, run_id: str) -> Path:
+        return self.runs / f"{run_id}.duckdb"
+
+    def record(self, run_id: str) -> dict[str, Any]:
+        """A run's `fingerprint` and `shards`; empty if the record is damaged."""
+        try:
+            return dict(json.loads((self.runs / f"{run_id}.json").read_bytes()))
+        except ValueError:
+            return {}
+
+    def current_run_id(self) -> str | None:
+        """The newest run, if `current.duckdb` is still its file, or a copy of it."""
+        for run_id in self.run_ids()[-1:]:
+            with suppress(FileNotFoundError):
+                if self.current.samefile(self.database(run_id)) or filecmp.cmp(self.current, self.database(run_id)):
+                    return run_id
+        return None
+
+    def new_run_id(self) -> str:
+        """The time in UTC, or just after the newest run if the clock has gone back."""
+        times = [datetime.now(UTC)]
+        for run_id in self.run_ids()[-1:]:
+            times.append(datetime.strptime(run_id, _RUN_ID_FORMAT).replace(tzinfo=UTC) + timedelta(milliseconds=1))
+        return max(times).strftime(_RUN_ID_FORMAT)[:-3]
+
+    def check_format(self) -> None:
+        """Refuse a store that a later termchurn wrote."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            require_known_format(json.loads((self.path / MARKER).read_bytes())["format_version"], self.path)
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Make the store if there is none, and hold it against other runs. Readers take no lock."""
+        marker = self.path / MARKER
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            names = {path.name for path in self.path.iterdir()} - {"lost+found", ".DS_Store", ".gitkeep"}
+            if names and MARKER not in names:
+                raise UsageError(f"{self.path} is not empty, and is not a termchurn store. Give --store a new folder.")
+            self.check_format()
+            lock = marker.open("a")
+        except OSError as problem:
+            raise UsageError(f"Cannot use {self.path} as a store: {problem.strerror}. Give another --store.") from None
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise TransientError(
+                    f"Another run is using {self.path}. Wait for it, or use another --store."
+                ) from None
+            if not lock.tell():
+                print(json.dumps({"format_version": FORMAT_VERSION}), file=lock, flush=True)
+            for folder in (self.shards, self.runs, self.work):
+                folder.mkdir(exist_ok=True)
+            self.remove_work()
+            yield
+
+    def publish(self, run_id: str, database: Path, record: dict[str, Any]) -> None:
+        """Add a finished file, in the run's work folder, to the history, and make it current in one atomic step."""
+        twin, note = database.with_name("current"), database.with_name("record")
+        try:
+            twin.hardlink_to(database)
+        except OSError:
+            # Some shared file systems have no links.
+            shutil.copy2(database, twin)
+        note.write_text(json.dumps(record))
+        _sync(twin)
+        _sync(note)
+        database.replace(self.database(run_id))
+        # A client that wrote to the old file may have left its log, which DuckDB would apply to the new one.
+        self.current.with_suffix(".duckdb.wal").unlink(missing_ok=True)
+        twin.replace(self.current)
+        note.replace(self.runs / f"{run_id}.json")
+        _sync(self.runs)
+        _sync(self.path)
+
+    def prune(self, keep: int) -> None:
+        """Delete all but the newest runs, and the shards that none of them needs. Files of other names stay."""
+        kept = self.run_ids()[-keep:]
+        for path in sorted(self.runs.iterdir(), reverse=True):
+            if path.suffix in (".json", ".duckdb") and _RUN_ID.fullmatch(path.stem) and path.stem not in kept:
+                path.unlink()
+        records = [self.record(run_id) for run_id in kept]
+        if all("shards" in record for record in records):
+            needed = {name for record in records for name in record["shards"]}
+            for path in self.shards.iterdir():
+                if _SHARD.fullmatch(path.name) and path.name not in needed:
+                    path.unlink()
+
+    def remove_work(self) -> None:
+        for path in self.work.iterdir():
+            if _RUN_ID.fullmatch(path.name):
+                shutil.rmtree(path, ignore_errors=True)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,137 @@
+"""Starts the ranks, passes on what they say, and sees that none outlives this process."""
+
+import ctypes
+import importlib
+import logging
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from termchurn import errors
+from termchurn.compute import events
+from termchurn.compute.budget import TooLittleMemory
+from termchurn.compute.job import Job, save
+from termchurn.pipeline.run import Progress
+
+PR_SET_PDEATHSIG = 1
+SECONDS_TO_END = 5
+
+# The lines of mpiexec's report of a dead rank that say nothing about it.
+BANNER = re.compile("CLEANING UP|YOU CAN IGNORE|This typically refers|Please see the FAQ")
+
+RANK_ENVIRONMENT = {
+    # Each library would start a thread for every core, in every rank.
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "ARROW_IO_THREADS", "POLARS_MAX_THREADS"), "1"),
+    "PYTHONFAULTHANDLER": "1",
+    # Fresh pages are slow, so have one allocator, and let it use the buffers of a batch again for the next.
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "MALLOC_MMAP_THRESHOLD_": str(20 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(40 << 20),
+}
+# On one host, ranks need no network, and listen on none.
+LOCAL_ENVIRONMENT = {"UCX_TLS": "self,sm"}
+
+log = logging.getLogger("termchurn")
+
+
+def launch(job: Job, progress: Progress) -> None:
+    """Run the MPI stage to its end, or raise what stopped it."""
+    job_path = job.work_folder / "job.pickle"
+    save(job, job_path)
+    launcher = shlex.split(job.settings.launcher) if job.settings.launcher else [_bundled_mpiexec()]
+    command = [*launcher, "-n", str(job.workers + 1), sys.executable, "-P", "-m", "termchurn.compute", str(job_path)]
+    try:
+        process = subprocess.Popen(
+            command,
+            env={**({} if job.settings.launcher else LOCAL_ENVIRONMENT), **os.environ, **RANK_ENVIRONMENT},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            start_new_session=True,
+            preexec_fn=_ending_with_this_process(),
+        )
+    except OSError as problem:
+        raise errors.UsageError(f"Cannot start {launcher[0]}: {problem.strerror}. Check --launcher.") from None
+    with process:
+        try:
+            last_words = _listen(process.stdout or (), progress)
+            process.wait()
+        finally:
+            _end(process)
+    if process.returncode or not job.report_path.exists():
+        raise errors.TransientError(
+            f"A rank was killed, or the launcher failed (exit status {process.returncode}). The store is unchanged. "
+            "If the system ran out of memory, give a lower --memory; otherwise run it again."
+            + "".join(f"\n  {line}" for line in last_words)
+        )
+
+
+def _bundled_mpiexec() -> str:
+    """The mpich wheel puts it beside Python's scripts, which need not be on PATH."""
+    beside = Path(sys.executable).with_name("mpiexec")
+    if beside.exists():
+        return str(beside)
+    from importlib import metadata
+
+    return next((str(file.locate()) for file in metadata.files("mpich") or () if file.name == "mpiexec"), "mpiexec")
+
+
+def _ending_with_this_process() -> Callable[[], Any] | None:
+    """Have Linux signal the launcher when this process ends, even by SIGKILL."""
+    if sys.platform != "linux":
+        return None
+    prctl = ctypes.CDLL(None).prctl
+    return lambda: prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+def _listen(lines: Iterable[str], progress: Progress) -> deque[str]:
+    """Act on events until the launcher ends, and return the last of whatever else it printed."""
+    other: deque[str] = deque(maxlen=12)
+    unfinished: dict[int, str] = defaultdict(str)
+    for line in lines:
+        event = events.parse(line)
+        if event is None:
+            if line.strip("= \n") and not BANNER.search(line):
+                other.append(line.strip("= \n"))
+        elif event["kind"] == "progress":
+            progress(event["stage"], event["done"], event["total"])
+            if event["stage"] != "encode":
+                _warm_up_sql()
+        elif event["kind"] == "more":
+            unfinished[event["rank"]] += event["text"]
+        else:
+            text = unfinished.pop(event["rank"], "") + event["text"]
+            if event["kind"] == "failure":
+                raise _failure(event, text)
+            log.log(event["level"], "%s", text)
+    return other
+
+
+def _warm_up_sql() -> None:
+    """Import what the next stage needs while this process has nothing else to do."""
+    importlib.import_module("termchurn.sql.builder")
+    importlib.import_module("termchurn.compute.output")
+
+
+def _failure(event: dict[str, Any], text: str) -> Exception:
+    if event["error"] == TooLittleMemory.__name__:
+        return TooLittleMemory(text, event["workers_that_fit"])
+    kind: type[Exception] = getattr(errors, event["error"], errors.TermchurnError)
+    return kind(text)
+
+
+def _end(process: subprocess.Popen[str]) -> None:
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        if process.poll() is None:
+            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                os.killpg(process.pid, number)
+                process.communicate(timeout=SECONDS_TO_END)

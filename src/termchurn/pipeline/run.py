@@ -1,0 +1,111 @@
+"""What the stages of one run share."""
+
+import errno
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import xxhash
+
+from termchurn.compute.job import Job, Report
+from termchurn.errors import TermchurnError, TransientError, out_of_space
+from termchurn.folder import StoreFolder
+from termchurn.settings import Settings
+
+if TYPE_CHECKING:
+    from termchurn.sql.builder import Builder
+
+# A step's name, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """If `is_unchanged`, nothing was published, and `run_id` is the run that is still current."""
+
+    store: Path
+    run_id: str
+    is_unchanged: bool
+    files: int
+    cached_files: int
+    text_bytes: int
+    documents: int
+    tokens: int
+    oversized_tokens: int
+    rejected: int
+    min_count: int | None
+    stage_seconds: dict[str, float]
+    seconds: float
+
+
+class Run(ExitStack):
+    """`find_inputs` sets `job`, `count` sets `report`, and `model` sets `builder`. Leaving removes the work files."""
+
+    job: Job
+    report: Report
+    builder: "Builder"
+
+    def __init__(self, inputs: Any, settings: Settings, folder: StoreFolder, progress: Progress) -> None:
+        super().__init__()
+        self.inputs, self.settings, self.folder, self.progress = inputs, settings, folder, progress
+        self.started_at, self._started = datetime.now(UTC), time.perf_counter()
+        self.last_run_id, self.run_id = folder.current_run_id(), folder.new_run_id()
+        self.stage_seconds: dict[str, float] = {}
+
+        self.work = folder.work / self.run_id
+        self.work.mkdir()
+        self.callback(folder.remove_work)
+        self.database = self.work / "store.duckdb"
+        self.scratch = Path(settings.scratch).expanduser().absolute() if settings.scratch else self.work
+        # Named after the store, so that its next run finds what a killed one left.
+        self.sql_scratch = self.scratch / f"termchurn-{xxhash.xxh3_64_hexdigest(bytes(folder.path))}"
+        shutil.rmtree(self.sql_scratch, ignore_errors=True)
+        self.callback(shutil.rmtree, self.sql_scratch, ignore_errors=True)
+
+    @contextmanager
+    def timed(self, stage: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.stage_seconds[stage] = time.perf_counter() - started
+
+    def outcome(self) -> Outcome:
+        report = self.report
+        return Outcome(
+            store=self.folder.path,
+            run_id=self.last_run_id if report.is_unchanged and self.last_run_id else self.run_id,
+            is_unchanged=report.is_unchanged,
+            files=len(report.sources),
+            cached_files=sum(source["cached"] for source in report.sources),
+            min_count=report.chosen.get("min_count"),
+            stage_seconds=self.stage_seconds,
+            seconds=time.perf_counter() - self._started,
+            **{name: total for name, total in report.totals.items() if name != "tagged"},
+        )
+
+
+@contextmanager
+def explaining_failures() -> Iterator[None]:
+    """Turn what the disk and DuckDB raise into errors that name a remedy."""
+    try:
+        yield
+    except TermchurnError:
+        raise
+    except OSError as problem:
+        if problem.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise out_of_space(problem) from None
+        raise TransientError(f"Could not use a file: {problem}. Check --store and --scratch.") from None
+    except Exception as problem:
+        # DuckDB gives one cause many types, depending on where it strikes.
+        cause = str(problem).partition("\n")[0]
+        if cause == "Query interrupted":
+            raise KeyboardInterrupt from None
+        if any(sign in str(problem) for sign in ("No space left", "quota exceeded", "File too large", "max_temp_dir")):
+            raise out_of_space(cause) from None
+        if "Out of Memory" in cause or "failed to pin block" in cause:
+            raise TermchurnError(f"The SQL stage ran out of memory ({cause}). Raise --memory.") from None
+        raise

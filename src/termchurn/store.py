@@ -1,0 +1,8 @@
+"""Queries over a store."""
+
+import os
+
+
+class Store:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = path

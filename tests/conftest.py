@@ -1,0 +1,10 @@
+import os
+
+import pytest
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_environment():
+    """The developer's own store and bounds stay out of the tests."""
+    for name in ("TERMCHURN_STORE", "TERMCHURN_BOUNDS"):
+        os.environ.pop(name, None)
