@@ -1,0 +1,56 @@
+"""The kernel cache, tried on a copy of the compiler with two small kernels of its own."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from running import ROOT
+
+from termchurn.compute.kernels.words import translate
+
+CALLER = """
+from termchurn.compute.kernels.constants import STEP
+from termchurn.compute.kernels.native import kernel
+
+@kernel
+def advance(value: int) -> int:
+    return value + STEP
+"""
+PROGRAM = """
+import logging, sys
+logging.basicConfig(level=logging.INFO)
+from termchurn.compute.kernels.caller import advance
+print(advance(1), "numba" in sys.modules)
+"""
+
+
+def test_kernels_compile_once_and_again_when_a_constant_in_another_file_changes(tmp_path):
+    kernels = tmp_path / "termchurn" / "compute" / "kernels"
+    kernels.mkdir(parents=True)
+    for name in ("__init__", "native", "compiler", "machine"):
+        shutil.copy(ROOT / "compute" / "kernels" / f"{name}.py", kernels)
+    for name in ("__init__", "errors"):
+        shutil.copy(ROOT / "src" / "termchurn" / f"{name}.py", tmp_path / "termchurn")
+    (kernels / "caller.py").write_text(CALLER)
+    environment = os.environ | {"PYTHONPATH": str(tmp_path), "TERMCHURN_CACHE": str(tmp_path / "cache")}
+
+    def three_at_once():
+        options = {"env": environment, "text": True, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        processes = [subprocess.Popen([sys.executable, "-B", "-c", PROGRAM], **options) for _ in range(3)]
+        outputs, messages = zip(*(process.communicate() for process in processes), strict=True)
+        return set(outputs), "".join(messages).count("Compiling the kernels")
+
+    (kernels / "constants.py").write_text("STEP = 1")
+    assert three_at_once() == ({"2 False\n"}, 1)
+    assert three_at_once() == ({"2 False\n"}, 0)
+    (kernels / "constants.py").write_text("STEP = 5")
+    assert three_at_once() == ({"6 False\n"}, 1)
+
+
+@pytest.mark.parametrize("tokens", [np.zeros(4, np.int64), np.zeros(8, np.uint32)[::2], np.zeros((2, 2), np.uint32)])
+def test_an_array_of_the_wrong_kind_never_reaches_machine_code(tokens):
+    with pytest.raises(TypeError, match="tokens must be contiguous"):
+        translate(tokens, np.zeros(1, np.uint32), np.zeros(4, np.uint32))
