@@ -35,9 +35,13 @@ def run(inputs: tuple[str, ...], prefect: bool | None, **flags: Any) -> None:
     """
     from pathlib import Path
 
-    from termchurn.pipeline import execute
+    from termchurn.flows.configuration import configured_server
 
     settings = Settings.from_keywords(**flags)
+    if prefect or (prefect is None and configured_server()):
+        from termchurn.flows.once import execute_as_flow as execute
+    else:
+        from termchurn.pipeline import execute
     try:
         with _progress_bars() as progress:
             outcome = execute([Path(name) for name in inputs], settings, progress)

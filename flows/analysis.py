@@ -1,0 +1,112 @@
+"""The flow: `pipeline.execute`, with each stage as a task."""
+
+import logging
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from prefect import State, Task
+from prefect.cache_policies import NO_CACHE
+from prefect.context import TaskRunContext
+
+from termchurn import __version__, pipeline
+from termchurn.errors import TransientError, UsageError
+from termchurn.flows.artifacts import report
+from termchurn.flows.live import forwarding_logs, showing_progress, watcher
+from termchurn.flows.parameters import CorpusFlow, with_settings
+from termchurn.folder import StoreFolder
+from termchurn.pipeline import Outcome, Run, Stage
+from termchurn.settings import Settings
+
+DESCRIPTION = "Count a corpus with termchurn, and publish the results in a store."
+
+# Seconds before each retry. The other stages are tried once: `find_inputs` may have used up a stream.
+RETRY_DELAYS: dict[str, list[float]] = {"count": [2, 10], "model": [2, 10], "wait_for_store": [2, 3, 5, 10, 20, 20]}
+TIMES_TO_CLAIM_STORE = 5
+
+log = logging.getLogger("termchurn")
+
+
+# `Settings` checks the values, so that a bad one gets the same message as everywhere else.
+@partial(CorpusFlow, description=DESCRIPTION, version=__version__, validate_parameters=False, retries=0)
+@with_settings
+def analyze(inputs: Any, **keywords: Any) -> Outcome:
+    """Do what `termchurn.run` does, with the same arguments, as a Prefect flow."""
+    settings = Settings.from_keywords(**keywords)
+    _require_lasting_store(settings.store)
+    tasks = Tasks()
+    with forwarding_logs():
+        with showing_progress() as progress:
+            outcome = _execute(inputs, settings, progress, tasks)
+        # The run is published, whatever becomes of its report.
+        if (state := tasks.run(report, outcome)).is_failed():
+            log.warning(f"The run is complete, but Prefect has no report of it. {state.message}")
+    return outcome
+
+
+class Tasks:
+    """Runs functions as a chain of tasks, in the flow's own thread, where a cancellation reaches the launcher."""
+
+    def __init__(self) -> None:
+        self.stages_begun = 0
+        self._last: list[State[Any]] = []
+
+    def perform(self, stage: Stage, run: Run) -> None:
+        self.stages_begun += 1
+        self.run(stage, run).result()
+
+    def run(self, step: Callable[[Any], None], argument: Any) -> State[Any]:
+        def attempt() -> None:
+            if context := TaskRunContext.get():
+                watcher().last_task_run = context.task_run.id
+            pipeline.perform(step, argument)
+
+        delays = RETRY_DELAYS.get(step.__name__, [])
+        task = Task(
+            attempt,
+            name=step.__name__,
+            description=step.__doc__,
+            task_run_name=step.__name__,
+            retries=len(delays),
+            retry_delay_seconds=delays or None,
+            retry_condition_fn=_is_transient,
+            cache_policy=NO_CACHE,
+            persist_result=False,
+        )
+        task.task_key = f"termchurn.{step.__name__}"
+        state: State[Any] = task(return_state=True, wait_for=self._last)
+        self._last = [state]
+        return state
+
+
+def _is_transient(task: Any, task_run: Any, state: State[Any]) -> bool:
+    if is_transient := isinstance(state.data, TransientError):
+        log.warning(f"{task.name} will be tried again, after this: {state.data}")
+    return is_transient
+
+
+def _execute(inputs: Any, settings: Settings, progress: pipeline.Progress, tasks: Tasks) -> Outcome:
+    """The store is claimed before any stage. Another run may take it again as soon as the wait for it has ended."""
+    for _ in range(TIMES_TO_CLAIM_STORE - 1):
+        try:
+            return pipeline.execute(inputs, settings, progress, tasks.perform)
+        except TransientError:
+            if tasks.stages_begun:
+                raise
+        tasks.run(wait_for_store, StoreFolder(settings.store)).result()
+    return pipeline.execute(inputs, settings, progress, tasks.perform)
+
+
+def wait_for_store(folder: StoreFolder) -> None:
+    """Fail while another run is using the store."""
+    with folder.claimed():
+        pass
+
+
+def _require_lasting_store(store: str) -> None:
+    """A worker starts each run in a folder such as /tmp/tmp1234prefect, and deletes that afterwards."""
+    path, temporary = StoreFolder(store).path, Path(tempfile.gettempdir()).resolve()
+    if any(folder.parent == temporary and folder.match("tmp*prefect") for folder in path.parents):
+        raise UsageError(f"The store {path} would be deleted with the worker's folder. Give `store` an absolute path.")

@@ -1,0 +1,69 @@
+"""Connects a command to Prefect: to the configured server, or to one of its own."""
+
+import gc
+import importlib
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from termchurn.errors import TermchurnError, TransientError, UsageError
+from termchurn.flows.configuration import configured_server
+from termchurn.flows.local_server import LocalServer
+
+SECONDS_TO_ANSWER = 15
+
+
+@contextmanager
+def connected(temporary: bool) -> Iterator[LocalServer | None]:
+    """Import Prefect, once in a process, and explain its server's failures. Gives the server if it started one."""
+    url = configured_server()
+    with ExitStack() as stack:
+        server = None if url else stack.enter_context(LocalServer(temporary))
+        _import_flow()
+        import httpx
+
+        try:
+            if server:
+                server.wait()
+            else:
+                _greet()
+            yield server
+        except httpx.HTTPError as problem:
+            raise _unusable(url, problem) from None
+
+
+def _import_flow() -> None:
+    # Without the collector, which finds nothing to free here, this takes a quarter less time.
+    gc.disable()
+    try:
+        importlib.import_module("termchurn.flows.analysis")
+    except (ValueError, OSError) as problem:
+        raise UsageError(
+            f"Prefect cannot load its settings: {' '.join(str(problem).split())} "
+            "Mend them, or do without Prefect: termchurn run --no-prefect."
+        ) from None
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _greet() -> None:
+    """Fail now, since Prefect would try a silent server for minutes."""
+    from prefect.client.orchestration import get_client
+    from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
+
+    with (
+        temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}),
+        get_client(sync_client=True, httpx_settings={"timeout": SECONDS_TO_ANSWER}) as client,
+    ):
+        client.hello()
+
+
+def _unusable(url: str | None, problem: Exception) -> TermchurnError:
+    where = f"the Prefect server at {url}" if url else "the local Prefect server"
+    cause = str(problem).partition("\n")[0] or type(problem).__name__
+    message = (
+        f"Cannot use {where} ({cause}). Start it, check PREFECT_API_URL and your Prefect profile, "
+        "or do without Prefect: termchurn run --no-prefect."
+    )
+    return TransientError(re.sub("//[^/@ ]*@", "//", message))

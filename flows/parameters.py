@@ -1,0 +1,67 @@
+"""The flow's parameters, made from `Settings`, and how Prefect records them."""
+
+import os
+from collections.abc import Callable
+from dataclasses import MISSING, Field, fields
+from inspect import Parameter, Signature, getdoc
+from typing import Any, Literal, TypeVar
+
+from prefect import Flow
+
+from termchurn.compute.readers.faults import printable
+from termchurn.settings import Settings
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+INPUTS_HELP = "Files, folders or globs. In a deployment, give absolute paths, here and for the store."
+MOST_RECORDED_INPUTS = 100
+
+
+def with_settings(function: Function) -> Function:
+    """Spell out `**settings` in the signature and the docstring, from which Prefect makes its form."""
+    inputs = Parameter("inputs", Parameter.POSITIONAL_OR_KEYWORD, annotation=list[str] | str)
+    function.__signature__ = Signature([inputs, *map(_parameter, fields(Settings))])  # type: ignore[attr-defined]
+    helps = {"inputs": INPUTS_HELP} | {setting.name: setting.metadata["help"] for setting in fields(Settings)}
+    function.__doc__ = f"{getdoc(function)}\n\nArgs:" + "".join(f"\n    {name}: {text}" for name, text in helps.items())
+    return function
+
+
+def _parameter(setting: Field[Any]) -> Parameter:
+    # A default that is worked out, such as the store's, is left to the machine that runs the flow.
+    default = None if setting.default is MISSING else setting.default
+    kind: Any = setting.type
+    metavar = setting.metadata["metavar"]
+    if kind == tuple[str, ...]:
+        kind = list[str] | str
+    elif metavar in ("M-N", "SIZE"):
+        kind = kind | str
+    elif "|" in metavar and metavar.islower():
+        kind = Literal[tuple(metavar.split("|"))]
+    return Parameter(
+        setting.name, Parameter.KEYWORD_ONLY, default=default, annotation=kind | None if default is None else kind
+    )
+
+
+class CorpusFlow(Flow[..., Any]):
+    """Records what names the inputs, never the corpus. Prefect would upload a list of texts, and use up an iterator."""
+
+    def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        return super().serialize_parameters(parameters | {"inputs": _recorded(parameters.get("inputs"))})
+
+    def with_options(self, **options: Any) -> "CorpusFlow":
+        copy = super().with_options(**options)
+        copy.__class__ = CorpusFlow
+        return copy  # type: ignore[return-value]
+
+
+def _recorded(inputs: Any) -> list[str] | str:
+    names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    if isinstance(names, list | tuple) and len(names) <= MOST_RECORDED_INPUTS and all(map(_is_path, names)):
+        return [printable(os.fspath(name)) for name in names]
+    return f"<{type(inputs).__name__}>"
+
+
+def _is_path(name: Any) -> bool:
+    if isinstance(name, str):
+        return (name.split() == [name] and len(name) < 1024) or os.path.lexists(name)
+    return isinstance(name, os.PathLike)
