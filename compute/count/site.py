@@ -59,8 +59,8 @@ class Share:
             yield placed, Shard.read(self.job.shard_folder / placed.name)
 
     def report_progress(self, stage: str, done: int, total: int) -> None:
-        """The root speaks for all, since shares are equal."""
-        if self.team.is_root and done * 100 // total != (done - 1) * 100 // total:
+        """The root speaks for all, since shares are equal, and once for each percent."""
+        if self.team.is_root and total and done * 100 // total != (done - 1) * 100 // total:
             events.progress(stage, done, total)
 
 

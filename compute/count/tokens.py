@@ -36,6 +36,8 @@ def token_blocks(site: Site, layout: Layout, size: int, stage: str) -> Iterator[
     extras = np.empty((layout.width - layout.length, size), np.uint32)
     group_names = pa.array(site.group_names, pa.string())
     filled = 0
+    shards = len(site.shards_of_worker[site.team.rank])
+    site.report_progress(stage, 0, shards)
     for number, (placed, shard) in enumerate(site.shards(), 1):
         ids = site.dictionary.ids_in(shard)
         own_ids, ends = without_breaks(shard) if layout.across_breaks else (shard.tokens, shard.ends)
@@ -58,7 +60,7 @@ def token_blocks(site: Site, layout: Layout, size: int, stage: str) -> Iterator[
             start, filled = stop, place.stop % size
             if not filled:
                 yield TokenBlock(size, tokens, extras)
-        site.report_progress(stage, number, len(site.shards_of_worker[site.team.rank]))
+        site.report_progress(stage, number, shards)
     if filled:
         yield TokenBlock(filled, tokens, extras)
 

@@ -1,5 +1,6 @@
 """Divides the input into the work that the manager hands out. The division depends on the input alone."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -55,7 +56,12 @@ def size_of(batch: Batch) -> int:
 
 def shard_recipe(settings: Settings) -> bytes:
     """All that a shard depends on, besides its text."""
-    return repr((__version__, settings.as_dict(READING, TOKENS))).encode()
+    versions = [__version__]
+    if settings.tokenizer == "words":
+        import regex
+
+        versions += [regex.__version__, unicodedata.unidata_version]
+    return repr((versions, settings.as_dict(READING, TOKENS))).encode()
 
 
 def split_files(files: Sequence[InputFile], bounds: Bounds) -> list[Split]:

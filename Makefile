@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint infra/constraints.txt
+DEMO := --store termchurn-store
+
+.PHONY: demo test lint wheel-test install
+
+demo: install
+	$(BIN)/termchurn run examples/sotu.jsonl.gz --group-by party --repeats 12 --prefect $(DEMO)
+	@printf '\nPhrases that matter\n'
+	@$(BIN)/termchurn phrases --limit 15 $(DEMO)
+	@printf '\nTrigrams by tf-idf\n'
+	@$(BIN)/termchurn top --length 3 --limit 10 $(DEMO)
+	@printf '\nThe most generic words\n'
+	@$(BIN)/termchurn entropy --generic --limit 10 $(DEMO)
+	@printf '\nThe most specific words\n'
+	@$(BIN)/termchurn entropy --specific --limit 10 $(DEMO)
+	@printf '\nTo explore: $(BIN)/termchurn dashboard $(DEMO)\n'
+
+test: .venv/dev-installed
+	$(BIN)/pytest
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel-test: install
+	PYTHON=$(abspath $(BIN)/python) bash tests/installed_wheel.sh
+
+install: .venv/installed
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "termchurn needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml infra/constraints.txt | $(BIN)/python
+	@echo "Installing into .venv, which takes a minute or two"
+	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q src/termchurn compute sql flows
+	touch $@
+
+.venv/dev-installed: .venv/installed
+	$(INSTALL) --editable '.[dev]'
+	touch $@
