@@ -2,13 +2,12 @@
 
 import logging
 import re
-from pathlib import Path
 from typing import Any
 
-import xxhash
 from prefect.artifacts import create_table_artifact
 
 from termchurn.compute.readers.faults import printable
+from termchurn.flows.naming import store_label
 from termchurn.folder import StoreFolder
 from termchurn.pipeline import Outcome
 
@@ -17,13 +16,9 @@ ROWS = 25
 TOP_PHRASES = "SELECT rank, ngram AS phrase, tf, df, score FROM phrases ORDER BY rank LIMIT ?"
 TOP_NGRAMS = "SELECT ngram, n, tf, df, tfidf FROM top_ngrams ORDER BY round(tfidf, 9) DESC, tf DESC, ngram LIMIT ?"
 
+MARKDOWN = re.compile(r"[\\`*_~<\[@]|&\S+;|://|www\.|^[-+#>]|^\d+[.)]( |$)", re.IGNORECASE)
+
 log = logging.getLogger("termchurn")
-
-
-def store_label(store: Path) -> str:
-    """Tells stores apart in Prefect, whose keys take only lower-case letters, digits and dashes."""
-    words = re.findall("[a-z0-9]+", store.name.lower()[:40])
-    return "-".join([*words, xxhash.xxh3_64_hexdigest(bytes(store.resolve()))[:8]])
 
 
 def report(outcome: Outcome) -> None:
@@ -49,5 +44,13 @@ def _table(rows: list[dict[str, Any]], name: str, outcome: Outcome, description:
 
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
-        return printable(value)
+        return _as_text(printable(value))
     return round(value, 2) if isinstance(value, float) else value
+
+
+def _as_text(text: str) -> str:
+    """Prefect's V1 UI reads a cell as Markdown, and only a code span keeps it from making links of addresses."""
+    if not MARKDOWN.search(text):
+        return text
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}"

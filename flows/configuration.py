@@ -12,6 +12,10 @@ def configured_server() -> str | None:
     return (_profile().get("PREFECT_API_URL") if url is None else url) or None
 
 
+def prefect_home() -> Path:
+    return Path(_setting("home") or _profile().get("PREFECT_HOME") or "~/.prefect").expanduser()
+
+
 def _setting(*keys: str) -> str | None:
     """The first value outside the profiles, in Prefect's order."""
     variable = "_".join(("prefect", *keys))

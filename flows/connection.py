@@ -4,10 +4,10 @@ import gc
 import importlib
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 
 from termchurn.errors import TermchurnError, TransientError, UsageError
-from termchurn.flows.configuration import configured_server
+from termchurn.flows.configuration import configured_server, prefect_home
 from termchurn.flows.local_server import LocalServer
 
 SECONDS_TO_ANSWER = 15
@@ -15,21 +15,34 @@ SECONDS_TO_ANSWER = 15
 
 @contextmanager
 def connected(temporary: bool) -> Iterator[LocalServer | None]:
-    """Import Prefect, once in a process, and explain its server's failures. Gives the server if it started one."""
+    """Import Prefect, once in a process, and explain its server's failures. Gives the server if it is starting one."""
     url = configured_server()
-    with ExitStack() as stack:
-        server = None if url else stack.enter_context(LocalServer(temporary))
+    # Prefect makes only the last folder of the path. It can do without one if its server is elsewhere.
+    with suppress(OSError):
+        prefect_home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    with nullcontext() if url else LocalServer(temporary) as own_server:
         _import_flow()
         import httpx
 
         try:
-            if server:
-                server.wait()
-            else:
-                _greet()
-            yield server
-        except httpx.HTTPError as problem:
+            yield own_server
+        except (httpx.HTTPError, httpx.InvalidURL) as problem:
             raise _unusable(url, problem) from None
+
+
+def wait_for_server(own_server: LocalServer | None) -> None:
+    """Return when the server answers, or fail soon. Prefect would try a silent one for minutes."""
+    from prefect.client.orchestration import get_client
+    from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
+
+    if own_server:
+        own_server.wait()
+        return
+    with (
+        temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}),
+        get_client(sync_client=True, httpx_settings={"timeout": SECONDS_TO_ANSWER}) as client,
+    ):
+        client.hello()
 
 
 def _import_flow() -> None:
@@ -39,24 +52,12 @@ def _import_flow() -> None:
         importlib.import_module("termchurn.flows.analysis")
     except (ValueError, OSError) as problem:
         raise UsageError(
-            f"Prefect cannot load its settings: {' '.join(str(problem).split())} "
+            f"Prefect cannot load its settings ({' '.join(str(problem).split())}). "
             "Mend them, or do without Prefect: termchurn run --no-prefect."
         ) from None
     finally:
         gc.freeze()
         gc.enable()
-
-
-def _greet() -> None:
-    """Fail now, since Prefect would try a silent server for minutes."""
-    from prefect.client.orchestration import get_client
-    from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
-
-    with (
-        temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}),
-        get_client(sync_client=True, httpx_settings={"timeout": SECONDS_TO_ANSWER}) as client,
-    ):
-        client.hello()
 
 
 def _unusable(url: str | None, problem: Exception) -> TermchurnError:
@@ -66,4 +67,5 @@ def _unusable(url: str | None, problem: Exception) -> TermchurnError:
         f"Cannot use {where} ({cause}). Start it, check PREFECT_API_URL and your Prefect profile, "
         "or do without Prefect: termchurn run --no-prefect."
     )
+    # A URL may hold a password.
     return TransientError(re.sub("//[^/@ ]*@", "//", message))

@@ -67,10 +67,11 @@ def _send_progress(percents: dict[str, int], has_ended: threading.Event) -> None
         # What the server did not take is sent again next time.
         with suppress(Exception):
             for step, percent in percents.copy().items():
+                description = f"{step}: {percent}%"
                 if step not in bars:
-                    bars[step] = create_progress_artifact(percent, description=step)  # type: ignore[assignment]
+                    bars[step] = create_progress_artifact(percent, None, description)  # type: ignore[assignment]
                 elif percent != sent[step]:
-                    update_progress_artifact(bars[step], percent)
+                    update_progress_artifact(bars[step], percent, description)
                 sent[step] = percent
 
 

@@ -9,15 +9,17 @@ from http.client import HTTPConnection, HTTPException
 from typing import Self
 
 from termchurn.errors import TermchurnError
+from termchurn.flows.configuration import prefect_home
 
 HOST = "127.0.0.1"
 USUAL_PORT = 4200
 SECONDS_TO_START = 600
 SECONDS_TO_END = 30
 
-# One run needs neither the UI nor block types, which take a second to register.
+# One run needs no UI, automations or block types, which together take seconds to set up.
 FOR_ONE_RUN = {
     "PREFECT__SERVER_EPHEMERAL": "1",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
 }
@@ -43,12 +45,15 @@ class LocalServer:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "termchurn.flows.server_process", str(listener.fileno())],
                 env={
+                    # By default the UI is unpacked into the installed package, which may be read-only.
+                    "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(prefect_home() / "ui"),
                     **os.environ,
                     **(FOR_ONE_RUN if self._temporary else {}),
                     # By default any web page could call the API, and so start commands on this machine.
                     "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": self.address,
                     "PREFECT_SERVER_UI_API_URL": "/api",
                     "PREFECT_SERVER_API_BASE_PATH": "/api",
+                    "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
                 },
                 stdin=subprocess.PIPE,
                 stdout=self._output,

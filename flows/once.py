@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
 
-from termchurn.flows.connection import connected
+from termchurn.flows.connection import connected, wait_for_server
 from termchurn.pipeline import Outcome, Progress
 from termchurn.settings import Settings
 
@@ -21,6 +21,7 @@ def execute_as_flow(inputs: list[Path], settings: Settings, progress: Progress) 
         from termchurn.flows.analysis import analyze
         from termchurn.flows.live import WATCHER, Watcher
 
+        wait_for_server(own_server)
         WATCHER.set(watcher := Watcher(progress))
         try:
             outcome: Outcome = analyze(inputs, **settings.as_dict())

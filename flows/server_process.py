@@ -11,6 +11,9 @@ import time
 
 import uvicorn
 
+from termchurn.flows.configuration import prefect_home
+
+APP = "prefect.server.api.server:create_app"
 SECONDS_TO_END = 10
 
 
@@ -19,12 +22,9 @@ class Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         from prefect.server.database import provide_database_interface
-        from prefect.settings import get_current_settings
 
-        home = get_current_settings().home
-        home.mkdir(parents=True, exist_ok=True)
         # Two servers that set up one database at the same time break it.
-        with (home / "termchurn-server.lock").open("a") as lock:
+        with (prefect_home() / "termchurn-server.lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             self.is_loading = False
             gc.freeze()
@@ -44,23 +44,10 @@ class Server(uvicorn.Server):
         os._exit(1)
 
 
-def create_app() -> object:
-    from prefect.server.api.server import create_app
-    from prefect.settings import PREFECT_UI_STATIC_DIRECTORY, get_current_settings, temporary_settings
-
-    # Otherwise the UI is unpacked into the installed package, which may be read-only.
-    settings = get_current_settings()
-    with temporary_settings(
-        {PREFECT_UI_STATIC_DIRECTORY: settings.server.ui.static_directory or f"{settings.home}/ui"}
-    ):
-        return create_app()
-
-
 def main(listener: socket.socket) -> None:
     # Loading makes many lasting objects, which the collector would visit again and again.
     gc.disable()
-    os.environ["PREFECT_SERVER_DATABASE_MIGRATE_ON_START"] = "false"
-    server = Server(uvicorn.Config(create_app, factory=True, log_level="error", timeout_graceful_shutdown=2))
+    server = Server(uvicorn.Config(APP, factory=True, log_level="error", timeout_graceful_shutdown=2))
     threading.Thread(target=server.end_with_parent, daemon=True).start()
     try:
         asyncio.run(server.serve([listener]))

@@ -8,6 +8,7 @@ import click
 
 from termchurn import __version__
 from termchurn.cli.run import run
+from termchurn.cli.schedule import schedule
 from termchurn.cli.terminal import NoticeHandler, notice
 from termchurn.errors import TermchurnError
 
@@ -22,6 +23,7 @@ def termchurn() -> None:
 
 
 termchurn.add_command(run)
+termchurn.add_command(schedule)
 
 
 def main() -> None:

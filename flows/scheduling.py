@@ -1,0 +1,113 @@
+"""`termchurn schedule`: checks a schedule, and serves it as a deployment."""
+
+import asyncio
+import fcntl
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from termchurn.errors import UsageError
+from termchurn.flows.configuration import prefect_home
+from termchurn.flows.connection import connected, wait_for_server
+from termchurn.flows.naming import store_label
+from termchurn.flows.unattended import absolute_parameters, check_settings
+from termchurn.settings import Settings
+
+SECONDS_TO_END = 3
+
+log = logging.getLogger("termchurn")
+
+
+def serve(inputs: Iterable[str], settings: Settings, cron: str, timezone: str) -> None:
+    """Run the flow at each time that `cron` names, until SIGINT or SIGTERM."""
+    parameters = absolute_parameters(inputs, settings)
+    store = Path(parameters["store"])
+
+    with connected(temporary=False) as own_server:
+        first_run = _next_time(cron, timezone)
+        check_settings(settings)
+        with _only_schedule_of(store):
+            wait_for_server(own_server)
+            if own_server:
+                log.info(f"Started a Prefect server at {own_server.address}")
+            asyncio.run(_serve(store_label(store), parameters, cron, timezone, first_run))
+
+
+def _next_time(cron: str, timezone: str) -> datetime:
+    """Worked out as the server will, which finds out too late about an expression such as February 30."""
+    from prefect.server.schemas.schedules import CronSchedule
+
+    try:
+        ZoneInfo(timezone)
+        CronSchedule(cron="* * * * *", timezone=timezone)
+    except (KeyError, ValueError, OSError):
+        raise UsageError(f"--timezone cannot be {timezone!r}: give a name such as UTC or Europe/Paris.") from None
+    try:
+        first: datetime = asyncio.run(CronSchedule(cron=cron, timezone=timezone).get_dates(n=1))[0]
+    except (ValueError, IndexError):
+        raise UsageError(
+            f"--cron cannot be {cron!r}: give a minute, hour, day, month and weekday that will come, "
+            "in quotes, such as '0 3 * * *' for 03:00 every day."
+        ) from None
+    return first
+
+
+@contextmanager
+def _only_schedule_of(store: Path) -> Iterator[None]:
+    """A store has one deployment, so a second schedule would overwrite the first."""
+    with (prefect_home() / f"termchurn-{store_label(store)}.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UsageError(f"{store} has a schedule already. Stop that one, or use another --store.") from None
+        yield
+
+
+async def _serve(name: str, parameters: dict[str, Any], cron: str, timezone: str, first_run: datetime) -> None:
+    from prefect.runner import Runner
+    from prefect.schedules import Cron
+    from prefect.settings import get_current_settings
+    from prefect.types.entrypoint import EntrypointType
+
+    from termchurn.flows.analysis import analyze
+
+    # Not a limit on the deployment: a server that is killed during a run would never give that slot back.
+    runner = Runner(name=name, limit=1)
+    deployment_id = await runner.aadd_flow(
+        analyze.with_options(on_running=[end_with_parent]),
+        name=name,
+        schedule=Cron(cron, timezone=timezone),
+        parameters=parameters,
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, runner.handle_sigterm)
+    log.info(
+        f"Serving analyze/{name}. The first run is at {first_run:%Y-%m-%d %H:%M} {timezone}; Ctrl-C stops.\n"
+        f"See it, or run it now, at {get_current_settings().ui_url}/deployments/deployment/{deployment_id}"
+    )
+    await runner.start()
+
+
+def end_with_parent(flow: Any, flow_run: Any, state: Any) -> None:
+    """In a run's own process: leave Ctrl-C to the schedule, which cancels the run, and end if that is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+            # The server may be gone too, and Prefect would wait for it.
+            time.sleep(SECONDS_TO_END)
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, lambda number, frame: None)
+    threading.Thread(target=watch, daemon=True).start()

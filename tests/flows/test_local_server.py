@@ -1,0 +1,74 @@
+"""With no server configured, `run --prefect` and `schedule` start their own."""
+
+import os
+import re
+import signal
+import sqlite3
+from contextlib import ExitStack, closing
+
+import httpx
+import psutil
+import pytest
+from flows.orchestrating import Api, background, environment, have_ended, wait_until
+from running import TERMCHURN, cli
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """New for the first test. The others are spared setting up the database."""
+    return tmp_path_factory.mktemp("local") / "new" / "home"
+
+
+def test_two_runs_at_once_on_a_new_home(home, corpus, tmp_path):
+    with ExitStack() as stack:
+        runs = [
+            stack.enter_context(
+                background(
+                    [*TERMCHURN, "run", corpus, "--prefect", "--store", tmp_path / name, "--workers", 1],
+                    tmp_path / f"{name}.log",
+                    env=environment(home),
+                )
+            )
+            for name in "ab"
+        ]
+        servers = [wait_until(psutil.Process(run.pid).children)[0] for run in runs]
+        for server in servers:
+            assert {socket.laddr.ip for socket in server.net_connections()} == {"127.0.0.1"}
+        assert [run.wait(400) for run in runs] == [0, 0]
+    assert have_ended(servers)
+    for name in "ab":
+        assert re.fullmatch(
+            r"(Compiling.*\n|\d\. \w+\n)+Published.*\n(  .*\n)+", (tmp_path / f"{name}.log").read_text()
+        )
+    with closing(sqlite3.connect(home / "prefect.db")) as records:
+        assert records.execute("SELECT state_name, count(*) FROM task_run GROUP BY 1").fetchall() == [("Completed", 12)]
+        assert records.execute("SELECT count(*) FROM log WHERE message LIKE 'Published%'").fetchone() == (2,)
+
+
+def test_a_server_that_cannot_start_gets_a_clear_message(corpus, tmp_path):
+    (tmp_path / "prefect.db").write_text("not a database" * 100)
+    (message,) = cli("run", corpus, "--prefect", cwd=tmp_path, env=environment(tmp_path), status=1).stderr.splitlines()
+    assert "not a database" in message
+    assert "PREFECT_HOME" in message
+
+
+@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGKILL"])
+def test_a_schedule_takes_its_server_and_its_run_with_it(home, corpus, launcher, tmp_path, ending):
+    log = tmp_path / "log"
+    (tmp_path / "hold").touch()
+    command = [*TERMCHURN, "schedule", corpus, "--cron", "0 0 29 2 *", "--launcher", launcher]
+    with background(command, log, cwd=tmp_path, env=environment(home)) as process:
+        link = wait_until(lambda: re.search(r"(http://127.0.0.1:\d+)/deployments/deployment/(\S+)", log.read_text()))
+        address, deployment = link.groups()
+        assert f"Prefect server at {address}" in log.read_text()
+        assert "<html" in httpx.get(address, timeout=60, trust_env=False).text
+        Api(f"{address}/api").trigger({"id": deployment})
+        wait_until((tmp_path / "held").exists)
+        family = psutil.Process(process.pid).children(recursive=True)
+        if ending == "SIGKILL":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGINT)
+            assert process.wait(240) == 0
+            assert "Traceback" not in log.read_text()
+        assert wait_until(lambda: have_ended(family))
