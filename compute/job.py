@@ -26,6 +26,7 @@ class Bounds:
     sort_rows: int = 1 << 23
     batch_rows: int = 1 << 16
     pair_count: int = (1 << 31) - 1
+    narrow_count: int = (1 << 31) - 1
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -5,81 +5,88 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-_TEXT, _ID, _COUNT, _REAL = pa.string(), pa.uint32(), pa.int64(), pa.float64()
-_NGRAM = {"ngram": _TEXT, "n": pa.uint8(), "tf": _COUNT, "df": _COUNT}
 
-SCHEMAS = {
-    name: pa.schema(columns)
-    for name, columns in {
+def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
+    """Loading costs by the column and by the byte, so counts have 32 bits where the corpus is too small to need 64."""
+    text, small, large, real, flag = pa.string(), pa.int32(), pa.int64(), pa.float64(), pa.bool_()
+    count = small if is_narrow else large
+    counts = {"tf": count, "df": count}
+    ngram = {"ngram": text, "n": pa.int8(), **counts}
+    partials = {"left_partial": real, "right_partial": real}
+    tables = {
         "documents": {
-            "doc_id": _COUNT,
-            "id": _TEXT,
-            "source_id": _ID,
-            "line": _COUNT,
-            "tokens": _COUNT,
-            "group_name": _TEXT,
+            "doc_id": large,
+            "id": text,
+            "source_id": small,
+            "line": large,
+            "tokens": large,
+            "group_name": text,
         },
-        "rejects": {"source_id": _ID, "line": _COUNT, "reason": _TEXT},
-        "stoplist": {"word": _TEXT},
-        "words": {"word_id": _ID, "word": pa.large_string(), "tf": _COUNT, "df": _COUNT, "is_stop": pa.bool_()},
+        "rejects": {"source_id": small, "line": large, "reason": text},
+        "stoplist": {"word": text},
+        "words": {"word_id": small, "word": pa.large_string(), **counts, "is_stop": flag},
         "partials": {
-            "word_id": _ID,
-            "part": _ID,
-            "left_total": _COUNT,
-            "right_total": _COUNT,
-            "left_partial": _REAL,
-            "right_partial": _REAL,
-            "partial": _REAL,
+            "word_id": small,
+            "part": small,
+            "left_total": count,
+            "right_total": count,
+            **partials,
+            "partial": real,
         },
-        "neighbors": {"word_id": _ID, "neighbor_id": _ID, "left_count": _COUNT, "right_count": _COUNT},
-        "ngrams": {**_NGRAM, "is_stop": pa.bool_(), "ngram_id": _COUNT},
-        "phrases": {
-            **_NGRAM,
-            "left_partial": _REAL,
-            "right_partial": _REAL,
-            "left_strongest": _COUNT,
-            "right_strongest": _COUNT,
-        },
-        "groups": {"group_id": _ID, "group_name": _TEXT},
-        "group_counts": {"ngram_id": _COUNT, "group_id": _ID, "tf": _COUNT, "df": _COUNT, "corpus_tf": _COUNT},
-        "repeats": {"text": _TEXT, "n": _COUNT, "tf": _COUNT, "df": _COUNT, "doc_id": _COUNT},
-    }.items()
-}
+        "neighbors": {"word_id": small, "neighbor_id": small, "left_count": count, "right_count": count},
+        "ngrams": {**ngram, "is_stop": flag, **({"ngram_id": large} if with_ngram_ids else {})},
+        "phrases": {**ngram, **partials, "left_strongest": count, "right_strongest": count},
+        "groups": {"group_id": small, "group_name": text},
+        "group_counts": {"ngram_id": large, "group_id": small, **counts, "corpus_tf": count},
+        "repeats": {"text": text, "n": large, "tf": large, "df": large, "doc_id": large},
+    }
+    return {name: pa.schema(columns) for name, columns in tables.items()}
 
 
 class Output(ExitStack):
-    """One rank's files."""
+    """One rank's files. The first rank starts one for each table, so that even an empty table has its columns."""
 
-    def __init__(self, folder: Path, rank: int) -> None:
+    def __init__(self, folder: Path, rank: int, schemas: dict[str, pa.Schema]) -> None:
         super().__init__()
-        self._folder, self._rank = folder, rank
-        self._writers: dict[str, pa.ipc.RecordBatchStreamWriter] = {}
+        self._folder, self._rank, self._schemas = folder, rank, schemas
+        self._writers: dict[tuple[str, int], pa.ipc.RecordBatchStreamWriter] = {}
+        for table in schemas if rank == 0 else ():
+            self._writer(table, 0)
 
-    def write(self, table: str, section: int = 0, **columns: Any) -> None:
-        """Add rows; a column left out is null. Sections load in order, which lets queries skip those of no interest."""
-        size = len(next(iter(columns.values())))
-        if not size:
-            return
-        schema = SCHEMAS[table]
-        name = f"{table}-{section:02}-{self._rank}.arrows"
-        if name not in self._writers:
-            file = self.enter_context(pa.OSFile(str(self._folder / name), "wb"))
-            self._writers[name] = self.enter_context(pa.ipc.new_stream(file, schema))
-        arrays = [
-            pa.array(columns[field.name], field.type) if field.name in columns else pa.nulls(size, field.type)
-            for field in schema
-        ]
-        self._writers[name].write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
+    def write(self, table: str, section: int = 0, /, **columns: Any) -> None:
+        """Add rows. Sections load in order, which lets a query skip those of no interest to it."""
+        schema = self._schemas[table]
+        arrays = [_as_arrow(columns[field.name], field.type) for field in schema]
+        if len(arrays[0]):
+            self._writer(table, section).write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
+
+    def _writer(self, table: str, section: int) -> pa.ipc.RecordBatchStreamWriter:
+        if (table, section) not in self._writers:
+            file = self.enter_context(pa.OSFile(str(self._folder / f"{table}-{section:02}-{self._rank}.arrows"), "wb"))
+            self._writers[table, section] = self.enter_context(pa.ipc.new_stream(file, self._schemas[table]))
+        return self._writers[table, section]
 
 
-def read_output(folder: Path, table: str) -> pa.RecordBatchReader:
-    """A table's rows from every rank, to be read once."""
+def _as_arrow(values: Any, kind: pa.DataType) -> pa.Array:
+    if isinstance(values, np.ndarray) and pa.types.is_integer(kind):
+        # NumPy converts several times as fast as Arrow does.
+        values = values.astype(f"i{kind.byte_width}", copy=False)
+    return values if isinstance(values, pa.Array) else pa.array(values, kind)
 
-    def batches() -> Iterator[pa.RecordBatch]:
+
+def read_output(folder: Path) -> dict[str, pa.RecordBatchReader]:
+    """Each table's rows from every rank, to be read once."""
+
+    def batches(table: str) -> Iterator[pa.RecordBatch]:
         for path in sorted(folder.glob(f"{table}-*.arrows")):
             with pa.OSFile(str(path)) as file:
                 yield from pa.ipc.open_stream(file)
 
-    return pa.RecordBatchReader.from_batches(SCHEMAS[table], batches())
+    firsts = {path.name.partition("-")[0]: path for path in folder.glob("*-00-0.arrows")}
+    return {
+        table: pa.RecordBatchReader.from_batches(pa.ipc.open_stream(path).schema, batches(table))
+        for table, path in firsts.items()
+    }

@@ -3,11 +3,11 @@
 import operator
 
 import numpy as np
-import pyarrow as pa
 
 from termchurn.compute.budget import Budget, dictionary_bytes
 from termchurn.compute.count.cutoff import Cutoff
 from termchurn.compute.count.groups import count_words_by_group
+from termchurn.compute.count.listings import write_documents, write_words
 from termchurn.compute.count.neighbours import PAIR, count_neighbours
 from termchurn.compute.count.ngrams import count_ngrams, ngram_layout
 from termchurn.compute.count.repeats import count_repeats
@@ -16,14 +16,13 @@ from termchurn.compute.count.stoplist import mark_stop_words
 from termchurn.compute.encode.corpus import Corpus
 from termchurn.compute.encode.dictionary import Dictionary, estimate_size
 from termchurn.compute.encode.encoder import Encoder
-from termchurn.compute.encode.shards import strings
 from termchurn.compute.exchange.channel import Channel
-from termchurn.compute.exchange.partition import Partition, choose_parts, choose_sub, share_out
+from termchurn.compute.exchange.partition import SUB_FOR_SUFFIXES, Partition, choose_parts, choose_sub, share_out
 from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job
 from termchurn.compute.kernels.native import ensure_compiled
 from termchurn.compute.manager import MANAGER, Stop
-from termchurn.compute.output import Output
+from termchurn.compute.output import Output, schemas
 
 
 def work(job: Job, world: Channel, team: Team, budget: Budget) -> None:
@@ -35,12 +34,13 @@ def work(job: Job, world: Channel, team: Team, budget: Budget) -> None:
         return
 
     share = Share(job, team, corpus, share_out([shard.positions for shard in corpus.shards], team.size))
-    with Output(job.output_folder, team.rank) as output:
+    # No count can be above this one.
+    is_narrow = 2 * job.settings.window * corpus.tokens <= job.bounds.narrow_count
+    with Output(job.output_folder, team.rank, schemas(is_narrow, bool(job.settings.group_by))) as output:
         with team.meter.stage("dictionary"):
             site = _set_up(share, budget, output)
-            _write_documents(site)
+            write_documents(site)
         chosen = _count(site)
-        _write_words(site)
     costs = team.reduce(team.meter.rows, operator.add)
     if team.is_root:
         world.send((chosen, costs), MANAGER)
@@ -83,14 +83,16 @@ def _count(site: Site) -> dict[str, int]:
     sortable = site.workspace.sortable_rows(ngram_layout(settings, with_bigrams=True).width)
     parts = settings.parts or choose_parts(site.corpus.tokens, team.size, sortable)
     sub = settings.sub or choose_sub(int(dictionary.tf.max()), site.corpus.tokens, team.size, sortable)
-    partition = Partition.balanced(dictionary.tf, sub, parts, team.size)
+    for_pairs = for_suffixes = Partition.balanced(dictionary.tf, sub, parts, team.size)
+    if not settings.sub:
+        for_suffixes = Partition.balanced(dictionary.tf, max(sub, SUB_FOR_SUFFIXES), parts, team.size)
 
     # Entropy is cheapest after the n-grams, from their bigrams, but an automatic stoplist needs it first.
     entropy_first = "auto" in settings.stoplist or settings.ngrams[1] == 1
     sums = np.zeros((len(dictionary), 2)) if "auto" in settings.stoplist else None
     if entropy_first:
         with team.meter.stage("entropy"):
-            count_neighbours(site, partition, None, sums)
+            count_neighbours(site, for_pairs, None, sums)
     mark_stop_words(site, sums)
     del sums
 
@@ -98,51 +100,19 @@ def _count(site: Site) -> dict[str, int]:
     cutoff.observe(1, dictionary.tf, dictionary.df, site.is_stop.view(bool))
     with site.spool(PAIR.width) as bigrams:
         if settings.ngrams[1] > 1:
-            count_ngrams(site, partition, cutoff, None if entropy_first else bigrams)
+            count_ngrams(site, for_suffixes, cutoff, None if entropy_first else bigrams)
         if not entropy_first:
             with team.meter.stage("entropy"):
-                count_neighbours(site, partition, bigrams)
-    if cutoff.is_auto:
-        # Every worker has seen all the words, which must count once.
-        own = {n: scores for n, scores in cutoff.best.items() if n > 1}
-        cutoff.adopt(cutoff.best | team.combine(own, cutoff.merge))
+                count_neighbours(site, for_pairs, bigrams)
+    # Every worker has seen all the words, which must count once.
+    own = {n: scores for n, scores in cutoff.best.items() if n > 1}
+    cutoff.adopt(cutoff.best | team.combine(own, cutoff.merge))
+    write_words(site, cutoff.value)
 
     if settings.group_by and settings.ngrams[0] == 1:
         with team.meter.stage("groups"):
             count_words_by_group(site, parts, cutoff.value)
     if settings.repeats:
         with team.meter.stage("repeats"):
-            count_repeats(site, partition, settings.repeats)
-    return {"sub": sub, "parts": parts, "min_count": cutoff.value}
-
-
-def _write_documents(site: Site) -> None:
-    for placed, shard in site.shards():
-        site.output.write(
-            "documents",
-            doc_id=placed.first_document + np.arange(placed.documents),
-            id=shard.ids,
-            source_id=placed.first_source + shard.files,
-            line=shard.lines,
-            tokens=shard.lengths,
-            group_name=shard.groups,
-        )
-        sources = placed.first_source + shard.reject_files
-        site.output.write("rejects", source_id=sources, line=shard.reject_lines, reason=shard.reject_reasons)
-    if site.team.is_root:
-        site.output.write("groups", group_id=range(len(site.group_names)), group_name=site.group_names)
-
-
-def _write_words(site: Site) -> None:
-    dictionary, step = site.dictionary, site.job.bounds.batch_rows
-    words: pa.Array = strings(dictionary.vocabulary.text, dictionary.vocabulary.offsets)
-    for first in range(1 + site.team.rank * step, len(dictionary), site.team.size * step):
-        rows = slice(first, min(first + step, len(dictionary)))
-        site.output.write(
-            "words",
-            word_id=np.arange(rows.start, rows.stop, dtype=np.uint32),
-            word=words[rows],
-            tf=dictionary.tf[rows],
-            df=dictionary.df[rows],
-            is_stop=site.is_stop[rows].view(bool),
-        )
+            count_repeats(site, for_suffixes, settings.repeats)
+    return {"sub": sub, "parts": parts, "min_count": cutoff.value, "least_ranked_tf": cutoff.for_ranking}

@@ -53,7 +53,6 @@ class Builder:
 
     def __init__(self, path: Path, scratch: Path, memory: int, threads: int) -> None:
         config: dict[str, Any] = {
-            "storage_compatibility_version": "v1.0.0",
             "memory_limit": f"{memory}B",
             "threads": threads,
             "temp_directory": str(scratch),
@@ -61,10 +60,13 @@ class Builder:
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,
         }
-        self._connection = duckdb.connect(path, config=config)
+        self._connection = duckdb.connect(config=config)
+        # An unfinished file is thrown away, so it needs no log.
+        options = "STORAGE_VERSION 'v1.0.0', RECOVERY_MODE no_wal_writes"
+        self._connection.execute(f"ATTACH {_literal(str(path))} AS store ({options}); USE store")
         self._connection.execute("SET enable_progress_bar = false")
-        # Compressing text would halve the file, and double the time that it takes to load.
-        self._connection.execute("SET disabled_compression_methods = 'fsst,dictionary,dict_fsst,zstd,rle'")
+        # Compression would leave a third of the file, but take longer than all the counting.
+        self._connection.execute("SET force_compression = 'uncompressed'")
         self._connection.execute((FOLDER / "macros.sql").read_text(encoding="utf-8"))
         self._comments = tomllib.loads((FOLDER / "columns.toml").read_text(encoding="utf-8"))
 
@@ -99,7 +101,7 @@ class Builder:
 
     def finish(self) -> None:
         # Closing would do this too, but would hide a full disk.
-        self._connection.execute("CHECKPOINT")
+        self._connection.execute("CHECKPOINT store")
         self.close()
 
     def close(self) -> None:

@@ -17,6 +17,7 @@ TINY_BOUNDS = {
     "sort_rows": 150,
     "batch_rows": 50,
     "pair_count": 3,
+    "narrow_count": 100,
 }
 
 

@@ -18,9 +18,9 @@ class GroupWriter:
         self._output.write(
             "group_counts",
             ngram_id=ngram_ids[which],
-            group_id=group.astype(np.uint32),
-            tf=tf.astype(np.int64),
-            df=df.astype(np.int64),
+            group_id=group,
+            tf=tf,
+            df=df,
             corpus_tf=found.tf[which],
         )
 

@@ -14,6 +14,7 @@ from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Bounds, Job
 from termchurn.compute.kernels.native import U8, U32, Rows
+from termchurn.compute.kernels.suffixes import ROW_BITS
 from termchurn.compute.output import Output
 
 # Beside a row itself: the sort's arrays, and the most that can be derived from a row at once.
@@ -31,7 +32,7 @@ class Workspace:
         rest = size - 5 * self._block_bytes
         self.arena = self._buffer(min(bounds.arena_bytes, rest * 55 // 100))
         self.spool = self._buffer(min(bounds.arena_bytes, rest * 13 // 100))
-        self._sort_bytes, self._most_sort_rows = rest * 27 // 100, bounds.sort_rows
+        self._sort_bytes, self._most_sort_rows = rest * 27 // 100, min(bounds.sort_rows, 1 << ROW_BITS)
 
     def _buffer(self, size: int) -> U32:
         return np.empty(max(size, self._block_bytes) // 4, np.uint32)

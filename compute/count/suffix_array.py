@@ -10,6 +10,7 @@ from termchurn.compute.count.layout import Layout
 from termchurn.compute.kernels import classes, suffixes
 from termchurn.compute.kernels.constants import BREAK
 from termchurn.compute.kernels.native import F64, I64, U8, U32, Rows
+from termchurn.compute.kernels.radix import DIGIT_COUNTERS
 
 
 class SuffixArray:
@@ -22,9 +23,9 @@ class SuffixArray:
         self.order = np.empty(capacity, np.uint32)
         self.lcp, self.repeated = np.empty((2, capacity + 1), np.uint8)
         # The sort's scratch, which is free for others between sorts.
-        self.wide, self.narrow = np.empty(2 * capacity, np.int64), np.empty(4 * capacity, np.uint32)
+        self.wide, self.narrow = np.empty(2 * capacity, np.int64), np.empty(3 * capacity, np.uint32)
         self.count_of_word = np.zeros(words, np.uint32)
-        self._counters = np.empty(suffixes.DIGIT_COUNTERS, np.uint32)
+        self._counters = np.empty(DIGIT_COUNTERS, np.uint32)
 
     def sort(self, rows: Rows, cutoff: int = 1) -> None:
         self.rows = rows

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from termchurn.compute.kernels.native import I64, U8, U32
+from termchurn.compute.kernels.radix import DIGIT_COUNTERS
 from termchurn.compute.kernels.spelling import SPARE_BYTES
 from termchurn.compute.kernels.words import hash_words, intern_words, move_slots, sort_words
 from termchurn.errors import InputError
@@ -72,9 +73,11 @@ class Vocabulary:
 
     def in_byte_order(self) -> tuple[Self, U32]:
         """The same words, numbered in the order of their bytes, and the old id of each."""
-        ids = np.empty(2 * self._size, np.uint32)
-        start = sort_words(self.text, self.offsets, np.empty(2 * self._size, np.int64), ids)
-        old_ids = ids[start : start + self._size]
+        items, spare = np.empty((2, self._size), np.int64)
+        ties = np.empty((self._size // 2 + 1, 3), np.uint32)
+        sort_words(self.text, self.offsets, items, spare, ties, np.empty(DIGIT_COUNTERS, np.uint32))
+        old_ids = items.astype(np.uint32)
+        del items, spare
         ordered = type(self)()
         ordered.reserve(self._size + BLOCK, len(self.text))
         ordered.intern(self.text, self.offsets[:-1][old_ids], self.offsets[1:][old_ids])

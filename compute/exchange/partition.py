@@ -15,6 +15,9 @@ from termchurn.compute.kernels.scatter import weigh_parts
 ROWS_PER_PART = 100_000
 MOST_PARTS = 2048
 
+# Spreading a word over many parts multiplies its partials, but costs suffixes nothing, and keeps `the` in the cache.
+SUB_FOR_SUFFIXES = 64
+
 
 def share_out(loads: Sequence[int], workers: int) -> list[list[int]]:
     """The items of each worker, in order: the heaviest item goes first, to whoever has least."""

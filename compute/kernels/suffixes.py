@@ -8,42 +8,15 @@ compute term frequency and document frequency for all substrings in a corpus" (2
 import numpy as np
 
 from termchurn.compute.kernels.constants import BREAK
-from termchurn.compute.kernels.native import I64, U8, U32, Rows, inline, kernel
+from termchurn.compute.kernels.machine import prefetch
+from termchurn.compute.kernels.native import I64, U8, U32, Rows, kernel
+from termchurn.compute.kernels.radix import radix_sort
 from termchurn.compute.kernels.words import LOW
 
-DIGIT_BITS = 11
-DIGIT_COUNTERS = 3 << DIGIT_BITS
-
-
-@inline
-def sort_by_word(items: I64, spare: I64, count: int, word_bits: int, counters: U32) -> int:
-    """Radix-sort items by their upper half, stably. Return 1 if the result is in `spare`, and 0 if in `items`."""
-    passes = (word_bits + DIGIT_BITS - 1) // DIGIT_BITS
-    bits = (word_bits + passes - 1) // passes
-    mask = ((1 << bits) - 1) & 0xFFFF
-    counters[: passes << bits] = 0
-    for item in items[:count]:
-        counters[(item >> 32) & mask] += 1
-        if passes > 1:
-            counters[np.uint64((1 << bits) + ((item >> 32 + bits) & mask))] += 1
-        if passes > 2:
-            counters[np.uint64((2 << bits) + ((item >> 32 + 2 * bits) & mask))] += 1
-
-    in_spare = 0
-    for digit in range(passes):
-        shift = 32 + digit * bits
-        places = counters[digit << bits : (digit + 1) << bits]
-        if places[(items[0] >> shift) & mask] == count:
-            continue
-        total = 0
-        for value in range(len(places)):
-            total, places[value] = total + places[value], total
-        for item in items[:count]:
-            place = places[(item >> shift) & mask]
-            places[(item >> shift) & mask] = place + 1
-            spare[place] = item
-        items, spare, in_spare = spare, items, 1 - in_spare
-    return in_spare
+# While it is sorted, a row is one number: its next word, above its `repeated` so far, above its own number.
+ROW_BITS = 24
+ROW_MASK = (1 << ROW_BITS) - 1
+LOOK_AHEAD = 24
 
 
 @kernel
@@ -68,27 +41,25 @@ def sort_suffixes(
 
     Each round sorts all unfinished rows by their next word, and then deals them back to their classes. That has no
     branch to mispredict, where sorting millions of small classes one by one has several a row. Scratch: two elements
-    a row of `wide`, four of `narrow`, and DIGIT_COUNTERS.
+    a row of `wide`, three of `narrow`, and DIGIT_COUNTERS. At most 2^ROW_BITS rows.
     """
     size = len(rows)
     items, spare = wide[:size], wide[size : 2 * size]
-    places, cursors = narrow[:size], narrow[size : 2 * size]
-    class_of, repeated_of = narrow[2 * size : 3 * size], narrow[3 * size : 4 * size]
+    places, cursors, class_of = narrow[:size], narrow[size : 2 * size], narrow[2 * size : 3 * size]
     for row in range(size):
         items[row] = np.int64(rows[row, 0]) << 32 | row
         places[row] = row
-    repeated_of[:] = 0
     lcp[: size + 1] = 0
 
     live = size
     for depth in range(longest):
         if live == 0:
             break
-        if sort_by_word(items, spare, live, word_bits, counters):
+        if radix_sort(items, spare, live, word_bits, counters):
             items, spare = spare, items
         if depth:
             for item in items[:live]:
-                first = class_of[item & LOW]
+                first = class_of[item & ROW_MASK]
                 spare[cursors[first]] = item
                 cursors[first] += 1
             items, spare = spare, items
@@ -99,24 +70,23 @@ def sort_suffixes(
         kept = start = 0
         last_word = last_document = -1
         for i in range(live):
-            word, row, place = (items[i] >> 32) & LOW, items[i] & LOW, places[i]
+            prefetch(rows, (items[min(i + LOOK_AHEAD, live - 1) & LOW] & ROW_MASK) * rows.shape[1] + length)
+            word, row, place = (items[i] >> 32) & LOW, items[i] & ROW_MASK, places[i]
             document = int(np.int64(rows[row, np.uint64(length)]))
             same = (word == last_word) & (word != BREAK) & (lcp[place] == depth)
             order[place] = row
             lcp[place] += same
-            repeated_of[row] += same & (document == last_document)
+            carried = (items[i] & LOW) + (int(same & (document == last_document)) << ROW_BITS)
+            repeated[place] = carried >> ROW_BITS
             kept -= (kept - start) & -int((not same) & (kept - start < smallest))
             start += (kept - start) & -int(not same)
-            items[kept & LOW] = np.int64(rows[row, depth + 1]) << 32 | row
+            items[kept & LOW] = np.int64(rows[row, depth + 1]) << 32 | carried
             places[kept & LOW] = place
             cursors[kept & LOW] = kept
             class_of[row] = start
             kept += 1
             last_word, last_document = word, document
         live = kept if kept - start >= smallest else start
-
-    for place in range(size):
-        repeated[place] = repeated_of[order[place]]
 
 
 @kernel
@@ -140,6 +110,7 @@ def find_classes(lcp: U8, repeated: U8, n: int, cutoff: int, starts: U32, tf: U3
 def gather_words(rows: Rows, order: U32, starts: U32, n: int, out: Rows) -> None:
     """Copy the n words of each class into the first columns of `out`."""
     for i in range(len(starts)):
+        prefetch(rows, np.int64(order[starts[min(i + LOOK_AHEAD, len(starts) - 1)]]) * rows.shape[1])
         row = order[starts[i]]
         column = 0
         while column < n:

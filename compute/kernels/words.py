@@ -7,7 +7,8 @@ holds a word's 32-bit hash above its id, or 0. A hash only narrows the search: t
 import numpy as np
 
 from termchurn.compute.kernels.machine import load_word, prefetch, store_word
-from termchurn.compute.kernels.native import I64, U8, U32, inline, kernel
+from termchurn.compute.kernels.native import I64, U8, U32, Rows, inline, kernel
+from termchurn.compute.kernels.radix import radix_sort
 
 GOLDEN = -0x61C8864680B583EB  # 2^64 divided by the golden ratio, as a signed word
 LOW = 0xFFFFFFFF
@@ -101,49 +102,49 @@ def move_slots(old: I64, new: I64) -> None:
 
 
 @inline
-def comes_before(text: U8, offsets: I64, first: int, second: int) -> bool:
-    a, b = offsets[first], offsets[second]
-    while a < offsets[first + 1] and b < offsets[second + 1]:
-        if text[a] != text[b]:
-            return text[a] < text[b]
-        a += 1
-        b += 1
-    return b < offsets[second + 1]
+def insertion_sort(items: I64) -> None:
+    for i in range(1, len(items)):
+        item = items[i]
+        while i and items[i - 1] > item:
+            items[i] = items[i - 1]
+            i -= 1
+        items[i] = item
 
 
 @kernel
-def sort_words(text: U8, offsets: I64, keys: I64, ids: U32) -> int:
-    """Merge-sort the ids by their words' bytes, and return where in `ids` the result starts.
+def sort_words(text: U8, offsets: I64, items: I64, spare: I64, ties: Rows, counters: U32) -> None:
+    """Leave the ids in the lower halves of `items`, in the order of their words' bytes.
 
-    `keys` and `ids` have two elements a word: each pass merges from one half into the other.
+    It sorts by three bytes, and then each run of ties by the next three. `items` and `spare` have an element a word,
+    `ties` a row of three for every two words, and `counters` DIGIT_COUNTERS.
     """
-    size = len(offsets) - 1
-    for word in range(size):
-        first_bytes = chunk(text, offsets[word], offsets[word + 1])
-        key = 0
-        for byte in range(7):
-            key = key << 8 | (first_bytes >> 8 * byte) & 0xFF
-        keys[word], ids[word] = key, word
-
-    source, target, run = 0, size, 1
-    while run < size:
-        for start in range(0, size, 2 * run):
-            left = source + start
-            right = middle = source + min(start + run, size)
-            end = source + min(start + 2 * run, size)
-            for out in range(target + start, target + end - source):
-                if left == middle or right == end:
-                    from_right = left == middle
-                elif keys[left] == keys[right]:
-                    from_right = comes_before(text, offsets, ids[right], ids[left])
-                else:
-                    from_right = keys[right] < keys[left]
-                taken = left + (right - left) * from_right
-                keys[out], ids[out] = keys[taken], ids[taken]
-                right += from_right
-                left += 1 - from_right
-        source, target, run = target, source, 2 * run
-    return source
+    for word in range(len(items)):
+        items[word] = word
+    ties[0, 0], ties[0, 1], ties[0, 2] = 0, len(items), 0
+    waiting = 1
+    while waiting:
+        waiting -= 1
+        first, depth = np.int64(ties[waiting, 0]), np.int64(ties[waiting, 2])
+        run = items[first : ties[waiting, 1]]
+        for i in range(len(run)):
+            word = run[i] & LOW
+            start, end = offsets[word] + depth, offsets[word + 1]
+            three = chunk(text, start, end)
+            # The length puts a word before one that goes on with NUL bytes.
+            key = ((three & 0xFF) << 16 | three & 0xFF00 | (three >> 16) & 0xFF) << 2 | min(end - start, 3)
+            run[i] = key << 32 | word
+        if len(run) <= 48:
+            insertion_sort(run)
+        elif radix_sort(run, spare, len(run), 26, counters):
+            for i in range(len(run)):
+                run[i] = spare[i]
+        tie = 0
+        for i in range(1, len(run) + 1):
+            if i == len(run) or run[i] >> 32 != run[tie] >> 32:
+                if i - tie > 1:
+                    ties[waiting, 0], ties[waiting, 1], ties[waiting, 2] = first + tie, first + i, depth + 3
+                    waiting += 1
+                tie = i
 
 
 @kernel

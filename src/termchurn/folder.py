@@ -77,6 +77,8 @@ class StoreFolder:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Make the store if there is none, and hold it against other runs. Readers take no lock."""
+        if "?" in str(self.path.resolve()):
+            raise UsageError(f"DuckDB cannot write under a path with a '?', as {self.path} has. Give another --store.")
         marker = self.path / MARKER
         try:
             self.path.mkdir(parents=True, exist_ok=True)

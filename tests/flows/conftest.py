@@ -3,8 +3,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from flows.orchestrating import PREFECT, Api, background, environment, wait_until
 from running import write_jsonl
+
+from flows.orchestrating import PREFECT, Api, background, environment, wait_until
 
 # While the file `hold` exists, the ranks wait. If `fail` exists, the launcher fails, once.
 LAUNCHER = """#!/bin/sh

@@ -4,8 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from flows.orchestrating import environment
 from running import cli
+
+from flows.orchestrating import environment
 
 COMPARE = """
 import sys

@@ -4,9 +4,9 @@ import subprocess
 from dataclasses import fields
 
 import yaml
-from flows.orchestrating import PREFECT, background, wait_until
 from running import ROOT, query
 
+from flows.orchestrating import PREFECT, background, wait_until
 from termchurn.flows import NO_TELEMETRY
 from termchurn.settings import Settings
 

@@ -9,8 +9,9 @@ from contextlib import ExitStack, closing
 import httpx
 import psutil
 import pytest
-from flows.orchestrating import Api, background, environment, have_ended, wait_until
 from running import TERMCHURN, cli
+
+from flows.orchestrating import Api, background, environment, have_ended, wait_until
 
 
 @pytest.fixture(scope="module")

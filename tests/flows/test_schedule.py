@@ -4,8 +4,9 @@ import glob
 
 import psutil
 import pytest
-from flows.orchestrating import background, have_ended, wait_until
 from running import TERMCHURN, cli, query, write_jsonl
+
+from flows.orchestrating import background, have_ended, wait_until
 
 RARELY = "0 0 29 2 *"
 

@@ -108,7 +108,7 @@ def test_an_exception_in_one_rank_ends_them_all(survivor, corpus, set_bounds):
 def test_a_failed_check_publishes_nothing(survivor, corpus, tmp_path, monkeypatch):
     broken = shutil.copytree(builder.FOLDER, tmp_path / "sql")
     words = broken / "models" / "core" / "words.sql"
-    words.write_text(words.read_text().replace("    df,", "    df + tf AS df,"))
+    words.write_text(words.read_text().replace("df::BIGINT AS df", "df + tf AS df"))
     monkeypatch.setattr(builder, "FOLDER", broken)
     with pytest.raises(termchurn.TermchurnError, match="counts_are_possible"):
         termchurn.run(corpus, store=survivor)

@@ -43,7 +43,7 @@ TEXTS = [
 
 @pytest.fixture(scope="module")
 def known(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("known") / 'it\'s a [1] * "é" ?x=%20'
+    folder = tmp_path_factory.mktemp("known") / 'it\'s a [1] * "é" %20 $x'
     folder.mkdir()
     corpus = write_jsonl(folder / "it's [1]*.jsonl", [{"text": text, "kind": "any"} for text in TEXTS])
     termchurn.run(corpus, store=folder / "store", min_count=1, workers=2, sub=3, group_by="kind", repeats=3)
@@ -95,7 +95,9 @@ def test_the_file_stands_alone_and_every_table_and_column_has_a_comment(known, t
             f"ATTACH '{shutil.copy(known / 'current.duckdb', tmp_path / 'copy.db')}' AS other (READ_ONLY)"
         )
         own = "WHERE database_name = 'other'"
-        assert "v1.0.0" in connection.sql(f"SELECT tags['storage_version'] FROM duckdb_databases() {own}").fetchone()[0]
+        assert (
+            "v1.0.0" in connection.sql(f"SELECT tags['storage_version'] FROM duckdb_databases() {own}").fetchall()[0][0]
+        )
         for kind in ("tables", "views", "columns"):
             comments = connection.sql(f"SELECT comment FROM duckdb_{kind}() {own}").fetchall()
             assert comments

@@ -10,8 +10,8 @@ WITH commonest AS (
 SELECT
     commonest.word AS word,
     words.word AS neighbor,
-    commonest.count AS count,
-    commonest.left_count AS left_count,
-    commonest.right_count AS right_count
+    commonest.count::BIGINT AS count,
+    commonest.left_count::BIGINT AS left_count,
+    commonest.right_count::BIGINT AS right_count
 FROM commonest
 JOIN words ON words.word_id = commonest.neighbor_id

@@ -2,8 +2,8 @@
 SELECT
     ngram AS ngram,
     n::INTEGER AS n,
-    tf AS tf,
-    df AS df,
+    tf::BIGINT AS tf,
+    df::BIGINT AS df,
     log2(corpus.documents / df) AS idf,
     tf * log2(corpus.documents / df) AS tfidf,
     -- 1 - exp(-x) loses its digits where x is tiny; the start of its series does not.

@@ -4,7 +4,7 @@
 WITH scored AS NOT MATERIALIZED (
     SELECT n, ngram, tf, df, tfidf, CASE WHEN tfidf > 0 THEN tfidf ELSE -1 / tf END AS strength
     FROM ngrams
-    WHERE NOT is_stop
+    WHERE NOT is_stop AND tf >= getvariable('least_ranked_tf')
 ),
 
 last_places AS (

@@ -12,10 +12,10 @@ WITH sums AS (
 )
 
 SELECT
-    input_words.word_id::INTEGER AS word_id,
+    word_id,
     word,
-    tf,
-    df,
+    tf::BIGINT AS tf,
+    df::BIGINT AS df,
     log2((SELECT documents FROM corpus) / df) AS idf,
     is_stop,
     coalesce(left_total + right_total, 0) AS total,
@@ -23,4 +23,4 @@ SELECT
     entropy_of(left_total, left_partial) AS left_entropy,
     entropy_of(right_total, right_partial) AS right_entropy
 FROM input_words
-LEFT JOIN sums ON sums.word_id = input_words.word_id::INTEGER
+LEFT JOIN sums USING (word_id)

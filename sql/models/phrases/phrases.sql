@@ -3,8 +3,8 @@ WITH measured AS (
     SELECT
         ngram,
         n::INTEGER AS n,
-        tf,
-        df,
+        tf::BIGINT AS tf,
+        df::BIGINT AS df,
         entropy_of(tf, left_partial) AS left_entropy,
         entropy_of(tf, right_partial) AS right_entropy,
         -- The share of occurrences that are not part of its commonest longer form, on the worse side.

@@ -1,6 +1,7 @@
 """The command line. A command imports what it needs when it runs, so that `--help` and queries answer at once."""
 
 import logging
+import os
 import signal
 import sys
 
@@ -27,6 +28,8 @@ termchurn.add_command(schedule)
 
 
 def main() -> None:
+    # Nothing here uses BLAS, whose idle threads spin when NumPy is imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     log = logging.getLogger("termchurn")
     log.setLevel(logging.DEBUG)
     log.addHandler(NoticeHandler(logging.INFO))

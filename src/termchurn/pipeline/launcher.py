@@ -104,7 +104,7 @@ def _listen(lines: Iterable[str], progress: Progress) -> deque[str]:
                 other.append(line.strip("= \n"))
         elif event["kind"] == "progress":
             progress(event["stage"], event["done"], event["total"])
-            if event["stage"] != "encode":
+            if event["stage"] != "encode" or event["done"] == event["total"]:
                 _warm_up_sql()
         elif event["kind"] == "more":
             unfinished[event["rank"]] += event["text"]

@@ -88,7 +88,7 @@ def model(run: Run) -> None:
     with run.timed("model"):
         import pyarrow as pa
 
-        from termchurn.compute.output import SCHEMAS, read_output
+        from termchurn.compute.output import read_output
         from termchurn.sql.builder import Builder
 
         run.progress("model", 0, 1)
@@ -101,11 +101,11 @@ def model(run: Run) -> None:
         run.builder = Builder(run.database, run.sql_scratch, memory, threads)
         run.callback(run.builder.close)
 
-        report, settings = run.report, run.settings
-        inputs = {table: read_output(run.job.output_folder, table) for table in SCHEMAS}
+        report = run.report
+        inputs = read_output(run.job.output_folder)
         inputs["sources"] = pa.Table.from_pylist([{"source_id": i, **row} for i, row in enumerate(report.sources)])
         inputs["shards"] = pa.Table.from_pylist(report.shards)
-        variables = report.totals | report.chosen | {"shortest": settings.ngrams[0], "top": settings.top}
+        variables = report.totals | report.chosen | {"top": run.settings.top}
         run.builder.build(_families(run), inputs, variables)
         run.progress("model", 1, 1)
 
@@ -135,7 +135,8 @@ def _families(run: Run) -> list[str]:
 
 
 def _description(run: Run) -> dict[str, Any]:
-    chosen = {"workers": run.job.workers, "memory": run.job.memory, **run.report.chosen}
+    chosen = {"workers": run.job.workers, "memory": run.job.memory}
+    chosen |= {name: run.report.chosen[name] for name in ("sub", "parts", "min_count")}
     return {
         "run_id": run.run_id,
         "format_version": FORMAT_VERSION,
