@@ -16,6 +16,7 @@ from termchurn.compute.budget import Budget, TooLittleMemory
 from termchurn.compute.exchange.channel import Channel
 from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job, load, save
+from termchurn.compute.lifetime import end_with_parent
 from termchurn.compute.manager import MANAGER, manage
 from termchurn.compute.meter import Meter
 from termchurn.errors import TermchurnError, TransientError, UsageError, out_of_space
@@ -67,6 +68,7 @@ def explained(problem: Exception, rank: int) -> TermchurnError:
 
 
 def main() -> None:
+    end_with_parent()
     comm = MPI.COMM_WORLD
     log = logging.getLogger("termchurn")
     log.setLevel(logging.DEBUG)

@@ -7,8 +7,8 @@ from typing import Any
 
 MARK = "@termchurn "
 
-# A pipe keeps a write of up to 4,096 bytes whole, and JSON may spend 12 bytes on a character.
-TEXT_PER_LINE = 300
+# Launchers may mix the ranks' lines where they are over a kilobyte, and JSON may spend 12 bytes on a character.
+TEXT_PER_LINE = 70
 
 
 def emit(kind: str, **details: Any) -> None:

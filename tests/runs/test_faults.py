@@ -102,7 +102,7 @@ def test_an_exception_in_one_rank_ends_them_all(survivor, corpus, set_bounds):
     with pytest.raises(termchurn.TermchurnError, match=r"(?s)Rank \d failed.*ValueError") as caught:
         termchurn.run(corpus, store=survivor, workers=2)
     assert not isinstance(caught.value, termchurn.TransientError | termchurn.UsageError)
-    assert not [child for child in psutil.Process().children() if child.name() == "mpiexec"]
+    assert not [child for child in psutil.Process().children() if child.name().startswith("mpiexec")]
 
 
 def test_a_failed_check_publishes_nothing(survivor, corpus, tmp_path, monkeypatch):
@@ -125,7 +125,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-@pytest.mark.parametrize(("room", "last_step"), [(2, "encode"), (20, "ngrams"), (60, "model")])
+@pytest.mark.parametrize(("room", "last_step"), [(2, "encode"), (20, "ngrams"), (40, "model")])
 def test_the_disk_fills_up(good_store, small_disk, room, last_step):
     disk, resize = small_disk
     store = shutil.copytree(good_store, disk / "store")

@@ -1,6 +1,5 @@
 """Starts the ranks, passes on what they say, and sees that none outlives this process."""
 
-import ctypes
 import importlib
 import logging
 import os
@@ -10,7 +9,7 @@ import signal
 import subprocess
 import sys
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,9 +18,9 @@ from termchurn import errors
 from termchurn.compute import events
 from termchurn.compute.budget import TooLittleMemory
 from termchurn.compute.job import Job, save
+from termchurn.compute.lifetime import end_with_parent
 from termchurn.pipeline.run import Progress
 
-PR_SET_PDEATHSIG = 1
 SECONDS_TO_END = 5
 
 # The lines of mpiexec's report of a dead rank that say nothing about it.
@@ -36,7 +35,8 @@ RANK_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(20 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(40 << 20),
 }
-# On one host, ranks need no network, and listen on none.
+# On one host a run needs no network. Unlike plain mpiexec, this one listens on no port, and then nor do the ranks.
+LOCAL_MPIEXEC = "mpiexec.gforker"
 LOCAL_ENVIRONMENT = {"UCX_TLS": "self,sm"}
 
 log = logging.getLogger("termchurn")
@@ -57,7 +57,7 @@ def launch(job: Job, progress: Progress) -> None:
             stderr=subprocess.STDOUT,
             errors="replace",
             start_new_session=True,
-            preexec_fn=_ending_with_this_process(),
+            preexec_fn=end_with_parent,
         )
     except OSError as problem:
         raise errors.UsageError(f"Cannot start {launcher[0]}: {problem.strerror}. Check --launcher.") from None
@@ -71,26 +71,20 @@ def launch(job: Job, progress: Progress) -> None:
         raise errors.TransientError(
             f"A rank was killed, or the launcher failed (exit status {process.returncode}). The store is unchanged. "
             "If the system ran out of memory, give a lower --memory; otherwise run it again."
+            + (" A launcher of another MPI needs MPI4PY_LIBMPI set to its library." if job.settings.launcher else "")
             + "".join(f"\n  {line}" for line in last_words)
         )
 
 
 def _bundled_mpiexec() -> str:
     """The mpich wheel puts it beside Python's scripts, which need not be on PATH."""
-    beside = Path(sys.executable).with_name("mpiexec")
+    beside = Path(sys.executable).with_name(LOCAL_MPIEXEC)
     if beside.exists():
         return str(beside)
     from importlib import metadata
 
-    return next((str(file.locate()) for file in metadata.files("mpich") or () if file.name == "mpiexec"), "mpiexec")
-
-
-def _ending_with_this_process() -> Callable[[], Any] | None:
-    """Have Linux signal the launcher when this process ends, even by SIGKILL."""
-    if sys.platform != "linux":
-        return None
-    prctl = ctypes.CDLL(None).prctl
-    return lambda: prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+    installed = (str(file.locate()) for file in metadata.files("mpich") or () if file.name == LOCAL_MPIEXEC)
+    return next(installed, LOCAL_MPIEXEC)
 
 
 def _listen(lines: Iterable[str], progress: Progress) -> deque[str]:
