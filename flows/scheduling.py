@@ -64,7 +64,11 @@ def _next_time(cron: str, timezone: str) -> datetime:
 @contextmanager
 def _only_schedule_of(store: Path) -> Iterator[None]:
     """A store has one deployment, so a second schedule would overwrite the first."""
-    with (prefect_home() / f"termchurn-{store_label(store)}.lock").open("a") as lock:
+    try:
+        lock = (prefect_home() / f"termchurn-{store_label(store)}.lock").open("a")
+    except OSError as problem:
+        raise UsageError(f"Cannot write in {prefect_home()}: {problem.strerror}. Set PREFECT_HOME.") from None
+    with lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
