@@ -162,7 +162,7 @@ def _reading(job: Job, splits: dict[int, Split]) -> Iterator[Work]:
             yield Work(number, "read", split, _if_huge(size * is_one_document, job))
         else:
             streamed = 0
-            for batch in read_batches(split, job):
+            for batch in read_batches(split, job.settings, job.bounds, document_limit(job.memory)):
                 text_bytes = size_of(batch)
                 yield Work(number, "encode", batch, _if_huge(text_bytes, job))
                 del batch

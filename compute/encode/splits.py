@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import xxhash
 
 from termchurn import __version__
-from termchurn.compute.budget import document_limit
-from termchurn.compute.job import Bounds, Job
+from termchurn.compute.job import Bounds
 from termchurn.compute.readers import InputFile, Piece, cut
 from termchurn.settings import READING, TOKENS, Settings
 
@@ -82,16 +81,16 @@ def split_files(files: Sequence[InputFile], bounds: Bounds) -> list[Split]:
     return [split for split in splits if split]
 
 
-def read_batches(split: Split, job: Job) -> Iterator[Batch]:
+def read_batches(split: Split, settings: Settings, bounds: Bounds, document_limit: int) -> Iterator[Batch]:
     batch: Batch = []
     size = 0
     for number, file in enumerate(split):
-        for piece in cut(file, job.settings, job.bounds.piece_bytes, document_limit(job.memory)):
+        for piece in cut(file, settings, bounds.piece_bytes, document_limit):
             batch.append(Portion(number, file, piece))
             size += len(piece.data)
             # It may be a huge document, which must not outlive its batch.
             del piece
-            if size >= job.bounds.piece_bytes * 3 // 4:
+            if size >= bounds.piece_bytes * 3 // 4:
                 yield batch
                 batch, size = [], 0
     if batch:

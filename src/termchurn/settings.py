@@ -13,6 +13,9 @@ FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet", "gigaword")
 
 READING, TOKENS, COUNTING, STORE, TUNING = "Reading", "Tokens", "Counting", "Store", "Tuning and clusters"
 
+# What `tag` takes of them. Its tokens are the store's.
+TAG_SETTINGS = ("format", "docs", "text_field", "id_field", "encoding", "quoting", "markup", "ignore", "on_error")
+
 
 def default_store() -> str:
     """The store that a command uses without `--store`."""

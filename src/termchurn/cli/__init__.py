@@ -8,8 +8,12 @@ import sys
 import click
 
 from termchurn import __version__
+from termchurn.cli.applications import kwic, refine, tag
+from termchurn.cli.comparisons import diff, groups, keyness, runs
+from termchurn.cli.rankings import entropy, phrases, repeats, top
 from termchurn.cli.run import run
 from termchurn.cli.schedule import schedule
+from termchurn.cli.tables import export, sql
 from termchurn.cli.terminal import NoticeHandler, notice
 from termchurn.errors import TermchurnError
 
@@ -23,8 +27,10 @@ def termchurn() -> None:
     """
 
 
-termchurn.add_command(run)
-termchurn.add_command(schedule)
+for command in (run, schedule, top, phrases, entropy, repeats, kwic, refine, tag):
+    termchurn.add_command(command)
+for command in (groups, keyness, runs, diff, sql, export):
+    termchurn.add_command(command)
 
 
 def main() -> None:

@@ -1,0 +1,4 @@
+-- What top ranks.
+SELECT *
+FROM ngrams
+WHERE tf >= $least_tf

@@ -1,0 +1,3 @@
+-- The run's own row.
+SELECT *
+FROM run

@@ -1,0 +1,66 @@
+"""Checks what a caller passes to a query, and tokenises what a user types."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from termchurn import parsing
+from termchurn.errors import UsageError
+from termchurn.queries.snapshot import Snapshot
+from termchurn.settings import flag_name
+
+Value = TypeVar("Value")
+
+
+def checked(name: str, value: Any, parse: Callable[[Any], Value]) -> Value:
+    try:
+        return parse(value)
+    except ValueError as problem:
+        raise UsageError(f"{flag_name(name)} cannot be {value!r}: {problem}.") from None
+
+
+def count(name: str, value: Any, least: int = 0, most: int = 2**61) -> int:
+    return checked(name, value, parsing.whole(least, most))
+
+
+def page(limit: int, offset: int = 0) -> dict[str, Any]:
+    """The parameters of `LIMIT $limit OFFSET $offset`."""
+    return {"limit": count("limit", limit) or None, "offset": count("offset", offset)}
+
+
+def stored_length(snapshot: Snapshot, length: int | None) -> int | None:
+    if length is None:
+        return None
+    shortest, longest = snapshot.recorded["ngrams"]
+    if not shortest <= (length := count("length", length, 1)) <= longest:
+        raise UsageError(
+            f"This store has n-grams of {shortest} to {longest} tokens, and none of {length}. "
+            "Run termchurn again with a wider --ngrams."
+        )
+    return length
+
+
+def encodable(text: str) -> str:
+    """Bytes of a command line that were not UTF-8 become U+FFFD."""
+    if not isinstance(text, str):
+        raise UsageError(f"Expected text, and got a {type(text).__name__}.")
+    return text.encode(errors="surrogatepass").decode(errors="replace")
+
+
+def typed_segments(snapshot: Snapshot, text: str) -> list[list[str]]:
+    """Tokens of the store, as any listing prints them, stand as they are. Other text is tokenised as the corpus was."""
+    text = encodable(text)
+    pieces = text.split(" ")
+    if all(word["tf"] for word in snapshot.rows("entropy_of_words", words=pieces, **page(0)).records()):
+        return [pieces]
+    from termchurn.compute.tokenizer import segments
+
+    return segments(text, snapshot.tokenization)
+
+
+def typed_tokens(snapshot: Snapshot, text: str) -> list[str]:
+    return [token for segment in typed_segments(snapshot, text) for token in segment]
+
+
+def typed_phrase(snapshot: Snapshot, text: str) -> str:
+    """As `ngrams` spells it."""
+    return " ".join(typed_tokens(snapshot, text))

@@ -1,0 +1,144 @@
+"""What sets one group apart from others, and one run from another."""
+
+import difflib
+from collections.abc import Callable
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from termchurn import parsing
+from termchurn.errors import UsageError
+from termchurn.queries import folding
+from termchurn.queries.arguments import checked, encodable, page
+from termchurn.queries.folding import Finding
+from termchurn.queries.history import Change
+from termchurn.queries.rankings import groups
+from termchurn.queries.rows import Rows, statement
+from termchurn.queries.snapshot import Snapshot
+
+SIZES = {"df": "documents", "tf": "tokens"}
+DIRECTIONS = ("both", "rising", "falling")
+
+FIRST_CANDIDATES = 3000
+
+_ONLY_FOR_FOLDING = ["scored", "other_scored", "totals", "is_higher"]
+
+
+def keyness(
+    snapshot: Snapshot,
+    group: str,
+    against: str | None = None,
+    by: str = "df",
+    limit: int = 20,
+    offset: int = 0,
+    numbers: bool = False,
+    fragments: bool = False,
+) -> Rows:
+    unit = _unit(by)
+    sizes = {row["group_name"]: row[unit] for row in groups(snapshot).records()}
+    group, against = _group(sizes, group), None if against is None else _group(sizes, against)
+    if group == against or len(sizes) < 2:
+        raise UsageError(f"There is no other group to compare {group!r} with. Name one, or --group-by another field.")
+    other_size = sum(sizes.values()) - sizes[group] if against is None else sizes[against]
+
+    def candidates(most: int | None) -> pa.Table:
+        cursor = snapshot.cursor()
+        counts = cursor.sql(statement("keyness_counts"), params={"group": group, "against": against, "by": by})
+        return _contrast(cursor, counts, sizes[group], other_size, "rising", most)
+
+    longest = snapshot.recorded["ngrams"][1]
+    return _ranking(snapshot, candidates, longest, numbers, fragments, **page(limit, offset))
+
+
+def diff(
+    change: Change,
+    by: str = "df",
+    limit: int = 20,
+    offset: int = 0,
+    direction: str = "both",
+    numbers: bool = False,
+    fragments: bool = False,
+) -> Rows:
+    old, new, unit = change.old, change.new, _unit(by)
+    checked("direction", direction, parsing.one_of(DIRECTIONS))
+    shortest, longest = change.lengths
+    parameters = {"by": by, "shortest": shortest, "longest": longest, "only_added": change.only_added}
+    for name, run in (("old", old), ("new", new)):
+        parameters |= {f"{name}_size": float(run.run[unit]), f"{name}_cut_off": run.recorded["min_count"]}
+
+    def candidates(most: int | None) -> pa.Table:
+        # Pairing every n-gram of two runs takes seconds, so the usual question is answered once.
+        remembered = new.memo if most == FIRST_CANDIDATES else {}
+        if (key := ("diff", old.run["run_id"], by, direction)) not in remembered:
+            with change.connect() as both:
+                counts = both.sql(statement("diff_counts"), params=parameters)
+                size = new.run[unit] - old.run[unit] * change.only_added
+                remembered[key] = _contrast(both, counts, size, old.run[unit], direction, most)
+        return remembered[key]
+
+    return _ranking(new, candidates, longest, numbers, fragments, **page(limit, offset))
+
+
+def _unit(by: str) -> str:
+    return SIZES[checked("by", by, parsing.one_of(tuple(SIZES)))]
+
+
+def _group(sizes: dict[str, int], name: Any) -> str:
+    name = encodable(str(name))
+    if name not in sizes:
+        offered = difflib.get_close_matches(name, sizes, 5) or list(sizes)[:5]
+        raise UsageError(
+            f"There is no group {name!r}. Of the {len(sizes):,} that `termchurn groups` lists, "
+            f"try {', '.join(map(repr, offered))}."
+        )
+    return name
+
+
+def _contrast(
+    cursor: duckdb.DuckDBPyConnection,
+    counts: duckdb.DuckDBPyRelation,
+    size: int,
+    other_size: int,
+    direction: str,
+    most: int | None,
+) -> pa.Table:
+    cursor.register("counts", counts)
+    sizes = {"size": float(size), "other_size": float(other_size)}
+    return cursor.sql(statement("contrast"), params=sizes | {"direction": direction, "limit": most}).to_arrow_table()
+
+
+def _ranking(
+    snapshot: Snapshot,
+    candidates: Callable[[int | None], pa.Table],
+    longest: int,
+    numbers: bool,
+    fragments: bool,
+    limit: int | None,
+    offset: int,
+) -> Rows:
+    """Thin ever more candidates, until those that were not seen could not change the page."""
+    end = limit and offset + limit
+    most = end and max(FIRST_CANDIDATES, 30 * end)
+    while True:
+        table = candidates(most)
+        findings = every = [_finding(row) for row in table.to_pylist()]
+        if not numbers:
+            findings = folding.without_numbers(findings, snapshot.stop_words)
+        if not fragments:
+            findings = folding.folded(folding.chained(findings, longest), longest, snapshot.stop_words)
+        if not end or len(every) != most:
+            break
+        if len(findings) >= end and every[-1].strength < folding.REACH * findings[end - 1].strength:
+            break
+        most = 8 * len(every)
+    listed = table.drop_columns(_ONLY_FOR_FOLDING).schema
+    cursor = snapshot.cursor()
+    rows = pa.Table.from_pylist([finding.row for finding in findings[offset:end]], listed)
+    return Rows(cursor, [cursor.from_arrow(rows)], snapshot)
+
+
+def _finding(row: dict[str, Any]) -> Finding:
+    count = row["scored"] if row["is_higher"] else row["other_scored"]
+    words = tuple(row["ngram"].split(" "))
+    return Finding(words, row["is_higher"], count, round(row["log_likelihood"], 9), row["totals"], row)

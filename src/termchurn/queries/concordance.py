@@ -1,0 +1,74 @@
+"""A phrase's occurrences in context, from the store's shards."""
+
+from collections.abc import Iterator
+
+import duckdb
+import pyarrow as pa
+
+from termchurn.compute.encode.shards import Shard, is_intact
+from termchurn.compute.occurrences import Occurrences
+from termchurn.errors import UsageError
+from termchurn.queries.arguments import count, page, typed_segments
+from termchurn.queries.rows import Rows, statement
+from termchurn.queries.snapshot import Snapshot
+
+WIDEST_CONTEXT = 1000
+TOKENS_AT_ONCE = 1_000_000
+
+_TEXTS = dict.fromkeys(("left", "match", "right"), pa.large_string())
+_SCHEMA = pa.schema({"doc_id": pa.int64(), "position": pa.int64(), **_TEXTS})
+
+
+def kwic(snapshot: Snapshot, phrase: str, limit: int = 20, offset: int = 0, context: int = 8) -> Rows:
+    if not (segments := typed_segments(snapshot, phrase)):
+        raise UsageError(f"{phrase!r} has no word to look for.")
+    context = count("context", context, most=WIDEST_CONTEXT)
+    rows_at_once = 1 + TOKENS_AT_ONCE // (2 * context + sum(map(len, segments)))
+    found = _occurrences(snapshot, segments, **page(limit, offset))
+    cursor = snapshot.cursor()
+
+    def with_documents(batches: list[pa.RecordBatch]) -> duckdb.DuckDBPyRelation:
+        cursor.register("occurrences", pa.Table.from_batches(batches, _SCHEMA))
+        return cursor.sql(statement("kwic"))
+
+    def parts() -> Iterator[duckdb.DuckDBPyRelation]:
+        batches: list[pa.RecordBatch] = []
+        for first_document, occurrences in found:
+            for at in range(0, len(occurrences), rows_at_once):
+                some = occurrences[at : at + rows_at_once]
+                places = {"doc_id": first_document + some.documents, "position": some.starts}
+                batches.append(pa.record_batch(places | some.in_context(context), _SCHEMA))
+                if sum(map(len, batches)) >= rows_at_once:
+                    yield with_documents(batches)
+                    batches = []
+        yield with_documents(batches)
+
+    return Rows(cursor, parts(), snapshot)
+
+
+def _occurrences(
+    snapshot: Snapshot, segments: list[list[str]], limit: int | None, offset: int
+) -> Iterator[tuple[int, Occurrences]]:
+    """Those of each shard that are on the page, with the number of the shard's first document."""
+    shards = snapshot.cursor().execute("SELECT name, first_doc_id FROM shards WHERE documents > 0 ORDER BY 2")
+    passed = 0
+    for name, first_document in shards.fetchall():
+        if limit and passed >= offset + limit:
+            return
+        found = Occurrences.find(_shard(snapshot, name), segments)
+        yield first_document, found[max(0, offset - passed) : limit and offset + limit - passed]
+        passed += len(found)
+
+
+def _shard(snapshot: Snapshot, name: str) -> Shard:
+    path = snapshot.folder.shards / name
+    try:
+        if snapshot.memo.get(("intact", name)) or is_intact(path):
+            snapshot.memo["intact", name] = True
+            return Shard.read(path)
+    except OSError:
+        pass
+    raise UsageError(
+        f"The concordance needs the tokenised text in {path}, which is missing or damaged. "
+        "Run termchurn again on the same store, which rebuilds it."
+    )

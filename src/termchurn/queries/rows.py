@@ -1,0 +1,84 @@
+"""The result of a query, which is computed as it is read."""
+
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from termchurn.errors import TermchurnError, UsageError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+BATCH_ROWS = 10_000
+
+
+@functools.cache
+def statement(name: str) -> str:
+    return (resources.files("termchurn.sql") / "queries" / f"{name}.sql").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`parts` are one or more relations of `cursor` with the same columns, and may be a generator.
+
+    `owner` is whatever must outlive the cursor.
+    """
+
+    cursor: duckdb.DuckDBPyConnection
+    parts: Iterable[duckdb.DuckDBPyRelation]
+    owner: object = None
+
+    def frame(self) -> "pl.DataFrame":
+        import polars as pl
+
+        return pl.concat([_frame(part) for part in self.parts])
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(part.columns, row, strict=True)) for part in self.parts for row in part.fetchall()]
+
+    def project(self, columns: str) -> "Rows":
+        return Rows(self.cursor, (part.project(columns) for part in self.parts), self.owner)
+
+    def held(self) -> "Rows":
+        """The same rows, computed once to be read more than once."""
+        return Rows(self.cursor, [part.materialize() for part in self.parts], self.owner)
+
+    def stream(self, relation: duckdb.DuckDBPyRelation) -> Iterator[Sequence[tuple[Any, ...]]]:
+        """The rows of a part, or of a relation made from one, a batch at a time."""
+        # A relation's own methods would compute every row first.
+        self.cursor.register("streamed_rows", relation)
+        self.cursor.execute("FROM streamed_rows")
+        while batch := self.cursor.fetchmany(BATCH_ROWS):
+            yield batch
+
+
+def _frame(relation: duckdb.DuckDBPyRelation) -> "pl.DataFrame":
+    import polars as pl
+
+    # Polars has no intervals, but it has durations.
+    intervals = [place for place, kind in enumerate(relation.types) if kind.id == "interval"]
+    if not intervals:
+        return relation.pl()
+    columns = [
+        duckdb.SQLExpression(f"epoch_us(#{place + 1})" if place in intervals else f"#{place + 1}").alias(name)
+        for place, name in enumerate(relation.columns)
+    ]
+    return relation.project(*columns).pl().with_columns(pl.nth(intervals).cast(pl.Duration("us")))
+
+
+@contextmanager
+def explaining_queries() -> Iterator[None]:
+    """Turn what DuckDB raises into termchurn's errors."""
+    try:
+        yield
+    except duckdb.InterruptException:
+        raise KeyboardInterrupt from None
+    except (duckdb.OutOfMemoryException, duckdb.InternalException, duckdb.FatalException) as problem:
+        raise TermchurnError(str(problem).partition("\n")[0]) from None
+    except duckdb.Error as problem:
+        raise UsageError(str(problem)) from None

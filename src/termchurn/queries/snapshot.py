@@ -1,0 +1,131 @@
+"""One run's database, open for reading."""
+
+import json
+import os
+import tempfile
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from termchurn.errors import TransientError, UsageError
+from termchurn.folder import StoreFolder, require_known_format
+from termchurn.queries.rows import Rows, statement
+from termchurn.settings import TOKENS, Settings
+
+# The tables that a store may lack, and how to get them.
+OPTIONAL_TABLES = {
+    "phrases": "without --no-phrases",
+    "groups": "with --group-by FIELD",
+    "group_ngrams": "with --group-by FIELD",
+    "repeats": "with --repeats L, such as --repeats 12",
+}
+
+
+def locate(folder: StoreFolder, run: str | None) -> Path:
+    """The file of a kept run, or of the current one."""
+    folder.check_format()
+    try:
+        if run in folder.run_ids():
+            return folder.database(str(run))
+        current = folder.current.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        raise UsageError(
+            f"There is no store at {folder.path}: it has no {folder.current.name}. "
+            "Build one with `termchurn run FILES`, or name its folder with --store."
+        ) from None
+    except OSError as problem:
+        raise UsageError(f"Cannot read the store at {folder.path}: {problem.strerror}.") from None
+    # Within a process, DuckDB lets nobody share a path with a writer, as a plain `duckdb.connect` is.
+    # The file's other name leaves `current.duckdb` to the user.
+    for path in folder.runs.glob("*.duckdb"):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), current):
+                return path
+    return folder.current
+
+
+def identity(path: Path) -> tuple[int, ...]:
+    """Changes when the file is replaced or removed."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def connect(path: Path, name: str = "store", **config: Any) -> duckdb.DuckDBPyConnection:
+    """A DuckDB of its own, with the file attached: connecting to a path could give the file that it named before."""
+    defaults: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "python_enable_replacements": False,
+        "temp_directory": str(Path(tempfile.gettempdir(), f"termchurn-{os.urandom(8).hex()}")),
+    }
+    connection = duckdb.connect(":memory:", config=defaults | config)
+    attach(connection, path, name)
+    return _using(connection, name)
+
+
+def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None:
+    try:
+        connection.execute(f"ATTACH ? AS {name} (READ_ONLY, TYPE duckdb)", [str(path)])
+        [(version,)] = connection.execute(f"SELECT format_version FROM {name}.run").fetchall()
+    except (duckdb.Error, ValueError) as problem:
+        cause = str(problem).partition("\n")[0]
+        if not path.exists():
+            raise TransientError(f"A newer run has just removed {path}. Try again.") from None
+        if isinstance(problem, duckdb.ResourceInUseException) or "Could not set lock" in cause:
+            raise UsageError(
+                f"A DuckDB client has {path} open for writing. Close it, or open the store there for reading only: "
+                "`duckdb -readonly`, or `read_only=True`."
+            ) from None
+        raise UsageError(
+            f"Cannot read {path} ({cause}). If a later termchurn wrote it, upgrade. If not, run termchurn again."
+        ) from None
+    require_known_format(version, path)
+
+
+def _using(connection: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyConnection:
+    connection.execute(f"USE {name}; SET enable_progress_bar = false")
+    return connection
+
+
+class Snapshot:
+    """It stays whole when its file is replaced or pruned. Threads may share it: each query has its own cursor."""
+
+    def __init__(self, folder: StoreFolder, run: str | None = None) -> None:
+        self.folder, self.path = folder, locate(folder, run)
+        self.identity = identity(self.path)
+        self._connection = connect(self.path)
+        # What is slow to work out, and cannot change.
+        self.memo: dict[Any, Any] = {}
+        [self.run] = self.rows("info").records()
+        self.recorded: dict[str, Any] = json.loads(self.run["settings"])
+        if run not in (None, self.run["run_id"]):
+            raise UsageError(f"{folder.path} has no run {run!r}. `termchurn runs` lists those that it keeps.")
+
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        return _using(self._connection.cursor(), "store")
+
+    def rows(self, name: str, **parameters: Any) -> Rows:
+        """The result of a file of sql/queries."""
+        cursor = self.cursor()
+        return Rows(cursor, [cursor.sql(statement(name), params=parameters or None)], self)
+
+    @cached_property
+    def tokenization(self) -> Settings:
+        return Settings(**{name: self.recorded[name] for name in Settings().as_dict(TOKENS)})
+
+    @cached_property
+    def stop_words(self) -> set[str]:
+        return {word for (word,) in self.cursor().execute("SELECT word FROM stoplist").fetchall()}
+
+    @cached_property
+    def tables(self) -> set[str]:
+        return {name for (name,) in self.cursor().execute("SHOW TABLES").fetchall()}
+
+    def require(self, table: str) -> None:
+        if table in OPTIONAL_TABLES and table not in self.tables:
+            raise UsageError(f"This store has no {table}. Run termchurn again {OPTIONAL_TABLES[table]}.")

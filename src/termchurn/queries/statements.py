@@ -1,0 +1,51 @@
+"""A user's own SQL, which is trusted. console.py is for SQL that is not."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+
+from termchurn.errors import UsageError
+from termchurn.queries.arguments import count, encodable
+from termchurn.queries.rows import Rows
+from termchurn.queries.snapshot import Snapshot, connect
+
+
+def sql(snapshot: Snapshot, query: str, parameters: Any = None, limit: int = 0) -> Rows:
+    cursor = snapshot.cursor()
+    query = without_final_semicolon(encodable(query))
+    if any(found.type != duckdb.StatementType.SELECT for found in statements_of(cursor, query)):
+        # It may change settings, or make tables, which other queries must not see.
+        cursor = connect(snapshot.path)
+    with naming_flags(snapshot):
+        relation = cursor.sql(query, params=parameters)
+    return Rows(cursor, [relation.limit(int(limit)) if count("limit", limit) else relation], snapshot)
+
+
+def statements_of(cursor: duckdb.DuckDBPyConnection, query: str) -> list[duckdb.Statement]:
+    if not (found := cursor.extract_statements(query)):
+        raise UsageError("The query is empty. Try: SELECT * FROM top_ngrams LIMIT 10")
+    return found
+
+
+def without_final_semicolon(query: str) -> str:
+    """So that it can be a subquery, even where a comment follows the semicolon."""
+    text = query.encode()
+    for start, kind in reversed(duckdb.tokenize(query)):
+        if kind != duckdb.token_type.comment and text[start : start + 1] not in (b";", b""):
+            break
+        text = text[:start]
+    return text.decode()
+
+
+@contextmanager
+def naming_flags(snapshot: Snapshot) -> Iterator[None]:
+    """Say how to get a table that the store was built without."""
+    try:
+        yield
+    except (duckdb.CatalogException, UsageError) as problem:
+        if missing := re.search(r"Table with name (\w+) does not exist", str(problem)):
+            snapshot.require(missing[1].lower())
+        raise

@@ -1,0 +1,73 @@
+"""The keyphrases of any documents, weighed by what the store knows of their words."""
+
+import logging
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from termchurn.compute.candidates import candidates
+from termchurn.compute.encode.maker import ShardMaker
+from termchurn.compute.encode.shards import Shard
+from termchurn.compute.encode.splits import Split, read_batches, split_files
+from termchurn.compute.job import Bounds
+from termchurn.errors import UsageError
+from termchurn.inputs import gather
+from termchurn.queries.arguments import page
+from termchurn.queries.rows import Rows, statement
+from termchurn.queries.snapshot import Snapshot
+from termchurn.settings import TAG_SETTINGS, TOKENS, Settings
+
+# Scoring takes about a hundred bytes for each byte of a document.
+DOCUMENT_LIMIT_BYTES = 32_000_000
+
+_NO_TAGS = "SELECT '' AS id, '' AS tag, 0::DOUBLE AS score LIMIT 0"
+
+log = logging.getLogger("termchurn")
+
+
+def tag(snapshot: Snapshot, inputs: Any, limit: int = 10, **reading: Any) -> Rows:
+    if unknown := sorted(reading.keys() - set(TAG_SETTINGS)):
+        raise UsageError(f"tag has no setting {unknown[0]!r}. It takes: limit, {', '.join(TAG_SETTINGS)}.")
+    inherited = snapshot.tokenization.as_dict(TOKENS) | {name: snapshot.recorded[name] for name in ("markup", "ignore")}
+    given = {name: value for name, value in reading.items() if value is not None}
+    settings = Settings(**inherited | given, store=str(snapshot.folder.path))
+    most, cursor = page(limit)["limit"], snapshot.cursor()
+
+    def parts() -> Iterator[duckdb.DuckDBPyRelation]:
+        for shard, split in _shards(inputs, settings):
+            for file, line, reason in zip(shard.reject_files, shard.reject_lines, shard.reject_reasons, strict=True):
+                log.warning("Skipped %s, line %d: %s", split[file].name, line, reason)
+            if len(shard.ends):
+                yield _tags(cursor, shard, split, snapshot.recorded["window"], most)
+        yield cursor.sql(_NO_TAGS)
+
+    return Rows(cursor, parts(), snapshot)
+
+
+def _shards(inputs: Any, settings: Settings) -> Iterator[tuple[Shard, Split]]:
+    bounds = Bounds.from_environment()
+    maker = ShardMaker(settings, bounds, DOCUMENT_LIMIT_BYTES)
+    with tempfile.TemporaryDirectory(prefix="termchurn-") as spool:
+        for split in split_files(gather(inputs, settings, Path(spool)), bounds):
+            for batch in read_batches(split, settings, bounds, DOCUMENT_LIMIT_BYTES):
+                yield maker.make(batch), split
+
+
+def _tags(
+    cursor: duckdb.DuckDBPyConnection, shard: Shard, split: Split, window: int, limit: int | None
+) -> duckdb.DuckDBPyRelation:
+    cursor.register(
+        "vocabulary", pa.table({"token": np.arange(len(shard.words), dtype=np.uint32), "word": shard.words})
+    )
+    words = cursor.sql(statement("tag_words"), params={"window": window}).to_arrow_table()
+    places = (f"{split[file].name}:{line}" for file, line in zip(shard.files, shard.lines, strict=True))
+    ids = [place if own is None else own for own, place in zip(shard.ids.to_pylist(), places, strict=True)]
+    cursor.register("tag_words", words)
+    cursor.register("tagged", pa.table({"document": np.arange(len(ids)), "id": ids, "length": shard.lengths}))
+    cursor.register("candidates", candidates(shard, words["is_content"].to_numpy()))
+    return cursor.sql(statement("tag"), params={"limit": limit})
