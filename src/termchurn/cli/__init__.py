@@ -10,6 +10,7 @@ import click
 from termchurn import __version__
 from termchurn.cli.applications import kwic, refine, tag
 from termchurn.cli.comparisons import diff, groups, keyness, runs
+from termchurn.cli.dashboard import dashboard
 from termchurn.cli.rankings import entropy, phrases, repeats, top
 from termchurn.cli.run import run
 from termchurn.cli.schedule import schedule
@@ -29,7 +30,7 @@ def termchurn() -> None:
 
 for command in (run, schedule, top, phrases, entropy, repeats, kwic, refine, tag):
     termchurn.add_command(command)
-for command in (groups, keyness, runs, diff, sql, export):
+for command in (groups, keyness, runs, diff, sql, export, dashboard):
     termchurn.add_command(command)
 
 

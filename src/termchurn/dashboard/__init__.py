@@ -1,0 +1,1 @@
+"""The dashboard and the HTTP API. Both only present what `Store` answers."""

@@ -1,0 +1,46 @@
+"""How each column appears in a table."""
+
+from typing import NamedTuple
+
+
+class Column(NamedTuple):
+    label: str
+    kind: str
+    """A branch of `cell` in templates/parts.html."""
+    hint: str = ""
+
+
+COLUMNS = {
+    "ngram": Column("Phrase", "term"),
+    "word": Column("Word", "term"),
+    "tag": Column("Tag", "term"),
+    "text": Column("Passage", "passage"),
+    "n": Column("Length", "number", "Length in tokens"),
+    "tf": Column("Count", "number", "Occurrences (tf)"),
+    "df": Column("Documents", "number", "Documents that hold it (df)"),
+    "idf": Column("idf", "number", "The higher, the fewer documents hold it"),
+    "tfidf": Column("tf·idf", "score", "High for what is frequent in few documents"),
+    "ridf": Column("Residual idf", "number", "High for what clusters in fewer documents than chance would give"),
+    "entropy": Column("Entropy", "number", "Variety of its neighbours, in bits"),
+    "left_entropy": Column("Left entropy", "number", "Variety of what comes before it, in bits"),
+    "right_entropy": Column("Right entropy", "number", "Variety of what comes after it, in bits"),
+    "score": Column("Score", "score"),
+    "weight": Column("Weight", "number", "How much the word should count in the query"),
+    "keep": Column("Kept", "switch"),
+    "count": Column("Count", "number"),
+    "other_count": Column("Others", "number"),
+    "old_count": Column("Old", "number"),
+    "new_count": Column("New", "number"),
+    "log_likelihood": Column("Log-likelihood", "score", "The strength of the evidence"),
+    "log_ratio": Column("Log ratio", "number", "The size of the difference: each 1 is a doubling"),
+    "group_name": Column("Group", "group"),
+    "documents": Column("Documents", "number"),
+    "tokens": Column("Tokens", "number"),
+    "per_million": Column("Per million", "score", "Occurrences per million tokens of the group"),
+    "stage": Column("Stage", "text"),
+    "seconds": Column("Seconds", "number"),
+    "id": Column("Example", "text", "The first document that has it"),
+    "path": Column("File", "text"),
+    "line": Column("Line", "number"),
+    "reason": Column("Reason", "text"),
+}

@@ -1,0 +1,21 @@
+"""Frames through the command line's writers, so that a download is what `--output` prints."""
+
+import duckdb
+from fastapi import Response
+from polars import DataFrame
+
+from termchurn.queries.formats import WRITERS
+from termchurn.queries.rows import Rows, explaining_queries
+
+_MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
+
+
+def download(frame: DataFrame, name: str, output: str) -> Response:
+    with explaining_queries(), duckdb.connect(config={"threads": 1}) as connection:
+        rows = Rows(connection, [connection.from_arrow(frame.to_arrow())])
+        return attachment("".join(WRITERS[output](rows)), name, output)
+
+
+def attachment(text: str, name: str, output: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}.{output}"'}
+    return Response(text, headers=headers, media_type=_MEDIA_TYPES[output])

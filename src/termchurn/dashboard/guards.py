@@ -1,0 +1,86 @@
+"""Who may ask, and what a browser may do with the answer."""
+
+import base64
+import re
+import secrets
+from contextlib import suppress
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY_BYTES = 1_000_000
+
+# Any port, since a tunnel may change it.
+_LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+
+# Plotly adds an empty <style> element and fills it through the CSS object model.
+_EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
+_HEADERS = {
+    "Content-Security-Policy": (
+        f"default-src 'none'; script-src 'self'; style-src 'self' {_EMPTY_STYLE}; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    # With no-referrer, a form's Origin would be null.
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-cache, private",
+}
+
+
+def comes_from_another_site(headers: Headers) -> bool:
+    return headers.get("sec-fetch-site") in ("cross-site", "same-site")
+
+
+class Guard:
+    """Checks Host, Origin and the token before anything else sees a request, and adds the headers to every answer."""
+
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self.app = app
+        self.token = token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        return await (self._refusal(Request(scope)) or self.app)(scope, receive, send_with_headers)
+
+    def _refusal(self, request: Request) -> Response | None:
+        headers = request.headers
+        host = headers.get("host", "")
+        # A site that points its own name at this machine has no token, so with one, any name is safe.
+        if not self.token and not _LOCAL_HOST.fullmatch(host):
+            return _refuse(400, "The Host header must be 127.0.0.1 or localhost. Any other name needs --token.")
+        is_own_origin = headers.get("origin") in (None, f"http://{host}", f"https://{host}")
+        is_followed_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
+        if not is_own_origin or (comes_from_another_site(headers) and not is_followed_link):
+            return _refuse(403, "Pages of another origin may not call this server.")
+        if self.token and not secrets.compare_digest(_offered_token(headers), self.token.encode()):
+            refusal = _refuse(401, "Send the token as `Authorization: Bearer TOKEN`, or as the password in a browser.")
+            refusal.headers["WWW-Authenticate"] = 'Basic realm="termchurn"'
+            return refusal
+        return None
+
+
+def _refuse(status: int, message: str) -> Response:
+    return JSONResponse({"detail": message}, status)
+
+
+def _offered_token(headers: Headers) -> bytes:
+    scheme, _, value = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return value.strip().encode()
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            return base64.b64decode(value).partition(b":")[2]
+    return b""

@@ -1,0 +1,61 @@
+"""What pages and routes take from a request."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import Depends, Query, Request
+from pydantic import BeforeValidator
+
+from termchurn.errors import UsageError
+from termchurn.store import Store
+
+MAX_ROWS = 100_000
+MAX_OFFSET = 1_000_000
+MAX_QUERY_CHARACTERS = 4_000
+MAX_TEXT_CHARACTERS = 100_000
+PAGE_ROWS = 50
+
+
+class NoStoreError(UsageError):
+    """The store has no run that can be read, at least not yet."""
+
+
+def _store(
+    request: Request, run: Annotated[str, Query(description="A kept run's id. By default, the newest.")] = ""
+) -> Store:
+    store: Store = request.app.state.pinned_store(run) if run else request.app.state.store
+    try:
+        request.state.info = store.info().row(0, named=True)
+    except UsageError as problem:
+        raise (problem if run else NoStoreError(str(problem))) from None
+    return store
+
+
+def _blank_is_none(value: Any) -> Any:
+    """A form sends the fields that were left empty too."""
+    return None if value == "" else value
+
+
+_OPTIONAL = BeforeValidator(_blank_is_none)
+
+OpenStore = Annotated[Store, Depends(_store)]
+Limit = Annotated[int, Query(ge=1, le=MAX_ROWS, description="The most rows to give.")]
+Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="Rows to pass over.")]
+Page = Annotated[int, Query(ge=1, le=MAX_OFFSET // PAGE_ROWS)]
+Output = Annotated[Literal["json", "csv", "jsonl"], Query(description="`csv` and `jsonl` download the rows.")]
+
+Typed = Annotated[
+    str, Query(max_length=MAX_QUERY_CHARACTERS, description="Words, which are tokenised as the corpus was.")
+]
+Contains = Annotated[
+    str, Query(max_length=MAX_QUERY_CHARACTERS, description="Only those that hold these words, side by side.")
+]
+Length = Annotated[int | None, Query(ge=1, description="Only those of this many tokens."), _OPTIONAL]
+MinTf = Annotated[
+    int | None, Query(ge=1, description="Only words this frequent. By default, chosen for the corpus."), _OPTIONAL
+]
+Measure = Annotated[Literal["tfidf", "tf", "df", "ridf"], Query(description="What to rank by.")]
+Unit = Annotated[Literal["df", "tf"], Query(description="Count documents, or occurrences.")]
+Order = Annotated[Literal["specific", "generic"], Query(description="Which end of the ranking comes first.")]
+Direction = Annotated[Literal["both", "rising", "falling"], Query(description="Which changes to list.")]
+Numbers = Annotated[bool, Query(description="Also bare numbers and dates.")]
+Fragments = Annotated[bool, Query(description="Do not fold fragments into longer phrases.")]
