@@ -7,14 +7,12 @@ from typing import Any
 from prefect.artifacts import create_table_artifact
 
 from termchurn.compute.readers.faults import printable
+from termchurn.errors import UsageError
 from termchurn.flows.naming import store_label
 from termchurn.folder import StoreFolder
 from termchurn.pipeline import Outcome
 
 ROWS = 25
-
-TOP_PHRASES = "SELECT rank, ngram AS phrase, tf, df, score FROM phrases ORDER BY rank LIMIT ?"
-TOP_NGRAMS = "SELECT ngram, n, tf, df, tfidf FROM top_ngrams ORDER BY round(tfidf, 9) DESC, tf DESC, ngram LIMIT ?"
 
 MARKDOWN = re.compile(r"[\\`*_~<\[@]|&\S+;|://|www\.|^[-+#>]|^\d+[.)]( |$)", re.IGNORECASE)
 
@@ -22,19 +20,30 @@ log = logging.getLogger("termchurn")
 
 
 def report(outcome: Outcome) -> None:
-    """Show the top phrases."""
-    import duckdb
+    """Show the top phrases, and what changed since the run before."""
+    from termchurn.queries import comparisons, history, rankings
+    from termchurn.queries.snapshot import Snapshot
 
     if outcome.is_unchanged:
         log.debug(f"Nothing has changed since run {outcome.run_id}, so nothing was published.")
     else:
         log.debug(f"Published run {outcome.run_id} in {outcome.store}: {outcome.documents:,} documents.")
-    with duckdb.connect(StoreFolder(outcome.store).database(outcome.run_id), read_only=True) as store:
-        has_phrases = ("phrases",) in store.execute("SHOW TABLES").fetchall()
-        top = store.sql(TOP_PHRASES if has_phrases else TOP_NGRAMS, params=[ROWS])
-        rows = [dict(zip(top.columns, row, strict=True)) for row in top.fetchall()]
-    what = "phrases" if has_phrases else "n-grams"
-    _table(rows, f"top-{what.replace('-', '')}", outcome, f"The top {what} of run {outcome.run_id}")
+    snapshot = Snapshot(StoreFolder(outcome.store), outcome.run_id)
+    if "phrases" in snapshot.tables:
+        top = rankings.phrases(snapshot, limit=ROWS).project("rank, ngram AS phrase, tf, df, score")
+        _table(top.records(), "top-phrases", outcome, f"The top phrases of run {outcome.run_id}")
+    else:
+        top = rankings.top(snapshot, limit=ROWS)
+        _table(top.records(), "top-ngrams", outcome, f"The top n-grams of run {outcome.run_id}")
+
+    if outcome.is_unchanged:
+        return
+    try:
+        change = history.Change(snapshot)
+    except UsageError as refusal:
+        log.debug(f"There is no table of changes. {refusal}")
+        return
+    _table(comparisons.diff(change, limit=ROWS).records(), "changes", outcome, change.description)
 
 
 def _table(rows: list[dict[str, Any]], name: str, outcome: Outcome, description: str) -> None:

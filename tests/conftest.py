@@ -2,6 +2,9 @@ import json
 import os
 
 import pytest
+from running import ADDRESSES
+
+import termchurn
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -15,3 +18,9 @@ def own_environment():
 def set_bounds(monkeypatch):
     """Lower the sizes of buffers, messages and counters, for the runs of this test."""
     return lambda **bounds: monkeypatch.setenv("TERMCHURN_BOUNDS", json.dumps(bounds))
+
+
+@pytest.fixture(scope="session")
+def demo_store(own_environment, tmp_path_factory):
+    """What `make demo` builds."""
+    return termchurn.run(ADDRESSES, store=tmp_path_factory.mktemp("demo"), group_by="party", repeats=12)

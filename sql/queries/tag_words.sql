@@ -32,6 +32,7 @@ counted AS (
     SELECT
         token,
         word,
+        word NOT IN (FROM stoplist) AND regexp_matches(word, '\pL') AS is_content,
         coalesce(COLUMNS('^(tf|df|entropy|preceded|followed|after_stop|before_stop)$'), 0) AS "\0",
         coalesce(log2(documents / df * (1 - exp(-tf / documents))), 0) AS ridf
     FROM vocabulary
@@ -44,10 +45,10 @@ counted AS (
 SELECT
     token,
     word,
-    word NOT IN (FROM stoplist) AND regexp_matches(word, '\pL') AS is_content,
-    1 - entropy / (coalesce(highest, 0) + 0.1) AS specificity,
-    log2((documents + 2) / (df + 1)) / log2(documents + 2) AS rarity,
-    least(0.8, 0.05 + greatest(0, (ridf * df + 1) / (df + 2))) AS burstiness,
+    is_content,
+    if(is_content, 1 - entropy / (coalesce(highest, 0) + 0.1), NULL) AS specificity,
+    if(is_content, log2((documents + 2) / (df + 1)) / log2(documents + 2), NULL) AS rarity,
+    if(is_content, least(0.8, 0.05 + greatest(0, (ridf * df + 1) / (df + 2))), NULL) AS burstiness,
     -- Modifiers are followed by content words, heads follow them and end clauses, and verbs do little of either.
     least(1, (followed - before_stop + 1) / (tf + 2) / 0.7) AS opening,
     sqrt(

@@ -55,6 +55,12 @@ def test_a_run_shows_its_stages_progress_logs_and_results(server, corpus, tmp_pa
     phrases = [(row["phrase"], row["tf"]) for row in shown["top-phrases"]]
     assert phrases == query(store, "SELECT ngram, tf FROM phrases ORDER BY rank") != []
 
+    write_jsonl(corpus / "later.jsonl", [{"text": "printer on fire"}] * 20)
+    cli("run", corpus, "--store", store, env=server.env)
+    (later,) = (each for each in server.runs(store) if each["id"] != run["id"])
+    risen = tables(server, later)["changes"][0]
+    assert (risen["ngram"], risen["old_count"], risen["new_count"]) == ("printer on fire", None, 20)
+
 
 def test_standard_input_and_markup_in_the_corpus(server, tmp_path):
     store = tmp_path / "store"

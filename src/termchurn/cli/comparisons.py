@@ -72,6 +72,5 @@ def diff(snapshot: "Snapshot", old: str | None, new: str | None, output: str, **
 
     change = history.Change(snapshot, old, new)
     rows = comparisons.diff(change, **flags)
-    compared = "what was added by" if change.only_added else "run"
-    notice(f"Comparing {compared} {change.new.run['run_id']} with run {change.old.run['run_id']}.")
+    notice(change.description)
     show(rows, output)

@@ -58,6 +58,11 @@ class Change:
         old, new = (set(run.cursor().execute(_CONTENTS).fetchall()) for run in (self.old, self.new))
         return old < new and self.old.run["documents"] < self.new.run["documents"] and not self._differing(READING)
 
+    @property
+    def description(self) -> str:
+        subject = "What was added by run" if self.only_added else "Run"
+        return f"{subject} {self.new.run['run_id']}, against run {self.old.run['run_id']}."
+
     def connect(self) -> duckdb.DuckDBPyConnection:
         """A DuckDB that has the runs as `old` and `new`."""
         connection = connect(self.new.path, name="new")
