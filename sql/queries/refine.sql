@@ -2,11 +2,11 @@
 WITH scale AS (
     SELECT
         max(entropy) AS highest,
-        max(round(entropy, 9), 50)[least(50, 1 + count(*) // 20)] AS least_generic
+        round(max(entropy, 50)[least(50, 1 + count(*) // 20)], 9) AS least_generic
     FROM words
 ),
 
-asked AS (
+asked AS MATERIALIZED (
     SELECT position, word, word_id, tf, entropy, idf, word IN (FROM stoplist) AS is_stop
     FROM unnest($words::VARCHAR[]) WITH ORDINALITY AS typed (word, position)
     LEFT JOIN (FROM words WHERE word IN (SELECT unnest($words::VARCHAR[]))) USING (word)

@@ -5,10 +5,13 @@ from typing import Any, TypeVar
 
 from termchurn import parsing
 from termchurn.errors import UsageError
+from termchurn.queries.rows import statement
 from termchurn.queries.snapshot import Snapshot
 from termchurn.settings import flag_name
 
 Value = TypeVar("Value")
+
+REMEMBERED_WORDS = 1000
 
 
 def checked(name: str, value: Any, parse: Callable[[Any], Value]) -> Value:
@@ -46,11 +49,22 @@ def encodable(text: str) -> str:
     return text.encode(errors="surrogatepass").decode(errors="replace")
 
 
+def frequencies(snapshot: Snapshot, words: list[str]) -> list[int]:
+    """Each word's tf, or 0. A look-up scans the vocabulary, and one page asks about the same words many times."""
+    known = snapshot.memo.get("tf", {})
+    if not known.keys() >= set(words):
+        found = snapshot.cursor().execute(statement("frequencies"), {"words": words}).fetchall()
+        # A new dict, since other threads may be reading the old one.
+        known = (known if len(known) < REMEMBERED_WORDS else {}) | dict.fromkeys(words, 0) | dict(found)
+        snapshot.memo["tf"] = known
+    return [known[word] for word in words]
+
+
 def typed_segments(snapshot: Snapshot, text: str) -> list[list[str]]:
     """Tokens of the store, as any listing prints them, stand as they are. Other text is tokenised as the corpus was."""
     text = encodable(text)
     pieces = text.split(" ")
-    if all(word["tf"] for word in snapshot.rows("entropy_of_words", words=pieces, **page(0)).records()):
+    if all(frequencies(snapshot, pieces)):
         return [pieces]
     from termchurn.compute.tokenizer import segments
 

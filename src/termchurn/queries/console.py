@@ -5,16 +5,19 @@ allocate, and it cannot be interrupted within one, so the operating system has t
 """
 
 import json
+import math
 import resource
+import signal
 import subprocess
 import sys
+import threading
+import weakref
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from termchurn.compute.lifetime import end_with_parent
 from termchurn.errors import UsageError
 from termchurn.queries import formats
 from termchurn.queries.arguments import count, encodable
@@ -24,6 +27,8 @@ from termchurn.queries.statements import naming_flags, statements_of, without_fi
 
 MEMORY_BYTES = 1 << 30
 RESULT_CHARACTERS = 16_000_000
+
+_SPARES_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -41,25 +46,60 @@ def console(snapshot: Snapshot, query: str, seconds: float = 10, max_rows: int =
     query = without_final_semicolon(encodable(query))
     if [found.type for found in statements_of(snapshot.cursor(), query)] != [duckdb.StatementType.SELECT]:
         raise UsageError("The console runs one statement at a time, and only one that reads, such as SELECT.")
-    request = json.dumps({"path": str(snapshot.path), "query": query, "max_rows": count("max_rows", max_rows, 1)})
-    try:
-        command = [sys.executable, "-P", "-m", __name__]
-        done = subprocess.run(command, input=request, capture_output=True, text=True, timeout=seconds)
-    except subprocess.TimeoutExpired:
-        raise UsageError(f"The query was stopped at the console's limit of {seconds:g} seconds.") from None
-    if done.returncode == 0:
-        return Answer(**json.loads(done.stdout))
+    request = json.dumps({"query": query, "max_rows": count("max_rows", max_rows, 1), "seconds": seconds})
+    with _take_process(snapshot) as process:
+        try:
+            output, _ = process.communicate(request + "\n", timeout=seconds)
+        except subprocess.TimeoutExpired:
+            raise UsageError(f"The query was stopped at the console's limit of {seconds:g} seconds.") from None
+        finally:
+            process.kill()
+    if process.returncode == 0:
+        return Answer(**json.loads(output))
     with naming_flags(snapshot):
-        if done.returncode == UsageError.exit_status:
-            raise UsageError(json.loads(done.stdout))
+        if process.returncode == UsageError.exit_status:
+            raise UsageError(json.loads(output))
     raise UsageError(f"The query failed, most likely at the console's limit of {MEMORY_BYTES >> 30} GB of memory.")
 
 
-def _answer(path: str, query: str, max_rows: int) -> Answer:
-    connection = connect(Path(path), memory_limit=f"{MEMORY_BYTES}B", temp_directory="", threads=2)
+def _take_process(snapshot: Snapshot) -> subprocess.Popen[str]:
+    """Starting one takes longer than most queries do, so the next is started now. It ends with the snapshot."""
+    with _SPARES_LOCK:
+        if "console" not in snapshot.memo:
+            snapshot.memo["console"] = []
+            weakref.finalize(snapshot, _dismiss, snapshot.memo["console"])
+        spares = snapshot.memo["console"]
+        if not spares or spares[0].poll() is not None:
+            _dismiss(spares)
+            spares.append(_start(snapshot.path))
+        spares.append(_start(snapshot.path))
+        return spares.pop(0)
+
+
+def _start(path: Path) -> subprocess.Popen[str]:
+    command = [sys.executable, "-P", "-m", __name__, str(path)]
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    )
+
+
+def _dismiss(spares: list[subprocess.Popen[str]]) -> None:
+    while spares:
+        with spares.pop() as process:
+            process.kill()
+
+
+def _confined(path: Path) -> duckdb.DuckDBPyConnection:
+    connection = connect(path, memory_limit=f"{MEMORY_BYTES}B", temp_directory="", threads=2)
     connection.execute("SET enable_external_access = false; SET disabled_filesystems = 'LocalFileSystem'")
     connection.execute("SET lock_configuration = true")
     resource.setrlimit(resource.RLIMIT_DATA, (2 * MEMORY_BYTES, 2 * MEMORY_BYTES))
+    return connection
+
+
+def _answer(connection: duckdb.DuckDBPyConnection, query: str, max_rows: int, seconds: float) -> Answer:
+    # Ends the query even if the process that asked has been killed.
+    signal.alarm(math.ceil(seconds) + 1)
     found = connection.sql(query).limit(max_rows + 1).materialize()
     shown = Rows(connection, [found.limit(max_rows)])
     lines = "".join(formats.jsonl(shown))
@@ -75,10 +115,11 @@ def _answer(path: str, query: str, max_rows: int) -> Answer:
 
 
 if __name__ == "__main__":
-    end_with_parent()
     try:
         with explaining_queries():
-            print(json.dumps(vars(_answer(**json.load(sys.stdin)))))
+            confined = _confined(Path(sys.argv[1]))
+            if line := sys.stdin.readline():
+                print(json.dumps(vars(_answer(confined, **json.loads(line)))))
     except UsageError as refusal:
         print(json.dumps(str(refusal)))
         sys.exit(refusal.exit_status)

@@ -6,7 +6,7 @@ from typing import Any
 
 from termchurn import parsing
 from termchurn.errors import UsageError
-from termchurn.queries.arguments import checked, count, page, stored_length, typed_phrase
+from termchurn.queries.arguments import checked, count, frequencies, page, stored_length, typed_phrase
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
 
@@ -14,6 +14,8 @@ MEASURES = ("tfidf", "tf", "df", "ridf")
 
 # A word with fewer occurrences is in so few n-grams that scoring them all costs less than a second scan.
 COMMON_WORD_TF = 50_000
+
+COMMONEST_FIRST = " etaoinsrhldcumfpgwybvk"
 
 
 def top(
@@ -39,7 +41,8 @@ def top(
         cursor = snapshot.cursor()
         candidates = statement("whole_ngrams" if whole else "all_ngrams")
         cursor.register("candidates", cursor.sql(candidates, params={"least_tf": least_tf}))
-        return Rows(cursor, [cursor.sql(statement("top"), params=parameters)], snapshot)
+        clue = _clue(parameters["contains"]) if parameters["contains"] and least_tf == 1 else ""
+        return Rows(cursor, [cursor.sql(statement("top"), params=parameters | {"clue": clue})], snapshot)
 
     # Nearly all n-grams are rare. Rank the others, and see whether a rare one could have reached the last place.
     for least_tf in _floors(snapshot, parameters["contains"]) if 0 < (parameters["limit"] or 0) <= 10_000 else ():
@@ -60,11 +63,19 @@ def extensions(snapshot: Snapshot, phrase: str, limit: int = 10) -> Rows:
     return replace(rows, parts=[part.limit(most) if most else part for part in longer])
 
 
+def _clue(phrase: str) -> str:
+    """Its end, from its rarest character on. DuckDB's search stops at every copy of the first one."""
+    starts = range(max(1, len(phrase) - 2))
+    return phrase[max(starts, key=lambda start: _rarity(phrase[start])) :]
+
+
+def _rarity(character: str) -> int:
+    return COMMONEST_FIRST.find(character) if character in COMMONEST_FIRST else len(COMMONEST_FIRST)
+
+
 def _floors(snapshot: Snapshot, contains: str | None) -> list[int]:
-    if contains is not None:
-        words = snapshot.rows("entropy_of_words", words=contains.split(" "), **page(0)).records()
-        if min(word["tf"] for word in words) < COMMON_WORD_TF:
-            return []
+    if contains is not None and min(frequencies(snapshot, contains.split(" "))) < COMMON_WORD_TF:
+        return []
     floors = snapshot.run["tokens"] // 400_000, snapshot.run["tokens"] // 3_000_000
     return [floor for floor in floors if floor > snapshot.recorded["min_count"]]
 
@@ -92,7 +103,8 @@ def repeats(snapshot: Snapshot, limit: int = 20, offset: int = 0) -> Rows:
 
 
 def ngram(snapshot: Snapshot, phrase: str) -> Rows:
-    return snapshot.rows("ngram", ngram=typed_phrase(snapshot, phrase))
+    spelled = typed_phrase(snapshot, phrase)
+    return snapshot.rows("ngram", ngram=spelled, n=spelled.count(" ") + 1)
 
 
 def groups(snapshot: Snapshot, limit: int = 0) -> Rows:
