@@ -27,6 +27,9 @@ from measure import TERMCHURN
 
 LONGEST_RUN_SECONDS = 600
 
+# The console starts the process for its next query in advance, which helps a person more than it does a loop.
+PAUSES = {"sql, a second apart": 1}
+
 
 @contextmanager
 def dashboard(store: str) -> Iterator[tuple[httpx.Client, psutil.Process]]:
@@ -57,6 +60,7 @@ def pages(client: httpx.Client) -> dict[str, str]:
     common, rare = words[0], words[len(words) // 2]
     phrase = rows("top", length=2, by="tf", stop=True)[0]["ngram"]
     text = " ".join(f"{row['left']} {row['match']} {row['right']}" for row in rows("kwic", q=rare, limit=10))
+    sql = page("/sql", query="SELECT n, count(*) FROM ngrams GROUP BY n")
     return {
         "overview": "/",
         "terms": "/terms",
@@ -75,15 +79,17 @@ def pages(client: httpx.Client) -> dict[str, str]:
         "compare runs": "/compare/runs",
         "refine": page("/try", q=f"{phrase} {rare} unheard-of"),
         "tag": page("/try", text=text),
-        "sql": page("/sql", query="SELECT n, count(*) FROM ngrams GROUP BY n"),
+        "sql": sql,
+        "sql, a second apart": sql,
         "concordance, common word": page("/concordance", q=common),
         "concordance, rare word": page("/concordance", q=rare),
         "concordance, phrase": page("/concordance", q=phrase, page=20),
     }
 
 
-def timed(client: httpx.Client, path: str) -> tuple[float, bool]:
+def timed(client: httpx.Client, path: str, pause: float = 0) -> tuple[float, bool]:
     """Milliseconds, and whether it succeeded."""
+    time.sleep(pause)
     start = time.perf_counter()
     try:
         client.get(path).raise_for_status()
@@ -99,7 +105,7 @@ def alone(client: httpx.Client, server: psutil.Process, paths: dict[str, str], r
     for name, path in paths.items():
         first = timed(client, path)
         before = sum(server.cpu_times()[:4])
-        times, successes = zip(*(timed(client, path) for _ in range(repeats)), strict=True)
+        times, successes = zip(*(timed(client, path, PAUSES.get(name, 0)) for _ in range(repeats)), strict=True)
         cpu = 1000 * (sum(server.cpu_times()[:4]) - before) / repeats
         print(f"{name:28}{first[0]:8.0f}{statistics.median(times):8.0f}{max(times):8.0f}{cpu:8.0f}", flush=True)
         failures += [first[1], *successes].count(False)

@@ -179,6 +179,7 @@ def keyness(
 
 @router.get("/diff", response_model=Listing[schemas.Change])
 def diff(
+    request: Request,
     store: OpenStore,
     reply: Reply,
     old: Annotated[str, Query(description="A run's id. By default, the one before the new run.")] = "",
@@ -191,7 +192,8 @@ def diff(
     fragments: Fragments = False,
 ) -> Any:
     """The n-grams that rose or fell between two runs."""
-    return reply(store.diff(old or None, new or None, by, limit, offset, direction, numbers, fragments))
+    with request.app.state.diff_turn:
+        return reply(store.diff(old or None, new or None, by, limit, offset, direction, numbers, fragments))
 
 
 @router.get("/repeats", response_model=Listing[schemas.Passage])

@@ -1,6 +1,7 @@
 """The application: its routes, its guards, and how it answers when something is wrong."""
 
 import functools
+import threading
 from importlib import resources
 
 from anyio import CapacityLimiter
@@ -14,7 +15,7 @@ from termchurn import __version__
 from termchurn.dashboard import api, console, pages, term_pages, tool_pages
 from termchurn.dashboard.guards import MAX_BODY_BYTES, Guard
 from termchurn.dashboard.parameters import MAX_ROWS, NoStoreError
-from termchurn.dashboard.rendering import PLOTLY_SCRIPT, render
+from termchurn.dashboard.rendering import PLOTLY_SCRIPT, compile_templates, render
 from termchurn.errors import TermchurnError, TransientError, UsageError
 from termchurn.store import Store
 
@@ -45,6 +46,8 @@ def create_app(store: str, token: str | None = None) -> Guard:
         app.add_exception_handler(kind, _explain)
     app.state.store = Store(store)
     app.state.pinned_store = functools.lru_cache(PINNED_STORES)(functools.partial(Store, store))
+    # Two runs are paired once, in seconds. Visitors who come meanwhile wait for that, and do not repeat it.
+    app.state.diff_turn = threading.Lock()
     app.state.console_turns = CapacityLimiter(console.AT_ONCE)
 
     app.include_router(api.router)
@@ -54,6 +57,7 @@ def create_app(store: str, token: str | None = None) -> Guard:
     app.add_route("/plotly.js", lambda request: FileResponse(PLOTLY_SCRIPT, headers={"Cache-Control": "max-age=86400"}))
     app.add_route("/docs", lambda request: RedirectResponse("/api"))
     app.add_route("/openapi.json", lambda request: RedirectResponse("/api/openapi.json"))
+    compile_templates()
     return Guard(app, token)
 
 

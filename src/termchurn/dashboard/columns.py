@@ -32,7 +32,7 @@ COLUMNS = {
     "old_count": Column("Old", "number"),
     "new_count": Column("New", "number"),
     "log_likelihood": Column("Log-likelihood", "score", "The strength of the evidence"),
-    "log_ratio": Column("Log ratio", "number", "The size of the difference: each 1 is a doubling"),
+    "log_ratio": Column("Log ratio", "trend", "The size of the difference: each 1 is a doubling"),
     "group_name": Column("Group", "group"),
     "documents": Column("Documents", "number"),
     "tokens": Column("Tokens", "number"),

@@ -4,7 +4,18 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from termchurn.dashboard.parameters import Contains, Length, Measure, MinTf, OpenStore, Order, Page, Typed, Unit
+from termchurn.dashboard.parameters import (
+    Contains,
+    Direction,
+    Length,
+    Measure,
+    MinTf,
+    OpenStore,
+    Order,
+    Page,
+    Typed,
+    Unit,
+)
 from termchurn.dashboard.rendering import Listing, listed, moment, paged, render
 
 router = APIRouter()
@@ -91,11 +102,20 @@ def compare_groups(
 
 
 @router.get("/compare/runs")
-def compare_runs(request: Request, store: OpenStore, options: Comparing, old: str = "", new: str = "") -> Response:
+def compare_runs(
+    request: Request,
+    store: OpenStore,
+    options: Comparing,
+    old: str = "",
+    new: str = "",
+    direction: Direction = "both",
+    page: Page = 1,
+) -> Response:
     runs = store.runs().to_dicts()
-    choices = [(run["run_id"], f"{moment(run['finished_at'])} · {run['documents']:,} documents") for run in runs]
+    choices = [(run["run_id"], moment(run["finished_at"])) for run in runs]
     if len(runs) < 2:
         return render(request, "compare_runs", choices=choices)
-    asked = {"old": old or runs[1]["run_id"], "new": new or runs[0]["run_id"]} | options
-    rising, falling = (listed(store.diff, direction=direction, **asked) for direction in ("rising", "falling"))
-    return render(request, "compare_runs", choices=choices, asked=asked, rising=rising, falling=falling)
+    asked = {"old": old or runs[1]["run_id"], "new": new or runs[0]["run_id"], "direction": direction} | options
+    with request.app.state.diff_turn:
+        listing = paged(store.diff, page, **asked)
+    return render(request, "compare_runs", choices=choices, asked=asked, listing=listing)

@@ -70,10 +70,21 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
     return HTMLResponse(html, status)
 
 
+def compile_templates() -> None:
+    """So that no first visitor waits for it."""
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+
+
 def number(value: float | None, decimals: int = 2) -> str:
     if value is None:
         return "–"
     return f"{value:,}" if isinstance(value, int) else f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def real(value: float) -> str:
+    """A float of any size. Most get the same decimals, so that a column lines up."""
+    return f"{value:.6f}" if value == 0 or 1e-3 <= abs(value) < 1e15 else f"{value:.6g}"
 
 
 def moment(time: datetime) -> str:
@@ -108,6 +119,7 @@ _TEMPLATES.filters.update(
     moment=moment,
     prose=prose,
     without_folder=without_folder,
+    real=real,
     zip=lambda *lists: list(zip(*lists, strict=True)),
     as_json=functools.partial(json.dumps, ensure_ascii=False),
 )

@@ -1,5 +1,6 @@
 """The pages about one word or phrase."""
 
+import functools
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
@@ -10,6 +11,8 @@ from termchurn.dashboard.rendering import listed, paged, render, url
 from termchurn.store import Store
 
 router = APIRouter()
+
+WORD = "FROM words WHERE word = ?"
 
 
 @router.get("/find")
@@ -22,12 +25,9 @@ def find(request: Request, store: OpenStore, q: Typed = "") -> Response:
 
 @router.get("/word")
 def word(request: Request, store: OpenStore, q: Typed = "", beside: Typed = "") -> Response:
-    tokens = _tokens(store, q)
-    if len(tokens) != 1:
-        return find(request, store, q)
-    if not (words := _described(store, tokens)):
-        return render(request, "unknown", q=q)
-    words += _described(store, _tokens(store, beside))
+    if not (words := _described(store, q)):
+        return find(request, store, q) if _tokens(store, q)[1:] else render(request, "unknown", q=q)
+    words += _described(store, beside)
     shares = [max(row["left_count"], row["right_count"]) / word["total"] for word in words for row in word["neighbors"]]
     return render(
         request,
@@ -36,14 +36,13 @@ def word(request: Request, store: OpenStore, q: Typed = "", beside: Typed = "") 
         words=words,
         beside=beside,
         largest_share=max(shares, default=0),
-        all_words=store.entropy_histogram(min_tf=1).to_dicts(),
-        frequent_words=store.entropy_histogram().to_dicts(),
+        histograms=_histograms(store, request.state.info["run_id"]),
         marks=[
             {"word": word["word"], "entropy": word["entropy"], "index": index}
             for index, word in enumerate(words)
             if word["entropy"] is not None
         ],
-        phrases=listed(store.extensions, tokens[0], limit=8 if words[1:] else 6),
+        phrases=listed(store.extensions, words[0]["word"], limit=8 if words[1:] else 6),
     )
 
 
@@ -78,11 +77,20 @@ def concordance(
     return render(request, "concordance", q=q, listing=paged(store.kwic, page, size, phrase=q))
 
 
+@functools.lru_cache(maxsize=4)
+def _histograms(store: Store, run_id: str) -> dict[str, Any]:
+    """The same for every word of a run."""
+    return {"all": store.entropy_histogram(min_tf=1).to_dicts(), "frequent": store.entropy_histogram().to_dicts()}
+
+
 def _tokens(store: Store, typed: str) -> list[str]:
     return store.entropy(typed)["word"].to_list() if typed else []
 
 
-def _described(store: Store, tokens: list[str]) -> list[dict[str, Any]]:
-    """The row of `words` with its neighbours, if the tokens are one word of the corpus."""
-    found = store.sql("FROM words WHERE word = ?", tokens).to_dicts() if len(tokens) == 1 else []
+def _described(store: Store, typed: str) -> list[dict[str, Any]]:
+    """The row of `words` with its neighbours, if what was typed is one word of the corpus."""
+    # A link spells the word as the store does, and needs no tokenising.
+    found = store.sql(WORD, [typed]).to_dicts() if typed else []
+    if not found and len(tokens := _tokens(store, typed)) == 1:
+        found = store.sql(WORD, tokens).to_dicts()
     return [word | {"neighbors": store.neighbors(word["word"]).to_dicts()} for word in found]

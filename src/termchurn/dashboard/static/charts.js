@@ -20,17 +20,17 @@ const axis = (title, more) => ({
 const charts = {
   histogram({ all, frequent, marks }) {
     const middle = Math.max(...all.map((bin) => bin.to)) / 2;
-    const bars = (name, bins, opacity) => ({
+    const bars = (name, bins, color) => ({
       type: "bar",
       name,
       x: bins.map((bin) => (bin.from + bin.to) / 2),
       y: bins.map((bin) => bin.words),
       customdata: bins.map((bin) => [bin.from, bin.to]),
-      marker: { color: token("edge"), opacity },
+      marker: { color: token(color) },
       hovertemplate: `${name} from %{customdata[0]:.2f} to %{customdata[1]:.2f} bits: %{y:,}<extra></extra>`,
     });
     return {
-      data: [bars("all words", all, 0.35), bars("frequent words", frequent, 1)],
+      data: [bars("all words", all, "line"), bars("frequent words", frequent, "edge")],
       layout: {
         barmode: "overlay",
         bargap: 0.12,
@@ -114,7 +114,7 @@ const charts = {
           showgrid: false, autorange: isFew ? "reversed" : true, ticklabelstandoff: 6, tickvals: ticks,
           ticktext: ticks.map((place) => plain(clipped(rows[place].group_name, isFew ? 22 : 10))),
         }),
-        [`${values}axis`]: axis("occurrences per million tokens", { rangemode: "nonnegative" }),
+        [`${values}axis`]: axis("per million tokens", { rangemode: "nonnegative" }),
       },
     };
   },
