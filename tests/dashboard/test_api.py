@@ -3,10 +3,12 @@ import io
 import re
 
 import pytest
-from dashboard.serving import GROUPS, dashboard
+from dashboard.serving import GROUPS
+from fastapi.testclient import TestClient
 from running import ROOT, cli
 
 import termchurn
+from termchurn.dashboard.app import create_app
 
 ROUTES = [
     ("refine", {"q": "the of attleboro"}, lambda store: store.refine("the of attleboro")),
@@ -74,7 +76,7 @@ def test_a_download_is_what_the_command_prints(client, ticket_store, output):
 
 def test_a_break_in_a_concordance_is_no_link(tmp_path):
     store = termchurn.run(termchurn.documents(["He left. She came, too"]), store=tmp_path / "store", workers=1)
-    with dashboard(store.path) as client:
+    with TestClient(create_app(str(store.path)), base_url="http://localhost") as client:
         html = client.get("/concordance", params={"q": "She"}).text
         assert re.findall(r'class="term"[^>]*>(.*?)<', html) == ["he", "left", "came", "too"]
         assert html.count('class="break"') >= 2

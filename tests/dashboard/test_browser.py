@@ -26,6 +26,7 @@ PAGES = {
     "/map?" + urlencode({"q": MARKUP}): MARKUP,
     "/compare": GROUPS[0],
     "/compare/runs": "network outage",
+    "/compare/runs?direction=rising&numbers=true&fragments=true": "network outage",
     "/try?" + urlencode({"q": f"the {MARKUP}", "text": f"</textarea> {MARKUP} credit card"}): MARKUP,
     "/sql?" + urlencode({"query": 'SELECT id AS "<b>id</b>" FROM documents'}): "<b>id</b>",
     "/sql?" + urlencode({"query": f'FROM "{MARKUP}"'}): "does not exist",
@@ -34,17 +35,18 @@ PAGES = {
 
 
 @pytest.fixture(scope="module")
-def browser():
+def window(client):
+    """Its tabs share a cache, which spares them loading plotly.js again."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield browser.new_context(base_url=str(client.base_url))
 
 
 @pytest.fixture
-def page(browser, client):
+def page(window, client):
     """A tab that may log nothing, and ask no other server for anything."""
     address, complaints = str(client.base_url), []
-    with browser.new_context(base_url=address) as context:
-        page = context.new_page()
+    with window.new_page() as page:
         page.on("console", lambda message: message.type in ("error", "warning") and complaints.append(message.text))
         page.on("pageerror", complaints.append)
         page.on("request", lambda request: request.url.startswith(address) or complaints.append(request.url))

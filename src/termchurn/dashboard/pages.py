@@ -115,7 +115,11 @@ def compare_runs(
     choices = [(run["run_id"], moment(run["finished_at"])) for run in runs]
     if len(runs) < 2:
         return render(request, "compare_runs", choices=choices)
-    asked = {"old": old or runs[1]["run_id"], "new": new or runs[0]["run_id"], "direction": direction} | options
+    asked: dict[str, Any] = {
+        "old": old or runs[1]["run_id"],
+        "new": new or runs[0]["run_id"],
+        "direction": direction,
+    } | options
     with request.app.state.diff_turn:
         listing = paged(store.diff, page, **asked)
     return render(request, "compare_runs", choices=choices, asked=asked, listing=listing)

@@ -5,7 +5,6 @@ import socket
 
 import uvicorn
 
-from termchurn.dashboard.app import create_app
 from termchurn.errors import UsageError
 
 LOOPBACK = "127.0.0.1"
@@ -25,6 +24,9 @@ class Server:
             raise UsageError("The token travels in an HTTP header, so it must be printable ASCII without spaces.")
         self._socket = _listen(host, port)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}/"
+        # Imported only now, since it takes a second and the refusals above need none of it.
+        from termchurn.dashboard.app import create_app
+
         # No access log: addresses hold what people search for.
         config = uvicorn.Config(
             create_app(store, token or None),
