@@ -19,7 +19,7 @@ class Bounds:
 
     piece_bytes: int = 4 << 20
     small_file_bytes: int = 1_000_000
-    span_block: int = 1 << 16
+    span_block: int = 1 << 17
     message_bytes: int = 64 << 20
     block_bytes: int = 8 << 20
     arena_bytes: int = 1 << 62

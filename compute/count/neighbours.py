@@ -19,7 +19,7 @@ from termchurn.compute.kernels.native import F64, I64, U32, Rows
 # Two words, and a count where a suffix has its document.
 PAIR = Layout(shortest=2, longest=2)
 
-# Distinct pairs in order: words, neighbours, and the counts on the left and on the right.
+# Distinct pairs, with each word's together: words, neighbours, and the counts on the left and on the right.
 Pairs = tuple[U32, U32, I64, I64]
 
 
@@ -72,7 +72,8 @@ def _pairs(site: Site, bigrams: Bins | None, buffer: Rows) -> Iterator[Rows]:
 
 
 def _sorted_pairs(array: SuffixArray, rows: Rows) -> Pairs:
-    array.sort(rows)
+    # Equal pairs must be together, but a word's neighbours need no order.
+    array.sort(rows, cutoff=len(rows) + 2)
     words, neighbours = array.narrow[: 2 * len(rows)].reshape(2, -1)
     left, right = array.wide[: 2 * len(rows)].reshape(2, -1)
     count = entropy.merge_pairs(rows, array.order, array.lcp, words, neighbours, left, right)
@@ -107,7 +108,7 @@ def _write(site: Site, part: int, pairs: Pairs, sums: F64 | None) -> None:
         sums[distinct] += np.column_stack([totals.sum(axis=1), partials[:, 2]])
 
     picked = np.empty(len(words), np.uint32)
-    kept = picked[: entropy.pick_commonest(words, left, right, picked)].astype(np.intp)
+    kept = picked[: entropy.pick_commonest(words, neighbours, left, right, picked)].astype(np.intp)
     site.output.write(
         "neighbors", word_id=words[kept], neighbor_id=neighbours[kept], left_count=left[kept], right_count=right[kept]
     )

@@ -18,7 +18,7 @@ from termchurn.compute.kernels.suffixes import ROW_BITS
 from termchurn.compute.output import Output
 
 # Beside a row itself: the sort's arrays, and the most that can be derived from a row at once.
-SORT_BYTES_PER_ROW = 110
+SORT_BYTES_PER_ROW = 120
 # Two rows of the longest n-grams, with all that they may carry.
 LEAST_BUFFER_BYTES = 1024
 

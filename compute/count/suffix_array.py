@@ -21,28 +21,28 @@ class SuffixArray:
         self.buffer: Rows = np.empty((capacity, layout.width), np.uint32)
         self.rows = self.buffer[:0]
         self.order = np.empty(capacity, np.uint32)
-        self.lcp, self.repeated = np.empty((2, capacity + 1), np.uint8)
+        self.lcp, self.repeated = np.empty((2, capacity + 1 + suffixes.SPARE_ROWS), np.uint8)
         # The sort's scratch, which is free for others between sorts.
-        self.wide, self.narrow = np.empty(2 * capacity, np.int64), np.empty(3 * capacity, np.uint32)
+        self.wide, self.narrow = np.empty(3 * capacity, np.int64), np.empty(3 * capacity, np.uint32)
         self.count_of_word = np.zeros(words, np.uint32)
         self._counters = np.empty(DIGIT_COUNTERS, np.uint32)
 
     def sort(self, rows: Rows, cutoff: int = 1) -> None:
         self.rows = rows
-        shape = self.layout.length, self.layout.longest, len(self.count_of_word).bit_length()
-        results = self.order, self.lcp, self.repeated
-        suffixes.sort_suffixes(rows, *shape, cutoff, *results, self.wide, self.narrow, self._counters)
+        length, longest = self.layout.length, self.layout.longest
+        scratch = self.wide, self.narrow, self.count_of_word, self._counters
+        suffixes.sort_suffixes(rows, length, longest, cutoff, self.order, self.lcp, self.repeated, *scratch)
 
     def classes(self, n: int, cutoff: int, batch: int) -> Iterator["SortedClasses"]:
         """The n-grams with at least `cutoff` rows, in order, `batch` at a time."""
         size = len(self.rows)
-        starts, tf, df = self.narrow[: 3 * size].reshape(3, size)
-        count = suffixes.find_classes(self.lcp, self.repeated[:size], n, cutoff, starts, tf, df)
+        starts, (tf, df) = self.narrow[:size], self.wide[: 2 * size].reshape(2, size)
+        count = suffixes.find_classes(self.lcp, self.repeated, size, n, cutoff, starts, tf, df)
         for first in range(0, count, batch):
             chosen = slice(first, min(first + batch, count))
             words = np.empty((chosen.stop - first, n), np.uint32)
             suffixes.gather_words(self.rows, self.order, starts[chosen], n, words)
-            found = SortedClasses(self, starts[chosen], words, tf[chosen].astype(np.int64), df[chosen].astype(np.int64))
+            found = SortedClasses(self, starts[chosen], words, tf[chosen], df[chosen])
             yield found if cutoff > 1 or n <= self.layout.shortest else found.where((words != BREAK).all(axis=1))
 
 

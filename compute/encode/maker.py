@@ -9,8 +9,8 @@ from termchurn.compute.encode.shards import Shard, strings
 from termchurn.compute.encode.splits import Batch, size_of
 from termchurn.compute.encode.vocabulary import Vocabulary
 from termchurn.compute.job import Bounds
-from termchurn.compute.kernels import spans
-from termchurn.compute.kernels.native import I64, U32
+from termchurn.compute.kernels import recent_words, spans
+from termchurn.compute.kernels.native import I64, U8, U32
 from termchurn.compute.readers import Documents, parse
 from termchurn.compute.texts import Texts
 from termchurn.compute.tokenizer import tokenize
@@ -22,6 +22,8 @@ class ShardMaker:
         self._settings, self._document_limit = settings, document_limit
         self._vocabulary = Vocabulary()
         self._starts, self._ends = np.empty((2, bounds.span_block), np.int64)
+        self._missed = np.empty(bounds.span_block, np.uint32)
+        self._recent = np.zeros(recent_words.CACHE_NUMBERS, np.int64)
 
     def make(self, batch: Batch, digests: Sequence[int] = ()) -> Shard:
         """Its vocabulary is valid until the next call."""
@@ -57,6 +59,7 @@ class ShardMaker:
     def _to_ids(self, texts: Texts) -> tuple[U32, I64, int]:
         """The ids of tokenised text, where each document ends among them, and the number of oversized tokens."""
         self._vocabulary.clear()
+        self._recent[:] = 0
         # Room for a token a byte. Memory that is never written costs nothing.
         tokens = np.empty(len(texts.data) + len(texts), np.uint32)
         document_ends = np.empty(len(texts), np.int64)
@@ -65,8 +68,14 @@ class ShardMaker:
         while state[spans.DOCUMENT] < len(texts):
             done = state[spans.SPANS]
             count = spans.find_spans(texts.data, texts.offsets, state, self._starts, self._ends, document_ends)
-            self._vocabulary.intern(texts.data, self._starts[:count], self._ends[:count], tokens[done : done + count])
+            self._intern(texts.data, count, tokens[done : done + count])
         return tokens, document_ends, int(state[spans.OVERSIZED])
+
+    def _intern(self, data: U8, count: int, ids: U32) -> None:
+        starts, ends, cache = self._starts[:count], self._ends[:count], self._recent
+        missed = recent_words.recall(data, starts, ends, cache, ids, self._missed)
+        found = self._vocabulary.intern(data, starts[:missed], ends[:missed])
+        recent_words.remember(data, starts, ends, self._missed, found, cache, ids)
 
 
 def _joined(batches: list[Texts]) -> Texts:

@@ -55,9 +55,9 @@ class Vocabulary:
         self._offsets = grown(self._offsets, size + 1)
         self.text = grown(self.text, int(self._offsets[self._size]) + letters + SPARE_BYTES)
 
-    def intern(self, data: U8, starts: I64, ends: I64, out: U32 | None = None) -> U32:
+    def intern(self, data: U8, starts: I64, ends: I64) -> U32:
         """The id of each `data[starts[i]:ends[i]]`. Words that are new are added."""
-        ids = np.empty(len(starts), np.uint32) if out is None else out
+        ids = np.empty(len(starts), np.uint32)
         for at in range(0, len(starts), BLOCK):
             block = slice(at, at + BLOCK)
             self.reserve(len(ids[block]), int(ends[block].sum() - starts[block].sum()))

@@ -67,6 +67,28 @@ def _trailing_zeros(_: Any, word: Any) -> Any:
 
 
 @intrinsic
+def _count_ones(_: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, words: builder.ctpop(words[0])
+
+
+@intrinsic
+def _bytes_between(_: Any, array: Any, index: Any, low: Any, high: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        block = ir.VectorType(cgutils.int8_t, 64)
+
+        def repeated(byte: Any) -> Any:
+            first = builder.insert_element(block(None), byte, cgutils.int32_t(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, 64)(None))
+
+        address = builder.bitcast(_element_address(context, builder, signature, arguments), block.as_pointer())
+        above_low = builder.sub(builder.load(address, align=1), repeated(arguments[2]))
+        is_between = builder.icmp_unsigned("<=", above_low, repeated(builder.sub(arguments[3], arguments[2])))
+        return builder.bitcast(is_between, ir.IntType(64))
+
+    return types.int64(array, index, types.uint8, types.uint8), generate
+
+
+@intrinsic
 def _as_array(_: Any, pointer: Any, shape: Any) -> Any:
     """`numba.carray`, which itself refuses to work without reference counting."""
     return types.Array(pointer.dtype, len(shape), "C")(pointer, shape), np_cfarray
@@ -83,6 +105,10 @@ def _teach_numba() -> None:
         machine.load_word: lambda array, index: lambda array, index: _load_word(array, index),
         machine.store_word: lambda array, index, word: lambda array, index, word: _store_word(array, index, word),
         machine.trailing_zeros: lambda word: lambda word: _trailing_zeros(word),
+        machine.count_ones: lambda word: lambda word: _count_ones(word),
+        machine.bytes_between: lambda array, at, low, high: (
+            lambda array, at, low, high: _bytes_between(array, at, low, high)
+        ),
     }
     for function, replacement in replacements.items():
         overload(function, jit_options=OPTIONS)(replacement)

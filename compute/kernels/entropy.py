@@ -16,7 +16,7 @@ SMALL_TERMS = np.array([round(count * math.log2(count or 1) * 2**42) / 2**42 for
 
 @inline
 def count_log_count(count: int) -> float:
-    return SMALL_TERMS[count] if count < len(SMALL_TERMS) else count * math.log2(count)
+    return SMALL_TERMS[count & LOW] if count < len(SMALL_TERMS) else count * math.log2(count)
 
 
 @kernel
@@ -38,21 +38,22 @@ def merge_pairs(rows: Rows, order: U32, lcp: U8, words: U32, neighbours: U32, le
 
 @kernel
 def sum_partials(words: U32, left: I64, right: I64, distinct: U32, totals: I64, partials: F64) -> int:
-    """Stream distinct pairs, in order of word, into sums for each word, and return how many words there are.
+    """Stream distinct pairs, with each word's together, into sums for each word, and return how many words there are.
 
     A word gets two `totals` (left, right) and three `partials` (left, right, pooled).
     """
     count = i = 0
     while i < len(words):
-        word = words[i]
+        word = words[i & LOW]
         left_total = right_total = 0
         left_partial = right_partial = partial = 0.0
-        while i < len(words) and words[i] == word:
-            left_total += left[i]
-            right_total += right[i]
-            left_partial += count_log_count(left[i])
-            right_partial += count_log_count(right[i])
-            partial += count_log_count(left[i] + right[i])
+        while i < len(words) and words[i & LOW] == word:
+            on_left, on_right = left[i & LOW], right[i & LOW]
+            left_total += on_left
+            right_total += on_right
+            left_partial += count_log_count(on_left)
+            right_partial += count_log_count(on_right)
+            partial += count_log_count(on_left + on_right)
             i += 1
         distinct[count] = word
         totals[2 * count], totals[2 * count + 1] = left_total, right_total
@@ -61,23 +62,42 @@ def sum_partials(words: U32, left: I64, right: I64, distinct: U32, totals: I64, 
     return count
 
 
+@inline
+def keep_best(neighbours: U32, left: I64, right: I64, start: int, stop: int, best: U32) -> None:
+    """Fill `best` from a longer range of pairs, by insertion."""
+    weakest = last_neighbour = 0
+    for i in range(start, stop):
+        pooled, neighbour = left[i & LOW] + right[i & LOW], int(np.int64(neighbours[i & LOW]))
+        if (pooled > weakest) | ((pooled == weakest) & (neighbour < last_neighbour)):
+            at = min(i - start, len(best) - 1)
+            while at:
+                other = best[(at - 1) & LOW]
+                lead = pooled - left[other] - right[other]
+                if (lead < 0) | ((lead == 0) & (neighbour > neighbours[other])):
+                    break
+                best[at & LOW] = other
+                at -= 1
+            best[at & LOW] = i
+            if i - start >= len(best) - 1:
+                weakest, last_neighbour = left[best[-1]] + right[best[-1]], int(np.int64(neighbours[best[-1]]))
+
+
 @kernel
-def pick_commonest(words: U32, left: I64, right: I64, picked: U32) -> int:
-    """Write the positions of each word's NEIGHBOURS_KEPT commonest pairs, earlier ones on ties. Return how many."""
-    count = i = 0
-    while i < len(words):
-        word, first = words[i], count
-        weakest = 0
-        while i < len(words) and words[i] == word:
-            pooled = left[i] + right[i]
-            if pooled > weakest:
-                count += count - first < NEIGHBOURS_KEPT
-                at = count - 1
-                while at > first and left[picked[at - 1]] + right[picked[at - 1]] < pooled:
-                    picked[at] = picked[at - 1]
-                    at -= 1
-                picked[at] = i
-                if count - first == NEIGHBOURS_KEPT:
-                    weakest = left[picked[count - 1]] + right[picked[count - 1]]
-            i += 1
+def pick_commonest(words: U32, neighbours: U32, left: I64, right: I64, picked: U32) -> int:
+    """Write the positions of each word's NEIGHBOURS_KEPT commonest pairs, in no order, and return how many.
+
+    Ties go to the lower id. Needs no other memory.
+    """
+    count = start = 0
+    while start < len(words):
+        stop = start + 1
+        while stop < len(words) and words[stop & LOW] == words[start & LOW]:
+            stop += 1
+        best = picked[count : count + min(stop - start, NEIGHBOURS_KEPT)]
+        if stop - start == len(best):
+            for i in range(len(best)):
+                best[i] = start + i
+        else:
+            keep_best(neighbours, left, right, start, stop, best)
+        count, start = count + len(best), stop
     return count

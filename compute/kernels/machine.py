@@ -25,3 +25,14 @@ def store_word(array: Any, index: Any, word: Any) -> None:
 def trailing_zeros(word: Any) -> int:
     """How many of the 64 bits are below the lowest one that is set."""
     return (int(word) & -int(word)).bit_length() - 1 if word else 64
+
+
+def count_ones(word: Any) -> int:
+    """How many of the 64 bits are set."""
+    return (int(word) % 2**64).bit_count()
+
+
+def bytes_between(array: Any, at: Any, low: Any, high: Any) -> int:
+    """A signed word whose bit i says whether `low <= array[at + i] <= high`. All 64 bytes must be in bounds."""
+    block = array[at : at + 64]
+    return int(np.packbits((block >= low) & (block <= high), bitorder="little").view(np.int64)[0])

@@ -4,6 +4,7 @@ import numpy as np
 
 from termchurn.compute.kernels.native import I64, U32, inline
 
+FEW = 48
 DIGIT_BITS = 11
 DIGIT_COUNTERS = 3 << DIGIT_BITS
 
@@ -37,3 +38,29 @@ def radix_sort(items: I64, spare: I64, count: int, key_bits: int, counters: U32)
             spare[place] = item
         items, spare, in_spare = spare, items, 1 - in_spare
     return in_spare
+
+
+@inline
+def insertion_sort(items: I64) -> None:
+    for i in range(1, len(items)):
+        item = items[i]
+        while i and items[(i - 1) & 0xFF] > item:
+            items[i & 0xFF] = items[(i - 1) & 0xFF]
+            i -= 1
+        items[i & 0xFF] = item
+
+
+@inline
+def sort_items(items: I64, spare: I64, counters: U32) -> None:
+    """Sort by the upper halves, which are below 2^31. Needs as many `spare` elements, and DIGIT_COUNTERS."""
+    if len(items) <= FEW:
+        insertion_sort(items)
+        return
+    every_bit, key_bits = 0, 1
+    for item in items:
+        every_bit |= item >> 32
+    while every_bit >> key_bits:
+        key_bits += 1
+    if radix_sort(items, spare, len(items), key_bits, counters):
+        for i in range(len(items)):
+            items[i] = spare[i]

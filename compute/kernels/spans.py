@@ -3,7 +3,9 @@
 import numpy as np
 
 from termchurn.compute.kernels.constants import BREAK, BREAK_BYTE, LONGEST_TOKEN_BYTES
-from termchurn.compute.kernels.native import I64, U8, U32, Rows, kernel
+from termchurn.compute.kernels.machine import bytes_between, trailing_zeros
+from termchurn.compute.kernels.native import I64, U8, U32, Rows, inline, kernel
+from termchurn.compute.kernels.words import LOW
 
 SPACE, WORD, MARK = 0, 1, 2
 KINDS = np.full(256, WORD, np.uint8)
@@ -15,6 +17,30 @@ AT, DOCUMENT, SPANS, OVERSIZED = range(4)
 
 # The columns of `count_tokens`' counts.
 TF, DF, LAST_DOCUMENT = range(3)
+
+
+@inline
+def classify(data: U8, at: int, stop: int) -> tuple[int, int]:
+    """Masks of the word bytes and of the break bytes, among up to 64 before `stop`."""
+    if at + 64 <= len(data):
+        within = -1 if stop - at >= 64 else (1 << stop - at) - 1
+        marks = bytes_between(data, at, BREAK_BYTE, BREAK_BYTE)
+        spaces = bytes_between(data, at, 9, 13) | bytes_between(data, at, 32, 32)
+        return ~(spaces | marks) & within, marks & within
+    words = marks = 0
+    for i in range(stop - at):
+        words |= int(KINDS[data[at + i]] == WORD) << i
+        marks |= int(KINDS[data[at + i]] == MARK) << i
+    return words, marks
+
+
+@inline
+def write_places(mask: int, first: int, places: I64, count: int) -> int:
+    while mask:
+        places[count & LOW] = first + trailing_zeros(np.uint64(mask))
+        mask &= mask - 1
+        count += 1
+    return count
 
 
 @kernel
@@ -34,25 +60,25 @@ def find_spans(data: U8, offsets: I64, state: I64, starts: I64, ends: I64, docum
         while at < stop < end and KINDS[data[stop - 1]] == WORD and KINDS[data[stop]] == WORD:
             stop += 1
 
-        # No branch in this loop: word lengths cannot be predicted.
-        opened = closed = np.uint64(count)
-        previous = KINDS[32]
-        for i in range(np.uint64(at), np.uint64(stop)):
-            kind = KINDS[data[i]]
-            starts[opened] = i
-            ends[closed] = i
-            opened += np.uint64((kind != previous) & (kind != SPACE))
-            closed += np.uint64((kind != previous) & (previous != SPACE))
-            previous = kind
+        # Bit i of a mask is about byte `block + i`.
+        opened = closed = count
+        words = marks = 0
+        for block in range(at, stop, 64):
+            after_word, after_mark = (words >> 63) & 1, (marks >> 63) & 1
+            words, marks = classify(data, block, stop)
+            opening = words & ~(words << 1 | after_word) | marks & ~(marks << 1 | after_mark)
+            closing = ~words & (words << 1 | after_word) | ~marks & (marks << 1 | after_mark)
+            opened = write_places(opening, block, starts, opened)
+            closed = write_places(closing, block, ends, closed)
         ends[closed] = stop
 
-        for span in range(np.uint64(count), opened):
+        for span in range(np.uint64(count), np.uint64(opened)):
             is_word = data[starts[span]] != BREAK_BYTE
             if ends[span] - starts[span] > LONGEST_TOKEN_BYTES and is_word:
                 state[OVERSIZED] += 1
                 is_word = False
             ends[span] = starts[span] + (ends[span] - starts[span]) * is_word
-        count = int(np.int64(opened))
+        count = opened
         at = stop
         if stop == end:
             starts[count] = ends[count] = 0

@@ -8,12 +8,12 @@ import numpy as np
 
 from termchurn.compute.kernels.machine import load_word, prefetch, store_word
 from termchurn.compute.kernels.native import I64, U8, U32, Rows, inline, kernel
-from termchurn.compute.kernels.radix import radix_sort
+from termchurn.compute.kernels.radix import sort_items
 
 GOLDEN = -0x61C8864680B583EB  # 2^64 divided by the golden ratio, as a signed word
 LOW = 0xFFFFFFFF
 FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(8)] + [-1], np.int64)
-LOOK_AHEAD = 16
+LOOK_AHEAD = 24
 
 
 @inline
@@ -25,7 +25,7 @@ def chunk(data: U8, at: int, end: int) -> int:
     else:
         for i in range(len(data) - at):
             word |= int(np.int64(data[at + i])) << 8 * i
-    return word & FIRST_BYTES[min(end - at, 8)]
+    return word & FIRST_BYTES[min(end - at, 8) & 15]
 
 
 @inline
@@ -67,6 +67,10 @@ def intern_words(
     mask = (len(slots) - 1) & LOW
     for i in range(len(starts)):
         prefetch(slots, hashes[min(i + LOOK_AHEAD, len(starts) - 1)] & mask)
+        likely = slots[hashes[min(i + LOOK_AHEAD // 2, len(starts) - 1)] & mask] & LOW
+        prefetch(offsets, likely)
+        likely = slots[hashes[min(i + LOOK_AHEAD // 4, len(starts) - 1)] & mask] & LOW
+        prefetch(text, offsets[likely])
         start, end = starts[i], ends[i]
         tag = np.int64(hashes[i])
         slot = tag & mask
@@ -101,16 +105,6 @@ def move_slots(old: I64, new: I64) -> None:
             new[slot] = entry
 
 
-@inline
-def insertion_sort(items: I64) -> None:
-    for i in range(1, len(items)):
-        item = items[i]
-        while i and items[i - 1] > item:
-            items[i] = items[i - 1]
-            i -= 1
-        items[i] = item
-
-
 @kernel
 def sort_words(text: U8, offsets: I64, items: I64, spare: I64, ties: Rows, counters: U32) -> None:
     """Leave the ids in the lower halves of `items`, in the order of their words' bytes.
@@ -133,11 +127,7 @@ def sort_words(text: U8, offsets: I64, items: I64, spare: I64, ties: Rows, count
             # The length puts a word before one that goes on with NUL bytes.
             key = ((three & 0xFF) << 16 | three & 0xFF00 | (three >> 16) & 0xFF) << 2 | min(end - start, 3)
             run[i] = key << 32 | word
-        if len(run) <= 48:
-            insertion_sort(run)
-        elif radix_sort(run, spare, len(run), 26, counters):
-            for i in range(len(run)):
-                run[i] = spare[i]
+        sort_items(run, spare, counters)
         tie = 0
         for i in range(1, len(run) + 1):
             if i == len(run) or run[i] >> 32 != run[tie] >> 32:
