@@ -2,6 +2,11 @@
 WITH holding AS (
     SELECT ngram, n, tf, df, rank, len(list_intersect(string_split(ngram, ' '), $words::VARCHAR[])) AS shared
     FROM candidates
+    -- Splitting every phrase would be slow. A pattern of very many words would be too large.
+    WHERE regexp_matches(
+        ngram,
+        if(len($words::VARCHAR[]) BETWEEN 1 AND 50, list_reduce([regexp_escape(word) FOR word IN $words::VARCHAR[]], lambda a, b: a || '|' || b), '')
+    )
 )
 
 SELECT ngram, n, tf, df

@@ -18,7 +18,7 @@ scored AS (
         CASE
             -- The longer a document, the more its single words say, and the less a phrase that it uses once.
             WHEN n = 1 THEN tf * least(0.4, greatest(0.1, length / 1200))
-            ELSE standing * if(is_all_content, one.opening * last.closing, 0.3) * if(n = 4, 0.7, 1)
+            ELSE standing * if(is_all_content, one.opening * last.closing, 0.5) * if(n = 4, 0.7, 1)
         END
         * sqrt(
             least(one.burstiness, two.burstiness, three.burstiness, four.burstiness)

@@ -18,7 +18,8 @@ def test_tags_of_an_unseen_document(demo_store):
     tags = demo_store.tag(termchurn.documents([TEXT]), limit=0)
     assert tags.columns == ["id", "tag", "score"]
     assert tags["tag"][0] == "quantum dredgers"
-    assert {"panama canal", "secretary of war"} <= set(tags["tag"][:5])
+    assert tags["tag"][1] == "panama canal"
+    assert "secretary of war" in tags["tag"]
     assert not {"quantum", "the", "12", "canal the secretary", "dredgers for the panama"} & set(tags["tag"])
     assert tags["score"].is_sorted(descending=True)
 

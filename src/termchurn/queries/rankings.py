@@ -58,7 +58,9 @@ def extensions(snapshot: Snapshot, phrase: str, limit: int = 10) -> Rows:
     spelled, most = typed_phrase(snapshot, phrase), count("limit", limit)
     if not spelled:
         raise UsageError(f"{phrase!r} has no word to look for.")
-    rows = top(snapshot, by="tf", limit=most and most + 1, contains=spelled, whole="phrases" in snapshot.tables)
+    if "phrases" in snapshot.tables:
+        return snapshot.rows("extensions", phrase=spelled, clue=_clue(spelled), **page(most))
+    rows = top(snapshot, by="tf", limit=most and most + 1, contains=spelled)
     longer = [part.filter(f"n > {spelled.count(' ') + 1}").project("ngram, n, tf, df") for part in rows.parts]
     return replace(rows, parts=[part.limit(most) if most else part for part in longer])
 
