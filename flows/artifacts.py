@@ -43,7 +43,8 @@ def report(outcome: Outcome) -> None:
     except UsageError as refusal:
         log.debug(f"There is no table of changes. {refusal}")
         return
-    _table(comparisons.diff(change, limit=ROWS).records(), "changes", outcome, change.description)
+    rising, falling = (comparisons.diff(change, limit=ROWS, direction=way).records() for way in ("rising", "falling"))
+    _table(rising + falling, "changes", outcome, change.description)
 
 
 def _table(rows: list[dict[str, Any]], name: str, outcome: Outcome, description: str) -> None:

@@ -57,7 +57,12 @@ class Api:
         return httpx.get(self.url + path, timeout=60, trust_env=False)
 
     def post(self, path, **body):
-        return httpx.post(self.url + path, json=body, timeout=60, trust_env=False).raise_for_status().json()
+        def answered():
+            answer = httpx.post(self.url + path, json=body, timeout=60, trust_env=False)
+            # The server says 503 while SQLite is locked, and Prefect's own client asks again.
+            return answer.status_code != 503 and answer
+
+        return wait_until(answered).raise_for_status().json()
 
     def is_up(self):
         with suppress(httpx.TransportError):

@@ -58,8 +58,9 @@ def test_a_run_shows_its_stages_progress_logs_and_results(server, corpus, tmp_pa
     write_jsonl(corpus / "later.jsonl", [{"text": "printer on fire"}] * 20)
     cli("run", corpus, "--store", store, env=server.env)
     (later,) = (each for each in server.runs(store) if each["id"] != run["id"])
-    risen = tables(server, later)["changes"][0]
-    assert (risen["ngram"], risen["old_count"], risen["new_count"]) == ("printer on fire", None, 20)
+    changes = [(row["ngram"], row["old_count"], row["new_count"]) for row in tables(server, later)["changes"]]
+    assert changes[0] == ("printer on fire", None, 20)
+    assert ("rates", 8, 8) in changes
 
 
 def test_standard_input_and_markup_in_the_corpus(server, tmp_path):

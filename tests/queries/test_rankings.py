@@ -64,9 +64,9 @@ def test_refine_goes_by_entropy_without_a_stoplist(tmp_path):
     assert store.refine("is any of the tariff from cuba").filter("keep")["word"].to_list() == ["tariff", "cuba"]
 
 
-def test_expansions_hold_the_kept_words(demo_store):
+def test_expansions_that_hold_more_of_the_kept_words_come_first(demo_store):
     phrases = demo_store.expansions("the canal of panama", limit=2)["ngram"]
-    assert [{"panama", "canal"} < set(phrase.split()) for phrase in phrases] == [True, True]
+    assert phrases.to_list() == ["construction of the panama canal", "isthmus of panama"]
 
 
 @pytest.mark.parametrize(
