@@ -33,7 +33,7 @@ def test_every_query_reads_it(old_store):
     assert old_store.kwic("pond 3").select("id", "left").rows() == [("9", "a grey heron waits by")]
     assert old_store.keyness("south")["ngram"][0] == "otters return to the river"
     assert old_store.diff(direction="rising").select("ngram", "new_count").row(0) == ("otters return to the river", 7)
-    assert old_store.repeats()["tf"].to_list() == [6, 6]
+    assert old_store.repeats()["tf"].to_list() == [6, 6, 5]
     assert old_store.refine("the osprey")["keep"].to_list() == [False, True]
     assert "osprey" in old_store.tag(termchurn.documents(["It is an osprey."]))["tag"]
 
