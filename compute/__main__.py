@@ -1,87 +1,9 @@
-"""One rank of the MPI stage: `mpiexec -n WORKERS+1 python -m termchurn.compute JOB_FILE`."""
+"""What the launcher starts: `mpiexec -n WORKERS+1 python -m termchurn.compute JOB_FILE`."""
 
-import errno
-import logging
-import re
-import sys
-import time
-import traceback
-from contextlib import suppress
-from pathlib import Path
-
-from mpi4py import MPI
-
-from termchurn.compute import events
-from termchurn.compute.budget import Budget, TooLittleMemory
-from termchurn.compute.exchange.channel import Channel
-from termchurn.compute.exchange.team import Team
-from termchurn.compute.job import Job, load, save
-from termchurn.compute.lifetime import end_with_parent
-from termchurn.compute.manager import MANAGER, manage
-from termchurn.compute.meter import Meter
-from termchurn.errors import TermchurnError, TransientError, UsageError, out_of_space
-
-# Aborting at once could lose the message that says why. The launching process ends the job when it has read it.
-SECONDS_TO_BE_HEARD = 10
-
-
-def run_rank(job: Job, comm: MPI.Intracomm) -> None:
-    if comm.size != job.workers + 1:
-        raise UsageError(
-            f"The launcher started {comm.size} connected rank(s), not {job.workers + 1}. "
-            "If --launcher belongs to another MPI, set MPI4PY_LIBMPI to that MPI's library."
-        )
-    is_manager = comm.rank == MANAGER
-    workers = comm.Split(MPI.UNDEFINED if is_manager else 0)
-    meter = Meter(comm.rank)
-    world = Channel(comm, meter, job.bounds.message_bytes)
-    if is_manager:
-        _unlink_shared_memory()
-        save(manage(job, world), job.report_path)
-        return
-
-    budget = Budget(job.memory, workers.Split_type(MPI.COMM_TYPE_SHARED).size)
-    _unlink_shared_memory()
-    from termchurn.compute.worker import work
-
-    job.scratch_folder.mkdir(parents=True, exist_ok=True)
-    work(job, world, Team(workers, meter, job.bounds.message_bytes), budget)
-
-
-def _unlink_shared_memory() -> None:
-    """MPICH leaves its segments behind when a job is killed. Once all ranks have them open, they need no name."""
-    with suppress(OSError):
-        for name in set(re.findall(r"/dev/shm/mpich_\S+", Path("/proc/self/maps").read_text())):
-            Path(name).unlink(missing_ok=True)
-
-
-def explained(problem: Exception, rank: int) -> TermchurnError:
-    if isinstance(problem, TermchurnError):
-        return problem
-    if isinstance(problem, MemoryError):
-        return TransientError(f"Rank {rank} ran out of memory. Give a lower --memory, or fewer --workers.")
-    if isinstance(problem, OSError):
-        if problem.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            return out_of_space(problem)
-        return TransientError(f"Rank {rank} could not use a file: {problem}. Check --store and --scratch on its host.")
-    return TermchurnError(f"Rank {rank} failed, which is a bug in termchurn:\n{traceback.format_exc()}")
-
-
-def main() -> None:
-    end_with_parent()
-    comm = MPI.COMM_WORLD
-    log = logging.getLogger("termchurn")
-    log.setLevel(logging.DEBUG)
-    log.addHandler(events.LogForwarder(comm.rank))
-    try:
-        run_rank(load(Path(sys.argv[1])), comm)
-    except Exception as problem:
-        failure = explained(problem, comm.rank)
-        fitting = failure.workers_that_fit if isinstance(failure, TooLittleMemory) else None
-        events.emit_text("failure", comm.rank, str(failure), error=type(failure).__name__, workers_that_fit=fitting)
-        time.sleep(SECONDS_TO_BE_HEARD)
-        comm.Abort(1)
-
+from termchurn.compute.lifetime import end_with_parent, loading
 
 if __name__ == "__main__":
+    end_with_parent()
+    with loading():
+        from termchurn.compute.rank import main
     main()

@@ -1,11 +1,11 @@
 """Connects a command to Prefect: to the configured server, or to one of its own."""
 
-import gc
 import importlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
+from termchurn.compute.lifetime import loading
 from termchurn.errors import TermchurnError, TransientError, UsageError
 from termchurn.flows.configuration import configured_server, prefect_home
 from termchurn.flows.local_server import LocalServer
@@ -46,18 +46,14 @@ def wait_for_server(own_server: LocalServer | None) -> None:
 
 
 def _import_flow() -> None:
-    # Without the collector, which finds nothing to free here, this takes a quarter less time.
-    gc.disable()
     try:
-        importlib.import_module("termchurn.flows.analysis")
+        with loading():
+            importlib.import_module("termchurn.flows.analysis")
     except (ValueError, OSError) as problem:
         raise UsageError(
             f"Prefect cannot load its settings ({' '.join(str(problem).split())}). "
             "Mend them, or do without Prefect: termchurn run --no-prefect."
         ) from None
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _unusable(url: str | None, problem: Exception) -> TermchurnError:

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
@@ -16,6 +17,7 @@ from termchurn.errors import TransientError, UsageError
 
 FORMAT_VERSION = 1
 MARKER = "termchurn-store.json"
+SECONDS_BETWEEN_SYNCS = 0.1
 
 _RUN_ID_FORMAT = "%Y%m%d-%H%M%S-%f"
 _RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}")
@@ -139,6 +141,24 @@ class StoreFolder:
         for path in self.work.iterdir():
             if _RUN_ID.fullmatch(path.name):
                 shutil.rmtree(path, ignore_errors=True)
+
+
+@contextmanager
+def syncing(path: Path) -> Iterator[None]:
+    """Keep the disk busy while a file is being written, so that publishing it has little to wait for."""
+    is_written = threading.Event()
+
+    def keep_syncing() -> None:
+        # The writer's own sync reports any failure.
+        with suppress(OSError):
+            while not is_written.wait(SECONDS_BETWEEN_SYNCS):
+                _sync(path)
+
+    threading.Thread(target=keep_syncing, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_written.set()
 
 
 def _sync(path: Path) -> None:

@@ -1,5 +1,6 @@
 """The command line. A command imports what it needs when it runs, so that `--help` and queries answer at once."""
 
+import gc
 import logging
 import os
 import signal
@@ -47,3 +48,6 @@ def main() -> None:
     except TermchurnError as error:
         notice(f"Error: {error}")
         sys.exit(error.exit_status)
+    finally:
+        # Spares the exit from searching every module for garbage.
+        gc.freeze()

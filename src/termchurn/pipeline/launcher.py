@@ -14,6 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from termchurn import errors
 from termchurn.compute import events
 from termchurn.compute.budget import TooLittleMemory
@@ -37,7 +39,7 @@ RANK_ENVIRONMENT = {
 }
 # On one host a run needs no network. Unlike plain mpiexec, this one listens on no port, and then nor do the ranks.
 LOCAL_MPIEXEC = "mpiexec.gforker"
-LOCAL_ENVIRONMENT = {"UCX_TLS": "self,sm"}
+LOCAL_ENVIRONMENT = {"UCX_TLS": "self,sm", "MPIEXEC_STDOUTBUF": "line"}
 
 log = logging.getLogger("termchurn")
 
@@ -63,11 +65,15 @@ def launch(job: Job, progress: Progress) -> None:
         raise errors.UsageError(f"Cannot start {launcher[0]}: {problem.strerror}. Check --launcher.") from None
     with process:
         try:
-            last_words = _listen(process.stdout or (), progress)
-            process.wait()
+            is_done, last_words = _listen(process.stdout or (), progress)
+            if is_done and not job.settings.launcher:
+                # The local launcher may spin for two seconds after its ranks have ended.
+                psutil.wait_procs(psutil.Process(process.pid).children(), SECONDS_TO_END)
+                process.kill()
+            process.communicate()
         finally:
             _end(process)
-    if process.returncode or not job.report_path.exists():
+    if not is_done:
         raise errors.TransientError(
             f"A rank was killed, or the launcher failed (exit status {process.returncode}). The store is unchanged. "
             "If the system ran out of memory, give a lower --memory; otherwise run it again."
@@ -87,8 +93,8 @@ def _bundled_mpiexec() -> str:
     return next(installed, LOCAL_MPIEXEC)
 
 
-def _listen(lines: Iterable[str], progress: Progress) -> deque[str]:
-    """Act on events until the launcher ends, and return the last of whatever else it printed."""
+def _listen(lines: Iterable[str], progress: Progress) -> tuple[bool, deque[str]]:
+    """Act on events until the ranks are done or the launcher ends. Return which, and the last of its own lines."""
     other: deque[str] = deque(maxlen=12)
     unfinished: dict[int, str] = defaultdict(str)
     for line in lines:
@@ -100,6 +106,8 @@ def _listen(lines: Iterable[str], progress: Progress) -> deque[str]:
             progress(event["stage"], event["done"], event["total"])
             if event["stage"] != "encode" or event["done"] == event["total"]:
                 _warm_up_sql()
+        elif event["kind"] == "done":
+            return True, other
         elif event["kind"] == "more":
             unfinished[event["rank"]] += event["text"]
         else:
@@ -107,7 +115,7 @@ def _listen(lines: Iterable[str], progress: Progress) -> deque[str]:
             if event["kind"] == "failure":
                 raise _failure(event, text)
             log.log(event["level"], "%s", text)
-    return other
+    return False, other
 
 
 def _warm_up_sql() -> None:

@@ -12,7 +12,7 @@ from termchurn import __version__
 from termchurn.compute.budget import MB, Budget, TooLittleMemory
 from termchurn.compute.job import Job, load
 from termchurn.errors import UsageError
-from termchurn.folder import FORMAT_VERSION
+from termchurn.folder import FORMAT_VERSION, syncing
 from termchurn.inputs import gather
 from termchurn.pipeline.launcher import launch
 from termchurn.pipeline.resources import available_memory, usable_cores
@@ -106,7 +106,8 @@ def model(run: Run) -> None:
         inputs["sources"] = pa.Table.from_pylist([{"source_id": i, **row} for i, row in enumerate(report.sources)])
         inputs["shards"] = pa.Table.from_pylist(report.shards)
         variables = report.totals | report.chosen | {"top": run.settings.top}
-        run.builder.build(_families(run), inputs, variables)
+        with syncing(run.database):
+            run.builder.build(_families(run), inputs, variables)
         run.progress("model", 1, 1)
 
 
