@@ -28,7 +28,12 @@ class Cutoff:
         return self.for_ranking if self._is_auto else self._least
 
     def observe(self, n: int, tf: I64, df: I64, is_stop: np.ndarray) -> None:
-        if n in self.best and len(ranked := np.flatnonzero(~is_stop & (tf >= self.for_ranking))):
+        if n not in self.best:
+            return
+        least = self.for_ranking
+        if self._documents > 1 and len(self.best[n]) == self._top:
+            least = max(least, int(self.best[n][0] / math.log2(self._documents)))
+        if len(ranked := np.flatnonzero(~is_stop & (tf >= least))):
             scores: F64 = np.log2(self._documents / df[ranked]) * tf[ranked]
             self.adopt(self.merge(self.best, {n: scores}))
 
