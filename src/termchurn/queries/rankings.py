@@ -44,6 +44,11 @@ def top(
         clue = _clue(parameters["contains"]) if parameters["contains"] and least_tf == 1 else ""
         return Rows(cursor, [cursor.sql(statement("top"), params=parameters | {"clue": clue})], snapshot)
 
+    rows_needed = parameters["limit"] and parameters["limit"] + parameters["offset"]
+    if by == "tfidf" and not (contains or stop or whole) and rows_needed and rows_needed <= snapshot.recorded["top"]:
+        [least] = snapshot.rows("least_top_tf", length=parameters["length"], rows=rows_needed).records()
+        return ranking(least["tf"])
+
     # Nearly all n-grams are rare. Rank the others, and see whether a rare one could have reached the last place.
     for least_tf in _floors(snapshot, parameters["contains"]) if 0 < (parameters["limit"] or 0) <= 10_000 else ():
         rows = ranking(least_tf).held()
