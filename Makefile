@@ -18,7 +18,7 @@ demo: install
 	@printf '\nTo explore: $(BIN)/termchurn dashboard $(DEMO)\n'
 
 test: .venv/dev-installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -101,6 +101,7 @@ def manage(job: Job, world: Channel) -> Report:
         "text_bytes": sum(summary.text_bytes for summary in every),
         "rejected": sum(summary.rejected for summary in every),
         "tagged": sum(summary.tagged for summary in every),
+        "identified": sum(summary.identified for summary in every),
     }
     if not corpus.documents:
         skipped = f" All {totals['rejected']:,} records were skipped: run without --on-error skip to see why."
@@ -144,7 +145,7 @@ def _encode(job: Job, splits: list[Split], dispatcher: Dispatcher) -> tuple[list
         cached[number] = bool(summaries[number]) and not any(summary.is_new for summary in summaries[number])
         if changed := set(signatures[number]) - set(signature_of(splits[number])):
             log.warning(f"{min(changed)[0]} changed while it was read. It counts as read, until the next run.")
-        else:
+        elif not any(summary.is_cut_short for summary in summaries[number]):
             catalog.remember(signatures[number], [summary.name for summary in summaries[number]])
     catalog.save()
     return summaries, cached

@@ -1,6 +1,5 @@
 """One rank of the MPI stage: takes its role, explains its failures, and ends."""
 
-import errno
 import logging
 import re
 import sys
@@ -19,7 +18,7 @@ from termchurn.compute.job import Job, load, save
 from termchurn.compute.lifetime import loading
 from termchurn.compute.manager import MANAGER, manage
 from termchurn.compute.meter import Meter
-from termchurn.errors import TermchurnError, TransientError, UsageError, out_of_space
+from termchurn.errors import OUT_OF_SPACE_CODES, TermchurnError, TransientError, UsageError, out_of_space
 
 # Aborting at once could lose the message that says why. The launching process ends the job when it has read it.
 SECONDS_TO_BE_HEARD = 10
@@ -61,7 +60,7 @@ def explained(problem: Exception, rank: int) -> TermchurnError:
     if isinstance(problem, MemoryError):
         return TransientError(f"Rank {rank} ran out of memory. Give a lower --memory, or fewer --workers.")
     if isinstance(problem, OSError):
-        if problem.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if problem.errno in OUT_OF_SPACE_CODES:
             return out_of_space(problem)
         return TransientError(f"Rank {rank} could not use a file: {problem}. Check --store and --scratch on its host.")
     return TermchurnError(f"Rank {rank} failed, which is a bug in termchurn:\n{traceback.format_exc()}")

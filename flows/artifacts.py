@@ -6,8 +6,8 @@ from typing import Any
 
 from prefect.artifacts import create_table_artifact
 
-from termchurn.compute.readers.faults import printable
 from termchurn.errors import UsageError
+from termchurn.escaping import printable
 from termchurn.flows.naming import store_label
 from termchurn.folder import StoreFolder
 from termchurn.pipeline import Outcome

@@ -11,8 +11,8 @@ from uuid import UUID
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.logging import get_run_logger
 
-from termchurn.compute.readers.faults import printable
 from termchurn.errors import TermchurnError
+from termchurn.escaping import printable_lines
 from termchurn.pipeline import Progress
 
 SECONDS_BETWEEN_UPDATES = 1
@@ -85,7 +85,7 @@ class RunLogHandler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.thread == self._thread:
-            message = "\n".join(map(printable, record.getMessage().split("\n")))
+            message = printable_lines(record.getMessage())
             get_run_logger().log(max(record.levelno, logging.INFO), "%s", message)
 
 

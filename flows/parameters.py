@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from prefect import Flow
 
-from termchurn.compute.readers.faults import printable
+from termchurn.escaping import printable
 from termchurn.settings import Settings
 
 Function = TypeVar("Function", bound=Callable[..., Any])

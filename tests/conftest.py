@@ -7,6 +7,13 @@ from running import ADDRESSES
 import termchurn
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Side by side, each folder keeps to one process, since its tests share servers, ports and stores."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
+
 @pytest.fixture(autouse=True, scope="session")
 def own_environment():
     """The developer's own store and bounds stay out of the tests."""

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import duckdb
@@ -24,6 +25,14 @@ def query(store, sql, parameters=None):
     """Ask a store's current file, through a plain DuckDB client."""
     with duckdb.connect(Path(store) / "current.duckdb", read_only=True) as connection:
         return connection.execute(sql, parameters).fetchall()
+
+
+def wait_until(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "Gave up waiting."
+        time.sleep(0.1)
+    return result
 
 
 def write_jsonl(path, records):

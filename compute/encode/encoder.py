@@ -22,7 +22,7 @@ class Encoder:
     def check(self, name: str) -> list[ShardSummary] | None:
         """The summary of a shard from an earlier run, or None if it is missing or damaged."""
         path = self._job.shard_folder / name
-        return [_summarise(name, Shard.read(path), is_new=False)] if is_intact(path) else None
+        return [_summarise(name, Shard.read(path))] if is_intact(path) else None
 
     def read(self, split: Split) -> list[ShardSummary]:
         return [summary for batch in read_batches(split, *self._reading) for summary in self.encode(batch)]
@@ -37,18 +37,21 @@ class Encoder:
             content.update(digest.digest() + portion.number.to_bytes(4))
             digests[portion.number] ^= digest.intdigest() >> 64
         name = f"{content.hexdigest()}.shard"
-        if finished_earlier := self.check(name):
-            return finished_earlier
+        path = self._job.shard_folder / name
+        is_cut_short = any(portion.piece.ends_file_early for portion in batch)
+        if is_intact(path):
+            return [_summarise(name, Shard.read(path), is_cut_short=is_cut_short)]
         shard = self._maker.make(batch, digests)
-        shard.write(self._job.shard_folder / name, self._unfinished)
-        return [_summarise(name, shard, is_new=True)]
+        shard.write(path, self._unfinished)
+        return [_summarise(name, shard, is_new=True, is_cut_short=is_cut_short)]
 
 
-def _summarise(name: str, shard: Shard, is_new: bool) -> ShardSummary:
+def _summarise(name: str, shard: Shard, is_new: bool = False, is_cut_short: bool = False) -> ShardSummary:
     text_bytes, oversized, tagged = shard.totals.tolist()
     return ShardSummary(
         name=name,
         is_new=is_new,
+        is_cut_short=is_cut_short,
         positions=len(shard.tokens),
         words=len(shard.words),
         letters=int(shard.spelling()[1][-1]),
@@ -56,6 +59,7 @@ def _summarise(name: str, shard: Shard, is_new: bool) -> ShardSummary:
         rejected=len(shard.reject_lines),
         oversized=oversized,
         tagged=tagged,
+        identified=len(shard.ids) - shard.ids.null_count,
         documents=np.bincount(shard.files, minlength=len(shard.digests)).tolist(),
         tokens=np.bincount(shard.files, shard.lengths, len(shard.digests)).astype(np.int64).tolist(),
         digests=shard.digests.tolist(),

@@ -75,7 +75,10 @@ def is_intact(path: Path) -> bool:
 def strings(text: np.ndarray, offsets: np.ndarray) -> pa.Array:
     """An Arrow array over words that lie end to end, without a copy."""
     kind = pa.large_string() if offsets.itemsize == 8 else pa.string()
-    return pa.Array.from_buffers(kind, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(text)])
+    # Arrow would pad a file with whatever follows the last word.
+    return pa.Array.from_buffers(
+        kind, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(text[: offsets[-1]])]
+    )
 
 
 def _as_list(values: np.ndarray | pa.Array) -> pa.Array:

@@ -33,10 +33,14 @@ Batch = list[Portion]
 
 @dataclass(frozen=True)
 class ShardSummary:
-    """What the manager knows of a shard. The three lists have an entry for each file of the split, up to its last."""
+    """What the manager knows of a shard. The three lists have an entry for each file of the split, up to its last.
+
+    `is_cut_short` says that a file could not be read to its end just now, which next time it may be.
+    """
 
     name: str
     is_new: bool
+    is_cut_short: bool
     positions: int
     words: int
     letters: int
@@ -44,6 +48,7 @@ class ShardSummary:
     rejected: int
     oversized: int
     tagged: int
+    identified: int
     documents: list[int]
     tokens: list[int]
     digests: list[int]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from termchurn.compute.readers.model import InputFile
 from termchurn.errors import InputError
+from termchurn.escaping import printable
 from termchurn.settings import Settings
 
 
@@ -38,11 +39,6 @@ def refusal(file: InputFile, line: int, reason: str, ends_file: bool = False) ->
     return InputError(printable(f"{file.name}, {unit} {line}: {reason} {way_on}"))
 
 
-def printable(text: str) -> str:
-    """The text with control characters spelt out, so that a terminal does not obey them."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
 def quoted(value: object) -> str:
     text = value if isinstance(value, str) else reprlib.repr(value)
     return repr(text[:60] + "…" * (len(text) > 60))
@@ -56,10 +52,7 @@ def listing(values: Iterable[object], most: int = 30) -> str:
 
 def too_large(limit: int, remedy: str = "Split it", what: str = "this document") -> str:
     size = f"{limit / 1e6:.0f} MB" if limit >= 10**7 else f"{limit:,} bytes"
-    return (
-        f"{what} is over the limit of {size}, which is an eighth of --memory and at most 256 MB. "
-        f"{remedy}, or raise --memory."
-    )
+    return f"{what} is over the limit of {size}. {remedy}. A run's limit is an eighth of --memory, up to 256 MB."
 
 
 def undecodable(encoding: str, where: str) -> str:

@@ -26,6 +26,10 @@ class Piece:
     line: int
     context: Any = None
 
+    @property
+    def ends_file_early(self) -> bool:
+        return isinstance(self.context, Unreadable) and self.context.ends_file
+
 
 @dataclass(frozen=True)
 class Unreadable:

@@ -1,8 +1,10 @@
 """Tells a file's format from its name or, where the name says nothing, from its first bytes."""
 
 import re
+from contextlib import suppress
 
 from termchurn.compute.readers.archives import SUFFIXES, raw_blocks
+from termchurn.compute.readers.decoding import open_text
 from termchurn.compute.readers.faults import Fault
 from termchurn.compute.readers.model import InputFile
 from termchurn.errors import InputError
@@ -16,6 +18,7 @@ _EXTENSIONS = {
     "json": "json",
     "csv": "csv",
 }
+_START_BYTES = 4096
 _GIGAWORD_NAME = re.compile(r"[a-z]{3}(?:_[a-z]{3}_)?\d{6}|.*\.sgml?")
 _STARTS = {
     "gigaword": re.compile(rb"\s*<DOC[\s>]"),
@@ -38,6 +41,9 @@ def format_by_name(path: str) -> str | None:
 def format_by_content(file: InputFile, settings: Settings) -> str:
     """Plain text, unless that would count field names or tags as words."""
     start = _start(file)
+    if not _STARTS["parquet"].match(start):
+        with suppress(Fault):
+            start = open_text(file, settings.encoding)[0][:_START_BYTES]
     for name, pattern in _STARTS.items():
         if pattern.match(start):
             return name
@@ -49,6 +55,6 @@ def format_by_content(file: InputFile, settings: Settings) -> str:
 
 def _start(file: InputFile) -> bytes:
     try:
-        return next(raw_blocks(file), b"")[:4096].removeprefix(b"\xef\xbb\xbf")
+        return next(raw_blocks(file), b"")[:_START_BYTES].removeprefix(b"\xef\xbb\xbf")
     except Fault:
         return b""

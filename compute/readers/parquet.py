@@ -18,6 +18,7 @@ from termchurn.compute.readers.faults import Fault, Rejects, too_large
 from termchurn.compute.readers.model import Documents, InputFile, Piece, Unreadable
 from termchurn.compute.readers.parquet_pages import page_sizes
 from termchurn.compute.readers.records import read_records
+from termchurn.errors import TransientError
 from termchurn.settings import Settings
 
 _BATCH_BYTES = 1 << 20
@@ -84,8 +85,13 @@ def _opened(file: InputFile) -> Iterator[BinaryIO]:
             yield stream
             return
     # Parquet is read from its end, so a compressed file is unpacked first.
-    with tempfile.TemporaryFile() as unpacked:
-        unpacked.writelines(raw_blocks(file))
+    with tempfile.TemporaryFile(buffering=0) as unpacked:
+        try:
+            unpacked.writelines(raw_blocks(file))
+        except OSError as problem:
+            raise TransientError(
+                f"Cannot unpack {file.name} in {tempfile.gettempdir()}: {problem.strerror}. Make room, or set TMPDIR."
+            ) from None
         yield unpacked
 
 

@@ -12,12 +12,19 @@ asked AS MATERIALIZED (
     LEFT JOIN (FROM words WHERE word IN (SELECT unnest($words::VARCHAR[]))) USING (word)
 ),
 
+-- Which further neighbours a store has depends on how the work was divided.
+commonest AS (
+    FROM neighbor_counts
+    WHERE word_id IN (SELECT word_id FROM asked)
+    QUALIFY rank() OVER (PARTITION BY word_id ORDER BY left_count + right_count DESC, neighbor_id) <= 20
+),
+
 -- A word that its neighbour in the query often has beside it, far more than by chance, as york has new.
 attached AS (
     SELECT asked.position
     FROM asked
     JOIN asked AS beside ON abs(beside.position - asked.position) = 1
-    JOIN neighbor_counts AS pair ON pair.word_id = beside.word_id AND pair.neighbor_id = asked.word_id
+    JOIN commonest AS pair ON pair.word_id = beside.word_id AND pair.neighbor_id = asked.word_id
     CROSS JOIN corpus
     WHERE if(asked.position < beside.position, left_count, right_count) / beside.tf
         >= greatest(0.2, 30 * asked.tf / corpus.tokens)

@@ -1,5 +1,9 @@
 """The failures that termchurn explains in one message, with no traceback."""
 
+import errno
+
+OUT_OF_SPACE_CODES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 class TermchurnError(Exception):
     """Something went wrong that the message explains: the cause, the place and the remedy."""

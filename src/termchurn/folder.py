@@ -50,17 +50,19 @@ class StoreFolder:
         return self.runs / f"{run_id}.duckdb"
 
     def record(self, run_id: str) -> dict[str, Any]:
-        """A run's `fingerprint` and `shards`; empty if the record is damaged."""
+        """A run's `fingerprint`, `shards` and file `stamp`; empty if the record is damaged."""
         try:
             return dict(json.loads((self.runs / f"{run_id}.json").read_bytes()))
         except ValueError:
             return {}
 
     def current_run_id(self) -> str | None:
-        """The newest run, if `current.duckdb` is still its file, or a copy of it."""
+        """The newest run, if nothing has written to its file, and `current.duckdb` is still that file or a copy."""
         for run_id in self.run_ids()[-1:]:
             with suppress(FileNotFoundError):
-                if self.current.samefile(self.database(run_id)) or filecmp.cmp(self.current, self.database(run_id)):
+                database = self.database(run_id)
+                is_untouched = _stamp(database) == self.record(run_id).get("stamp")
+                if is_untouched and (self.current.samefile(database) or filecmp.cmp(self.current, database)):
                     return run_id
         return None
 
@@ -113,7 +115,7 @@ class StoreFolder:
         except OSError:
             # Some shared file systems have no links.
             shutil.copy2(database, twin)
-        note.write_text(json.dumps(record))
+        note.write_text(json.dumps(record | {"stamp": _stamp(database)}))
         _sync(twin)
         _sync(note)
         database.replace(self.database(run_id))
@@ -159,6 +161,11 @@ def syncing(path: Path) -> Iterator[None]:
         yield
     finally:
         is_written.set()
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]
 
 
 def _sync(path: Path) -> None:

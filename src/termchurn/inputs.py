@@ -16,13 +16,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from termchurn.compute.readers.faults import listing, printable, quoted
+from termchurn.compute.readers.faults import listing, quoted
 from termchurn.compute.readers.model import InputFile
 from termchurn.compute.readers.naming import format_by_content, format_by_name
 from termchurn.errors import InputError, TransientError
+from termchurn.escaping import printable
+from termchurn.folder import MARKER
 from termchurn.settings import Settings
-
-STORE_MARKER = "termchurn-store.json"
 
 _SENTENCE_WORDS = 6
 
@@ -193,7 +193,7 @@ class _Search:
             real = os.path.realpath(folder)
             self._in_store[folder] = (
                 real in self._own_folders
-                or os.path.exists(os.path.join(real, STORE_MARKER))
+                or os.path.exists(os.path.join(real, MARKER))
                 or (real != "/" and self._is_stored(os.path.dirname(real)))
             )
         return self._in_store[folder]

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from termchurn import parsing
 from termchurn.errors import UsageError
+
+Value = TypeVar("Value")
 
 LONGEST_NGRAM = 64
 FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet", "gigaword")
@@ -24,6 +26,14 @@ def default_store() -> str:
 
 def flag_name(setting: str) -> str:
     return "--" + setting.replace("_", "-")
+
+
+def checked(name: str, value: Any, parse: Callable[[Any], Value]) -> Value:
+    """The parsed value of a flag, or an error that names the flag."""
+    try:
+        return parse(value)
+    except ValueError as problem:
+        raise UsageError(f"{flag_name(name)} cannot be {value!r}: {problem}.") from None
 
 
 def _setting(default: Any, group: str, metavar: str, parse: Callable[[Any], Any], help: str) -> Any:
@@ -112,12 +122,8 @@ class Settings:
     def __post_init__(self) -> None:
         for setting in fields(self):
             value = getattr(self, setting.name)
-            if value is None and setting.default is None:
-                continue
-            try:
-                object.__setattr__(self, setting.name, setting.metadata["parse"](value))
-            except ValueError as problem:
-                raise UsageError(f"{flag_name(setting.name)} cannot be {value!r}: {problem}.") from None
+            if value is not None or setting.default is not None:
+                object.__setattr__(self, setting.name, checked(setting.name, value, setting.metadata["parse"]))
 
     @classmethod
     def from_keywords(cls, **keywords: Any) -> Self:

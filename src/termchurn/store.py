@@ -22,7 +22,7 @@ from termchurn.queries import (
     tagging,
 )
 from termchurn.queries import words as vocabulary
-from termchurn.queries.console import Answer
+from termchurn.queries.console import ROWS, SECONDS, Answer
 from termchurn.queries.rows import Rows, explaining_queries
 from termchurn.queries.snapshot import Snapshot, identity, locate
 from termchurn.settings import default_store
@@ -153,7 +153,7 @@ class Store:
         """Your own SQL, with a list of values for its `?`s or a dict for its `$name`s. It may use your files."""
         return self._frame(statements.sql, query, parameters)
 
-    def console(self, query: str, seconds: float = 10, max_rows: int = 1000) -> Answer:
+    def console(self, query: str, seconds: float = SECONDS, max_rows: int = ROWS) -> Answer:
         """One statement from someone who may only read the store, within limits of time, memory and rows."""
         return self._ask(lambda snapshot: console.console(snapshot, query, seconds, max_rows))
 

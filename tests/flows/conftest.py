@@ -3,9 +3,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from running import write_jsonl
+from running import wait_until, write_jsonl
 
-from flows.orchestrating import PREFECT, Api, background, environment, wait_until
+from flows.orchestrating import PREFECT, Api, background, environment
 
 # While the file `hold` exists, the ranks wait. If `fail` exists, the launcher fails, once.
 LAUNCHER = """#!/bin/sh

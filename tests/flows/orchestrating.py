@@ -3,23 +3,15 @@
 import os
 import subprocess
 import sys
-import time
 from contextlib import contextmanager, suppress
 
 import httpx
 import psutil
+from running import wait_until
 
 from termchurn.flows import NO_TELEMETRY
 
 PREFECT = [sys.executable, "-m", "prefect"]
-
-
-def wait_until(condition, seconds=240):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "Gave up waiting."
-        time.sleep(0.1)
-    return result
 
 
 def environment(home, **more):

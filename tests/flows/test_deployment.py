@@ -4,9 +4,9 @@ import subprocess
 from dataclasses import fields
 
 import yaml
-from running import ROOT, query
+from running import ROOT, query, wait_until
 
-from flows.orchestrating import PREFECT, background, wait_until
+from flows.orchestrating import PREFECT, background
 from termchurn.flows import NO_TELEMETRY
 from termchurn.settings import Settings
 

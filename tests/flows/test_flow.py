@@ -8,9 +8,9 @@ import sys
 from contextlib import ExitStack
 
 import psutil
-from running import TERMCHURN, cli, query, write_jsonl
+from running import TERMCHURN, cli, query, wait_until, write_jsonl
 
-from flows.orchestrating import background, environment, have_ended, wait_until
+from flows.orchestrating import background, environment, have_ended
 from termchurn.folder import StoreFolder
 
 STAGES = ["find_inputs", "count", "model", "check", "publish"]

@@ -9,9 +9,9 @@ from contextlib import ExitStack, closing
 import httpx
 import psutil
 import pytest
-from running import TERMCHURN, cli
+from running import TERMCHURN, cli, wait_until
 
-from flows.orchestrating import Api, background, environment, have_ended, wait_until
+from flows.orchestrating import Api, background, environment, have_ended
 
 
 @pytest.fixture(scope="module")

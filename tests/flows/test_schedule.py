@@ -4,9 +4,9 @@ import glob
 
 import psutil
 import pytest
-from running import TERMCHURN, cli, query, write_jsonl
+from running import TERMCHURN, cli, query, wait_until, write_jsonl
 
-from flows.orchestrating import background, have_ended, wait_until
+from flows.orchestrating import background, have_ended
 
 RARELY = "0 0 29 2 *"
 

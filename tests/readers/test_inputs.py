@@ -69,6 +69,11 @@ def test_standard_input(monkeypatch, content):
     assert read(["-", "-"]).texts == ["red fox"]
 
 
+def test_the_format_is_told_from_the_decoded_text(save):
+    path = save("export.dat", '{"text": "red fox"}\n'.encode("utf-16"))
+    assert read(path, encoding="utf-16").texts == ["red fox"]
+
+
 def test_a_pipe_is_copied_so_that_other_processes_can_read_it():
     reader, writer = os.pipe()
     os.write(writer, b"id,text\n1,red\n")

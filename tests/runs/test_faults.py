@@ -5,13 +5,12 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
-from running import ADDRESSES, TERMCHURN, cli, query
+from running import ADDRESSES, TERMCHURN, cli, query, wait_until
 
 import termchurn
 from termchurn.sql import builder
@@ -29,7 +28,8 @@ def survivor(good_store, store, corpus):
     before, segments = (store / "current.duckdb").read_bytes(), set(Path("/dev/shm").glob("mpich*"))
     yield store
     assert (store / "current.duckdb").read_bytes() == before
-    assert set(Path("/dev/shm").glob("mpich*")) <= segments
+    # Another test's job may be starting, and have a segment for a moment.
+    wait_until(lambda: set(Path("/dev/shm").glob("mpich*")) <= segments, 30)
     cli("run", corpus, "--store", store, "--no-prefect", "--workers", 1, env=os.environ | {"TERMCHURN_BOUNDS": "{}"})
     assert query(store, "SELECT documents FROM run") == [(200,)]
     assert list((store / "work").iterdir()) == []
@@ -46,10 +46,7 @@ def slow_run(survivor, set_bounds):
         family = psutil.Process(process.pid).children(recursive=True)
         yield process, [member for member in family if member.cmdline()[1:2] == ["-P"]]
         process.kill()
-    deadline = time.monotonic() + 30
-    while any(map(is_alive, family)):
-        assert time.monotonic() < deadline, "a rank was left running"
-        time.sleep(0.05)
+    wait_until(lambda: not any(map(is_alive, family)), 30)
 
 
 def is_alive(process):

@@ -1,8 +1,11 @@
 """What is read again, what is kept, and that neither changes a result."""
 
+import gzip
+import json
 import os
 import random
 import shutil
+import time
 
 import duckdb
 import pytest
@@ -70,6 +73,35 @@ def test_with_nothing_changed_nothing_is_published(folder, store, tmp_path):
     assert "Published" in cli(*flags).stderr
     (store / "current.duckdb").unlink()
     assert "Published" in cli(*flags).stderr
+
+
+def test_a_damaged_store_file_is_rebuilt_and_left_out_of_the_history(folder, store):
+    run(folder, store)
+    with (store / "current.duckdb").open("r+b") as damaged:
+        damaged.write(bytes(10_000))
+    rebuilt = run(folder, store)
+    assert not rebuilt.is_unchanged
+    listed = cli("runs", "--store", store, "--output", "csv")
+    assert [line.partition(",")[0] for line in listed.stdout.split("\n")[1:-1]] == [rebuilt.run_id]
+    assert "is left out" in listed.stderr
+
+
+def test_a_file_that_could_not_be_read_to_its_end_is_not_trusted(folder, store):
+    (folder / "z.jsonl.gz").write_bytes(gzip.compress(b'{"text": "cut short"}\n')[:-9])
+    time.sleep(catalog.SETTLING_NANOSECONDS / 1e9)
+    assert run(folder, store, on_error="skip").rejected == 1
+    assert len(json.loads((store / "shards" / catalog.FILE_NAME).read_text())) == 3
+
+
+def test_an_empty_input_is_not_the_current_folder(folder, store):
+    assert "empty" in cli("run", "", "--store", store, status=2, cwd=folder).stderr
+
+
+def test_an_id_field_that_no_record_has_gets_a_warning(folder, store, caplog):
+    run(folder, store, id_field="ID")
+    assert "--id-field" not in caplog.text
+    run(folder, store, id_field="number")
+    assert "--id-field" in caplog.text
 
 
 def test_damaged_and_missing_shards_are_rebuilt(folder, store):

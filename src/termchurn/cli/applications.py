@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from termchurn.cli.flags import GroupedHelp, settings_flags
+from termchurn.cli.flags import GroupedHelp, settings_flags, takes_inputs
 from termchurn.cli.listing import prints_rows, reads_store, show, write
-from termchurn.cli.terminal import printable
+from termchurn.escaping import printable
 from termchurn.settings import TAG_SETTINGS
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def refine(snapshot: "Snapshot", query: tuple[str, ...], limit: int, output: str
 
 
 @click.command(cls=GroupedHelp)
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@takes_inputs
 @prints_rows(10, "Tags of each document")
 @settings_flags(*TAG_SETTINGS)
 @reads_store

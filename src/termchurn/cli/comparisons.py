@@ -1,12 +1,13 @@
 """`termchurn groups`, `keyness`, `runs` and `diff`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from termchurn.cli.flags import Command
 from termchurn.cli.listing import prints_rows, reads_store, show
 from termchurn.cli.terminal import notice
+from termchurn.queries.choices import Direction, Unit
 
 if TYPE_CHECKING:
     from termchurn.queries.snapshot import Snapshot
@@ -16,7 +17,7 @@ def _compares(command: Command) -> Command:
     command = click.option("--fragments", is_flag=True, help="Do not fold fragments into longer phrases.")(command)
     command = click.option("--numbers", is_flag=True, help="Do not hide bare numbers and dates.")(command)
     help = "Count documents, or occurrences."
-    return click.option("--by", type=click.Choice(["df", "tf"]), default="df", show_default=True, help=help)(command)
+    return click.option("--by", type=click.Choice(get_args(Unit)), default="df", show_default=True, help=help)(command)
 
 
 @click.command()
@@ -59,7 +60,7 @@ def runs(snapshot: "Snapshot", limit: int, output: str) -> None:
 @click.command()
 @click.argument("old", required=False)
 @click.argument("new", required=False)
-@click.option("--direction", type=click.Choice(["both", "rising", "falling"]), default="both", show_default=True)
+@click.option("--direction", type=click.Choice(get_args(Direction)), default="both", show_default=True)
 @_compares
 @prints_rows(20)
 @reads_store

@@ -1,4 +1,4 @@
-"""The flags of `Settings`, for any command that takes some of them, and help that shows them in groups."""
+"""Inputs and the flags of `Settings`, for any command that takes some of them, and help that shows them in groups."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -12,6 +12,16 @@ from termchurn.settings import Settings, flag_name
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _SETTINGS = {setting.name: setting for setting in fields(Settings)}
+
+
+def _refuse_empty(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
+    """An unset shell variable must not stand for the current folder."""
+    if "" in names:
+        raise click.BadParameter("one is empty. The current folder is written as a dot.")
+    return names
+
+
+takes_inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, callback=_refuse_empty)
 
 
 def settings_flags(*groups_or_names: str) -> Callable[[Command], Command]:

@@ -1,10 +1,11 @@
 """`termchurn top`, `phrases`, `entropy` and `repeats`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from termchurn.cli.listing import prints_rows, reads_store, show
+from termchurn.queries.choices import Measure
 
 if TYPE_CHECKING:
     from termchurn.queries.snapshot import Snapshot
@@ -17,7 +18,7 @@ _contains = click.option("--contains", metavar="WORDS", help="Only those that ho
 
 @click.command()
 @_length
-@click.option("--by", type=click.Choice(["tfidf", "tf", "df", "ridf"]), default="tfidf", show_default=True)
+@click.option("--by", type=click.Choice(get_args(Measure)), default="tfidf", show_default=True)
 @_contains
 @click.option("--stop", is_flag=True, help="Also n-grams that are all stop words.")
 @click.option("--whole", is_flag=True, help="Only single words and whole phrases.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from termchurn.cli.flags import GroupedHelp, settings_flags
+from termchurn.cli.flags import GroupedHelp, settings_flags, takes_inputs
 from termchurn.cli.terminal import notice
 from termchurn.errors import TermchurnError
 from termchurn.settings import Settings
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @click.command(cls=GroupedHelp)
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@takes_inputs
 @click.option(
     "--prefect/--no-prefect",
     default=None,

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from termchurn.cli.flags import GroupedHelp, settings_flags
+from termchurn.cli.flags import GroupedHelp, settings_flags, takes_inputs
 from termchurn.settings import Settings
 
 
 @click.command(cls=GroupedHelp)
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@takes_inputs
 @click.option("--cron", metavar="EXPR", required=True, help="When to run: minute, hour, day, month and weekday.")
 @click.option("--timezone", metavar="ZONE", default="UTC", show_default=True, help="The clock that --cron goes by.")
 @settings_flags()

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from termchurn.cli.terminal import printable
+from termchurn.escaping import printable
 from termchurn.queries.formats import columns_of, is_number, is_real
 from termchurn.queries.rows import Rows
 

@@ -6,6 +6,7 @@ from fastapi import Depends, Query, Request
 from pydantic import BeforeValidator
 
 from termchurn.errors import UsageError
+from termchurn.queries import choices
 from termchurn.store import Store
 
 MAX_ROWS = 100_000
@@ -53,9 +54,9 @@ Length = Annotated[int | None, Query(ge=1, description="Only those of this many 
 MinTf = Annotated[
     int | None, Query(ge=1, description="Only words this frequent. By default, chosen for the corpus."), _OPTIONAL
 ]
-Measure = Annotated[Literal["tfidf", "tf", "df", "ridf"], Query(description="What to rank by.")]
-Unit = Annotated[Literal["df", "tf"], Query(description="Count documents, or occurrences.")]
+Measure = Annotated[choices.Measure, Query(description="What to rank by.")]
+Unit = Annotated[choices.Unit, Query(description="Count documents, or occurrences.")]
 Order = Annotated[Literal["specific", "generic"], Query(description="Which end of the ranking comes first.")]
-Direction = Annotated[Literal["both", "rising", "falling"], Query(description="Which changes to list.")]
+Direction = Annotated[choices.Direction, Query(description="Which changes to list.")]
 Numbers = Annotated[bool, Query(description="Also bare numbers and dates.")]
 Fragments = Annotated[bool, Query(description="Do not fold fragments into longer phrases.")]

@@ -16,6 +16,7 @@ from termchurn.dashboard.parameters import MAX_TEXT_CHARACTERS, OpenStore, Typed
 from termchurn.dashboard.rendering import Listing, listed, render, url
 from termchurn.errors import UsageError
 from termchurn.inputs import documents
+from termchurn.queries.console import ROWS, SECONDS
 
 router = APIRouter()
 
@@ -36,7 +37,7 @@ Form = Annotated[dict[str, str], Depends(_form)]
 @router.get("/try")
 def try_it(request: Request, store: OpenStore, q: Typed = "", text: str = "") -> Response:
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise UsageError(f"A text may have up to {MAX_TEXT_CHARACTERS:,} characters. `termchurn tag` takes any length.")
+        raise UsageError(f"A text may have up to {MAX_TEXT_CHARACTERS:,} characters. `termchurn tag` takes more.")
     refined = listed(store.refine, q) if q else Listing()
     return render(
         request,
@@ -63,7 +64,7 @@ async def sql(request: Request, store: OpenStore, query: str = "") -> Response:
             outcome["result"] = await console.ask(request, store, query)
         except UsageError as problem:
             outcome["problem"] = str(problem)
-    limits = {"seconds": console.SECONDS, "rows": console.ROWS}
+    limits = {"seconds": SECONDS, "rows": ROWS}
     return await run_in_threadpool(
         lambda: render(
             request, "sql", query=query, examples=EXAMPLES, limits=limits, schema=store.tables().to_dicts(), **outcome

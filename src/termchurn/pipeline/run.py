@@ -1,6 +1,5 @@
 """What the stages of one run share."""
 
-import errno
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import xxhash
 
 from termchurn.compute.job import Job, Report
-from termchurn.errors import TermchurnError, TransientError, out_of_space
+from termchurn.errors import OUT_OF_SPACE_CODES, TermchurnError, TransientError, out_of_space
 from termchurn.folder import StoreFolder
 from termchurn.settings import Settings
 
@@ -84,7 +83,7 @@ class Run(ExitStack):
             min_count=report.chosen.get("min_count"),
             stage_seconds=self.stage_seconds,
             seconds=time.perf_counter() - self._started,
-            **{name: total for name, total in report.totals.items() if name != "tagged"},
+            **{name: total for name, total in report.totals.items() if name not in ("tagged", "identified")},
         )
 
 
@@ -96,7 +95,7 @@ def explaining_failures() -> Iterator[None]:
     except TermchurnError:
         raise
     except OSError as problem:
-        if problem.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if problem.errno in OUT_OF_SPACE_CODES:
             raise out_of_space(problem) from None
         raise TransientError(f"Could not use a file: {problem}. Check --store and --scratch.") from None
     except Exception as problem:

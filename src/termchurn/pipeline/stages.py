@@ -17,6 +17,7 @@ from termchurn.inputs import gather
 from termchurn.pipeline.launcher import launch
 from termchurn.pipeline.resources import available_memory, usable_cores
 from termchurn.pipeline.run import Run
+from termchurn.settings import Settings
 from termchurn.stoplists import read_stoplists
 
 # DuckDB's own limit leaves out some of its buffers, the Arrow batches on their way in, and Python.
@@ -81,6 +82,8 @@ def _warn(run: Run) -> None:
         )
     if totals["tagged"] >= totals["documents"] / 10:
         log.warning(f"{totals['tagged']:,} document(s) hold HTML tags, which count as words. See --markup html.")
+    if not totals["identified"] and run.settings.id_field != Settings.id_field:
+        log.warning(f"No document has an id in {run.settings.id_field!r}. Check --id-field.")
 
 
 def model(run: Run) -> None:

@@ -1,28 +1,23 @@
 """Checks what a caller passes to a query, and tokenises what a user types."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, get_args
 
 from termchurn import parsing
 from termchurn.errors import UsageError
 from termchurn.queries.rows import statement
 from termchurn.queries.snapshot import Snapshot
-from termchurn.settings import flag_name
-
-Value = TypeVar("Value")
+from termchurn.settings import checked
 
 REMEMBERED_WORDS = 1000
 
 
-def checked(name: str, value: Any, parse: Callable[[Any], Value]) -> Value:
-    try:
-        return parse(value)
-    except ValueError as problem:
-        raise UsageError(f"{flag_name(name)} cannot be {value!r}: {problem}.") from None
-
-
 def count(name: str, value: Any, least: int = 0, most: int = 2**61) -> int:
     return checked(name, value, parsing.whole(least, most))
+
+
+def choice(name: str, value: Any, choices: Any) -> str:
+    """One of the values of a `Literal`."""
+    return checked(name, value, parsing.one_of(get_args(choices)))
 
 
 def page(limit: int, offset: int = 0) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from termchurn import parsing
 from termchurn.errors import UsageError
 from termchurn.queries import folding
-from termchurn.queries.arguments import checked, encodable, page
+from termchurn.queries.arguments import choice, encodable, page
+from termchurn.queries.choices import Direction, Unit
 from termchurn.queries.folding import Finding
 from termchurn.queries.history import Change
 from termchurn.queries.rankings import groups
@@ -18,7 +18,6 @@ from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
 
 SIZES = {"df": "documents", "tf": "tokens"}
-DIRECTIONS = ("both", "rising", "falling")
 
 FIRST_CANDIDATES = 3000
 
@@ -61,7 +60,7 @@ def diff(
     fragments: bool = False,
 ) -> Rows:
     old, new, unit = change.old, change.new, _unit(by)
-    checked("direction", direction, parsing.one_of(DIRECTIONS))
+    choice("direction", direction, Direction)
     shortest, longest = change.lengths
     parameters = {"by": by, "shortest": shortest, "longest": longest, "only_added": change.only_added}
     for name, run in (("old", old), ("new", new)):
@@ -81,7 +80,7 @@ def diff(
 
 
 def _unit(by: str) -> str:
-    return SIZES[checked("by", by, parsing.one_of(tuple(SIZES)))]
+    return SIZES[choice("by", by, Unit)]
 
 
 def _group(sizes: dict[str, int], name: Any) -> str:

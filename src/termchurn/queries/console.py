@@ -25,6 +25,8 @@ from termchurn.queries.rows import Rows, explaining_queries
 from termchurn.queries.snapshot import Snapshot, connect
 from termchurn.queries.statements import naming_flags, statements_of, without_final_semicolon
 
+SECONDS = 10
+ROWS = 1000
 MEMORY_BYTES = 1 << 30
 RESULT_CHARACTERS = 16_000_000
 
@@ -42,7 +44,7 @@ class Answer:
     truncated: bool
 
 
-def console(snapshot: Snapshot, query: str, seconds: float = 10, max_rows: int = 1000) -> Answer:
+def console(snapshot: Snapshot, query: str, seconds: float = SECONDS, max_rows: int = ROWS) -> Answer:
     query = without_final_semicolon(encodable(query))
     if [found.type for found in statements_of(snapshot.cursor(), query)] != [duckdb.StatementType.SELECT]:
         raise UsageError("The console runs one statement at a time, and only one that reads, such as SELECT.")

@@ -1,11 +1,11 @@
 """The runs that a store keeps, and what changed between two of them."""
 
-from contextlib import suppress
+import logging
 from functools import cached_property
 
 import duckdb
 
-from termchurn.errors import TransientError, UsageError
+from termchurn.errors import TermchurnError, UsageError
 from termchurn.queries.arguments import page
 from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot, attach, connect, identity
@@ -16,16 +16,22 @@ COLUMNS = ("run_id", "started_at", "finished_at", "documents", "tokens")
 _CONTENTS = "SELECT path, digest, documents, tokens FROM source_files"
 _CHANGES_NO_COUNT = ("id_field", "on_error", "group_by", "date_format")
 
+log = logging.getLogger("termchurn")
+
 
 def runs(snapshot: Snapshot, limit: int = 0, offset: int = 0) -> Rows:
     if snapshot.identity != identity(snapshot.folder.current):
         snapshot = Snapshot(snapshot.folder)
     found = {snapshot.run["run_id"]: snapshot.run}
     for run_id in set(snapshot.folder.run_ids()) - found.keys():
-        with suppress(TransientError):
+        try:
             if ("run", run_id) not in snapshot.memo:
                 snapshot.memo["run", run_id] = Snapshot(snapshot.folder, run_id).run
             found[run_id] = snapshot.memo["run", run_id]
+        except TermchurnError as problem:
+            # A run that was pruned just now is no loss.
+            if run_id in snapshot.folder.run_ids():
+                log.warning(f"Run {run_id} is left out. {problem}")
     described = [{column: run[column] for column in COLUMNS} for run in found.values()]
     return snapshot.rows("runs", runs=described, current=snapshot.run["run_id"], **page(limit, offset))
 

@@ -4,13 +4,11 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from termchurn import parsing
 from termchurn.errors import UsageError
-from termchurn.queries.arguments import checked, count, frequencies, page, stored_length, typed_phrase
+from termchurn.queries.arguments import choice, count, frequencies, page, stored_length, typed_phrase
+from termchurn.queries.choices import Measure
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
-
-MEASURES = ("tfidf", "tf", "df", "ridf")
 
 # A word with fewer occurrences is in so few n-grams that scoring them all costs less than a second scan.
 COMMON_WORD_TF = 50_000
@@ -32,7 +30,7 @@ def top(
         snapshot.require("phrases")
     parameters: dict[str, Any] = page(limit, offset) | {
         "length": stored_length(snapshot, length),
-        "by": checked("by", by, parsing.one_of(MEASURES)),
+        "by": choice("by", by, Measure),
         "contains": typed_phrase(snapshot, contains) if contains else None,
         "stop": bool(stop),
     }
