@@ -65,7 +65,7 @@ class Builder:
         options = "STORAGE_VERSION 'v1.0.0', RECOVERY_MODE no_wal_writes"
         self._connection.execute(f"ATTACH {_literal(str(path))} AS store ({options}); USE store")
         self._connection.execute("SET enable_progress_bar = false")
-        # Compression would leave a third of the file, but take longer than all the counting.
+        # Compression would more than halve the file, but double the time that it takes to build.
         self._connection.execute("SET force_compression = 'uncompressed'")
         self._connection.execute((FOLDER / "macros.sql").read_text(encoding="utf-8"))
         self._comments = tomllib.loads((FOLDER / "columns.toml").read_text(encoding="utf-8"))
