@@ -47,3 +47,12 @@ def test_bad_records_stop_it_or_are_named(demo_store, tmp_path):
     assert "new.jsonl, line 2" in done.stderr
     rows = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(row["id"], row["tag"]) for row in rows] == [("7", "quantum dredgers"), (f"{path}:3", "steel rails")]
+
+
+def test_an_id_field_that_no_document_has_gets_a_warning(demo_store, tmp_path, caplog):
+    path = tmp_path / "one.jsonl"
+    write_jsonl(path, [{"key": "k1", "text": TEXT}])
+    assert demo_store.tag(path, id_field="key", limit=1)["id"].to_list() == ["k1"]
+    assert "--id-field" not in caplog.text
+    assert demo_store.tag(path, id_field="kee", limit=1)["id"].to_list() == [f"{path}:1"]
+    assert "--id-field" in caplog.text

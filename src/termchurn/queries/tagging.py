@@ -39,11 +39,15 @@ def tag(snapshot: Snapshot, inputs: Any, limit: int = 10, **reading: Any) -> Row
     most, cursor = page(limit)["limit"], snapshot.cursor()
 
     def parts() -> Iterator[duckdb.DuckDBPyRelation]:
+        has_ids = False
         for shard, split in _shards(inputs, settings):
+            has_ids |= shard.ids.null_count < len(shard.ids)
             for file, line, reason in zip(shard.reject_files, shard.reject_lines, shard.reject_reasons, strict=True):
                 log.warning("Skipped %s, line %d: %s", split[file].name, line, reason)
             if len(shard.ends):
                 yield _tags(cursor, shard, split, snapshot.recorded["window"], most)
+        if not has_ids and settings.id_field != Settings.id_field:
+            log.warning("No document has an id in %r. Check --id-field.", settings.id_field)
         yield cursor.sql(_NO_TAGS)
 
     return Rows(cursor, parts(), snapshot)
