@@ -31,3 +31,8 @@ def set_bounds(monkeypatch):
 def demo_store(own_environment, tmp_path_factory):
     """What `make demo` builds."""
     return termchurn.run(ADDRESSES, store=tmp_path_factory.mktemp("demo"), group_by="party", repeats=12)
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Parallel workers must agree on every test's name, and an archive's bytes hold the time that it was made."""
+    return argname if isinstance(val, bytes) else None
