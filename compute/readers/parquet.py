@@ -85,9 +85,11 @@ def _opened(file: InputFile) -> Iterator[BinaryIO]:
             yield stream
             return
     # Parquet is read from its end, so a compressed file is unpacked first.
-    with tempfile.TemporaryFile(buffering=0) as unpacked:
+    with tempfile.TemporaryFile() as unpacked:
         try:
-            unpacked.writelines(raw_blocks(file))
+            # A writer of its own, so that a full disk fails here and not again when the file is closed.
+            with open(unpacked.fileno(), "wb", closefd=False) as writer:
+                writer.writelines(raw_blocks(file))
         except OSError as problem:
             raise TransientError(
                 f"Cannot unpack {file.name} in {tempfile.gettempdir()}: {problem.strerror}. Make room, or set TMPDIR."

@@ -1,5 +1,6 @@
 import datetime
 import gzip
+import resource
 
 import duckdb
 import polars as pl
@@ -10,6 +11,7 @@ from readers.reading import read, refusal
 
 from termchurn.compute.readers import InputFile, cut
 from termchurn.compute.readers.parquet_pages import page_sizes
+from termchurn.errors import TransientError
 from termchurn.settings import Settings
 
 
@@ -71,6 +73,18 @@ def test_compressed_and_truncated_files(parquet, save):
     assert read(save("b.parquet.gz", gzip.compress(content))).texts == ["red"]
     assert read(save("c.gz.parquet", content)).texts == ["red"]
     assert "truncated" in refusal(save("d.parquet", content[:-9]))
+
+
+def test_no_room_for_the_last_byte_is_not_taken_for_a_truncated_file(parquet, save):
+    content = parquet({"text": ["red"]}).read_bytes()
+    path = save("b.parquet.gz", gzip.compress(content))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(content) - 1, limits[1]))
+    try:
+        with pytest.raises(TransientError, match="TMPDIR"):
+            read(path, on_error="skip")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_damage_to_any_byte_is_read_or_refused(parquet, save):
