@@ -59,7 +59,7 @@ def _summarise(name: str, shard: Shard, is_new: bool = False, is_cut_short: bool
         rejected=len(shard.reject_lines),
         oversized=oversized,
         tagged=tagged,
-        identified=len(shard.ids) - shard.ids.null_count,
+        identified=shard.identified,
         documents=np.bincount(shard.files, minlength=len(shard.digests)).tolist(),
         tokens=np.bincount(shard.files, shard.lengths, len(shard.digests)).astype(np.int64).tolist(),
         digests=shard.digests.tolist(),

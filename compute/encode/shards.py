@@ -53,6 +53,11 @@ class Shard:
         columns = {name: row[name].values for name in row.schema.names}
         return cls(**{name: _as_numpy(values) for name, values in columns.items()})
 
+    @property
+    def identified(self) -> int:
+        """How many documents have an id."""
+        return len(self.ids) - self.ids.null_count
+
     def spelling(self) -> tuple[np.ndarray, np.ndarray]:
         """The vocabulary's text and offsets."""
         _, offsets, text = self.words.buffers()

@@ -54,6 +54,12 @@ def gather(inputs: Any, settings: Settings, spool: Path) -> list[InputFile]:
     return [_spool_strings(itertools.chain(first, items), spool)]
 
 
+def warn_if_no_ids(identified: int, settings: Settings) -> None:
+    """A field that the user named, and that no document has, is probably mistyped."""
+    if not identified and settings.id_field != Settings.id_field:
+        log.warning(f"No document has an id in {settings.id_field!r}. Check --id-field.")
+
+
 def _are_documents(items: Collection[Any]) -> bool:
     """Whether a list is prose rather than paths. docs/input.md states the rule."""
     if any(isinstance(item, os.PathLike) or (isinstance(item, str) and _exists(item)) for item in items):

@@ -97,6 +97,8 @@ def span(most: int) -> Callable[[Any], tuple[int, int]]:
 def size(value: Any) -> int:
     """Bytes: 2GB is 2·1000³, and 2GiB is 2·1024³."""
     found = _SIZE.fullmatch(str(value).strip().upper())
-    if found and (count := int(float(found[1]) * (1024 if found[3] else 1000) ** " KMGT".index(found[2] or " "))):
-        return count
+    if found:
+        base, power = 1024 if found[3] else 1000, " KMGT".index(found[2] or " ")
+        if count := int(float(found[1]) * base**power):
+            return count
     raise ValueError("give a size such as 800MB, 2GB or 1.5GiB")

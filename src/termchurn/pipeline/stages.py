@@ -13,11 +13,10 @@ from termchurn.compute.budget import MB, Budget, TooLittleMemory
 from termchurn.compute.job import Job, load
 from termchurn.errors import UsageError
 from termchurn.folder import FORMAT_VERSION, syncing
-from termchurn.inputs import gather
+from termchurn.inputs import gather, warn_if_no_ids
 from termchurn.pipeline.launcher import launch
 from termchurn.pipeline.resources import available_memory, usable_cores
 from termchurn.pipeline.run import Run
-from termchurn.settings import Settings
 from termchurn.stoplists import read_stoplists
 
 # DuckDB's own limit leaves out some of its buffers, the Arrow batches on their way in, and Python.
@@ -82,8 +81,7 @@ def _warn(run: Run) -> None:
         )
     if totals["tagged"] >= totals["documents"] / 10:
         log.warning(f"{totals['tagged']:,} document(s) hold HTML tags, which count as words. See --markup html.")
-    if not totals["identified"] and run.settings.id_field != Settings.id_field:
-        log.warning(f"No document has an id in {run.settings.id_field!r}. Check --id-field.")
+    warn_if_no_ids(totals["identified"], run.settings)
 
 
 def model(run: Run) -> None:

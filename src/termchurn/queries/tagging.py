@@ -16,7 +16,7 @@ from termchurn.compute.encode.shards import Shard
 from termchurn.compute.encode.splits import Split, read_batches, split_files
 from termchurn.compute.job import Bounds
 from termchurn.errors import UsageError
-from termchurn.inputs import gather
+from termchurn.inputs import gather, warn_if_no_ids
 from termchurn.queries.arguments import page
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
@@ -39,15 +39,14 @@ def tag(snapshot: Snapshot, inputs: Any, limit: int = 10, **reading: Any) -> Row
     most, cursor = page(limit)["limit"], snapshot.cursor()
 
     def parts() -> Iterator[duckdb.DuckDBPyRelation]:
-        has_ids = False
+        identified = 0
         for shard, split in _shards(inputs, settings):
-            has_ids |= shard.ids.null_count < len(shard.ids)
+            identified += shard.identified
             for file, line, reason in zip(shard.reject_files, shard.reject_lines, shard.reject_reasons, strict=True):
                 log.warning("Skipped %s, line %d: %s", split[file].name, line, reason)
             if len(shard.ends):
                 yield _tags(cursor, shard, split, snapshot.recorded["window"], most)
-        if not has_ids and settings.id_field != Settings.id_field:
-            log.warning("No document has an id in %r. Check --id-field.", settings.id_field)
+        warn_if_no_ids(identified, settings)
         yield cursor.sql(_NO_TAGS)
 
     return Rows(cursor, parts(), snapshot)
