@@ -24,6 +24,11 @@ def line_ends(block: bytes) -> I64:
     return (np.frombuffer(block, np.uint8) == LINE_FEED).nonzero()[0] + 1
 
 
+def _outer_line_ends(block: bytes) -> I64:
+    first = block.find(b"\n") + 1
+    return np.array([first, block.rfind(b"\n") + 1] if first else [], np.int64)
+
+
 def record_offsets(data: bytes, ends: I64) -> I64:
     """Where each record of a piece starts, and where the last one ends."""
     unfinished = [len(data)] if not len(ends) or ends[-1] < len(data) else []
@@ -90,7 +95,9 @@ def cut_records(
     step = min(limit, SCAN_BYTES)
     try:
         for block in (whole[at : at + step] for whole in blocks for at in range(0, len(whole), step)):
-            ends, view, start = scan(block), memoryview(block), 0
+            # The manager cuts for all workers, so it skips the lines between which no piece can end.
+            is_skimmed = scan is line_ends and held.size + len(block) < piece_bytes
+            ends, view, start = (_outer_line_ends if is_skimmed else scan)(block), memoryview(block), 0
             first = int(ends[0]) if len(ends) else len(block)
             record_size = held.size - held.whole_size + first - (block[first - 1] == LINE_FEED)
             if record_size > min(limit, max(piece_bytes, _ALONE_FROM_BYTES)):

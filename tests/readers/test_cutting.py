@@ -1,0 +1,19 @@
+import random
+from itertools import pairwise
+
+import pytest
+
+from termchurn.compute.readers.cutting import cut_records, line_ends
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_skimming_lines_gives_the_pieces_that_scanning_them_all_does(seed):
+    rng = random.Random(seed)
+    text = b"".join(b"x" * rng.choice([0, 1, 5, 30, 90]) + b"\n" for _ in range(200)) + rng.choice([b"", b"x"])
+    blocks = [text[start:end] for start, end in pairwise([0, *sorted(rng.sample(range(len(text)), 150)), len(text)])]
+    sizes = rng.choice([1, 40, 300, 10_000]), rng.choice([30, 60, 1000])
+
+    def every_line(block):
+        return line_ends(block)
+
+    assert list(cut_records(iter(blocks), line_ends, *sizes)) == list(cut_records(iter(blocks), every_line, *sizes))
