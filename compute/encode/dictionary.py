@@ -1,4 +1,4 @@
-"""The corpus's words with their tf and df: each worker's hash table, merged up the binomial tree and broadcast."""
+"""The corpus's words with their tf and df: each worker's sorted list, merged up the binomial tree and broadcast."""
 
 import bisect
 import operator
@@ -8,47 +8,31 @@ from typing import Self
 import numpy as np
 
 from termchurn.compute.encode.shards import Shard
-from termchurn.compute.encode.vocabulary import Vocabulary, grown
+from termchurn.compute.encode.vocabulary import BLOCK, Vocabulary
+from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.exchange.team import Team
-from termchurn.compute.kernels.native import I64, U8, U32
-from termchurn.compute.kernels.words import add_counts, hash_words
+from termchurn.compute.kernels.native import U32
+from termchurn.compute.kernels.words import hash_words
 
 # One word in this many, chosen by its hash, stands for the rest in an estimate.
 SAMPLING = 64
 
 
 class Dictionary:
-    """Once built, its ids are in the order of the words' bytes, so they are the same however the work was shared."""
+    """Its ids are in the order of the words' bytes, so they are the same however the work was shared."""
 
-    def __init__(self) -> None:
+    def __init__(self, words: WordList) -> None:
         self.vocabulary = Vocabulary()
-        self.tf, self.df = np.zeros(1, np.int64), np.zeros(1, np.int64)
+        self.vocabulary.reserve(len(words) + BLOCK, len(words.text))
+        self.vocabulary.intern_all(words.text, words.offsets)
+        self.tf, self.df = words.tf, words.df
 
     def __len__(self) -> int:
         return len(self.vocabulary)
 
     @classmethod
     def build(cls, team: Team, shards: Iterable[Shard]) -> Self:
-        own = cls()
-        for shard in shards:
-            own._add(*shard.spelling(), shard.tf.astype(np.int64), shard.df.astype(np.int64))
-        own = team.reduce(own, cls._merge)
-        if team.is_root:
-            own.vocabulary, old_ids = own.vocabulary.in_byte_order()
-            own.tf, own.df = own.tf[old_ids], own.df[old_ids]
-        else:
-            own = cls()
-        return team.broadcast(own)
-
-    def _add(self, text: U8, offsets: I64, tf: I64, df: I64) -> None:
-        ids = self.vocabulary.intern_all(text, offsets)
-        self.tf, self.df = grown(self.tf, len(self)), grown(self.df, len(self))
-        add_counts(ids, tf, self.tf)
-        add_counts(ids, df, self.df)
-
-    def _merge(self, other: Self) -> Self:
-        self._add(other.vocabulary.text, other.vocabulary.offsets, other.tf, other.df)
-        return self
+        return cls(team.combine(WordList.of(shards), WordList.merged))
 
     def ids_in(self, shard: Shard) -> U32:
         """The id here of each of a shard's own ids."""

@@ -1,7 +1,5 @@
 """A growing set of words, each with an id."""
 
-from typing import Self
-
 import numpy as np
 
 from termchurn.compute.kernels.native import I64, U8, U32
@@ -22,6 +20,11 @@ def grown(array: np.ndarray, size: int) -> np.ndarray:
     longer = np.zeros(max(size, len(array) * 3 // 2), array.dtype)
     longer[: len(array)] = array
     return longer
+
+
+def require_ids_for(words: int) -> None:
+    if words > MOST_WORDS:
+        raise InputError(f"The corpus has over {MOST_WORDS:,} distinct words, which is the limit. Split it.")
 
 
 class Vocabulary:
@@ -47,8 +50,7 @@ class Vocabulary:
     def reserve(self, words: int, letters: int) -> None:
         """Make room for this many more, keeping the table at most half full."""
         size = self._size + words
-        if size > MOST_WORDS:
-            raise InputError(f"The corpus has over {MOST_WORDS:,} distinct words, which is the limit. Split it.")
+        require_ids_for(size)
         if 2 * size > len(self._slots):
             old, self._slots = self._slots, np.zeros(1 << (2 * size).bit_length(), np.int64)
             move_slots(old, self._slots)
@@ -71,14 +73,9 @@ class Vocabulary:
         """The ids of words that lie end to end, as another vocabulary's do."""
         return self.intern(text, offsets[:-1], offsets[1:])
 
-    def in_byte_order(self) -> tuple[Self, U32]:
-        """The same words, numbered in the order of their bytes, and the old id of each."""
+    def byte_order(self) -> U32:
+        """The ids, in the order of their words' bytes."""
         items, spare = np.empty((2, self._size), np.int64)
         ties = np.empty((self._size // 2 + 1, 3), np.uint32)
         sort_words(self.text, self.offsets, items, spare, ties, np.empty(DIGIT_COUNTERS, np.uint32))
-        old_ids = items.astype(np.uint32)
-        del items, spare
-        ordered = type(self)()
-        ordered.reserve(self._size + BLOCK, len(self.text))
-        ordered.intern(self.text, self.offsets[:-1][old_ids], self.offsets[1:][old_ids])
-        return ordered, old_ids
+        return items.astype(np.uint32)

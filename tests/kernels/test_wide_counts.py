@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 from termchurn.compute.encode.dictionary import Dictionary
+from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.kernels import classes, entropy
 from termchurn.compute.texts import Texts
 
 
 def test_the_dictionary_adds_in_64_bits():
-    dictionary, texts = Dictionary(), Texts.of([b"the"])
-    for _ in range(3):
-        dictionary._add(texts.data, texts.offsets, np.array([2**32 - 1]), np.array([2**31]))
+    texts = Texts.of([b"", b"the"])
+    words = WordList(texts.data, texts.offsets, np.array([0, 2**32 - 1]), np.array([0, 2**31]))
+    dictionary = Dictionary(words.merged(words).merged(words))
     assert (dictionary.tf[1], dictionary.df[1]) == (3 * (2**32 - 1), 3 * 2**31)
 
 

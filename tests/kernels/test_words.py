@@ -1,12 +1,22 @@
+import functools
 import random
+from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from termchurn.compute.encode.dictionary import Dictionary
 from termchurn.compute.encode.vocabulary import Vocabulary
+from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.kernels import spans
 from termchurn.compute.kernels.words import hash_words
 from termchurn.compute.texts import Texts
+
+
+def random_words(rng):
+    stems = [b"", b"1234567", b"12345678", b"1234567812345678"]
+    return [rng.choice(stems) + bytes(rng.choices(b"\0a\xc3", k=rng.randint(0, 3))) for _ in range(rng.randint(1, 40))]
 
 
 def ids_of(vocabulary, words):
@@ -22,16 +32,33 @@ def words_of(vocabulary):
 @pytest.mark.parametrize("seed", range(20))
 def test_ids_go_by_arrival_and_then_by_bytes(seed):
     rng = random.Random(seed)
-    stems = [b"", b"1234567", b"12345678", b"1234567812345678"]
     vocabulary, expected = Vocabulary(), {b"": 0}
     for _ in range(10):
-        words = [
-            rng.choice(stems) + bytes(rng.choices(b"\0a\xc3", k=rng.randint(0, 3))) for _ in range(rng.randint(1, 40))
-        ]
+        words = random_words(rng)
         assert ids_of(vocabulary, words) == [expected.setdefault(word, len(expected)) for word in words]
-    ordered, old_ids = vocabulary.in_byte_order()
-    assert words_of(ordered) == sorted(expected)
-    assert old_ids.tolist() == [expected[word] for word in sorted(expected)]
+    assert words_of(vocabulary) == list(expected)
+    assert vocabulary.byte_order().tolist() == [expected[word] for word in sorted(expected)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_word_lists_merge_in_byte_order_and_add_their_counts(seed):
+    rng = random.Random(seed)
+    tf, df = Counter({b"": 0}), Counter({b"": 0})
+
+    def random_shard():
+        words = sorted(set(random_words(rng)) - {b""}, key=lambda _: rng.random())
+        counts = np.array([[0, 0], *([rng.randrange(2**32), rng.randrange(2**32)] for _ in words)], np.uint32)
+        for total, column in zip((tf, df), counts[1:].T.tolist(), strict=True):
+            total.update(dict(zip(words, column, strict=True)))
+        texts = Texts.of([b"", *words])
+        return SimpleNamespace(spelling=lambda: (texts.data, texts.offsets), tf=counts[:, 0], df=counts[:, 1])
+
+    lists = [WordList.of([random_shard() for _ in range(rng.randint(0, 3))]) for _ in range(rng.randint(1, 5))]
+    dictionary = Dictionary(functools.reduce(WordList.merged, lists))
+    assert words_of(dictionary.vocabulary) == sorted(tf)
+    assert ids_of(dictionary.vocabulary, sorted(tf)) == list(range(len(tf)))
+    assert dictionary.tf.tolist() == [tf[word] for word in sorted(tf)]
+    assert dictionary.df.tolist() == [df[word] for word in sorted(tf)]
 
 
 def test_words_with_the_same_hash_stay_apart():

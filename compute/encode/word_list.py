@@ -1,0 +1,59 @@
+"""Words in the order of their bytes, with their tf and df: the form in which vocabularies travel and merge."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from termchurn.compute.encode.shards import Shard
+from termchurn.compute.encode.vocabulary import Vocabulary, grown, require_ids_for
+from termchurn.compute.kernels.native import I64, U8, U32
+from termchurn.compute.kernels.spelling import SPARE_BYTES
+from termchurn.compute.kernels.word_lists import gather_spans, merge_words
+from termchurn.compute.kernels.words import add_counts
+
+
+@dataclass(frozen=True)
+class WordList:
+    """Word i is `text[offsets[i]:offsets[i + 1]]`, and the first is the break."""
+
+    text: U8
+    offsets: I64
+    tf: I64
+    df: I64
+
+    def __len__(self) -> int:
+        return len(self.tf)
+
+    @classmethod
+    def of(cls, shards: Iterable[Shard]) -> Self:
+        """The shards' vocabularies, merged in a hash table and then sorted."""
+        vocabulary = Vocabulary()
+        tf, df = np.zeros((2, 1), np.int64)
+        for shard in shards:
+            ids = vocabulary.intern_all(*shard.spelling())
+            tf, df = grown(tf, len(vocabulary)), grown(df, len(vocabulary))
+            add_counts(ids, shard.tf.astype(np.int64), tf)
+            add_counts(ids, shard.df.astype(np.int64), df)
+
+        order = vocabulary.byte_order()
+        offsets = np.concatenate([[0], np.diff(vocabulary.offsets)[order].cumsum()])
+        text = np.empty(offsets[-1] + SPARE_BYTES, np.uint8)
+        gather_spans(vocabulary.text, vocabulary.offsets[order], offsets, text)
+        return cls(text[: offsets[-1]], offsets, tf[order], df[order])
+
+    def merged(self, other: Self) -> Self:
+        text = np.empty(len(self.text) + len(other.text) + SPARE_BYTES, np.uint8)
+        offsets = np.empty(len(self) + len(other) + 1, np.int64)
+        own_ids, other_ids = np.empty(len(self), np.uint32), np.empty(len(other), np.uint32)
+        size = merge_words(self.text, self.offsets, own_ids, other.text, other.offsets, other_ids, text, offsets)
+        require_ids_for(size)
+        union = type(self)(text[: offsets[size]], offsets[: size + 1], *np.zeros((2, size), np.int64))
+        union._add(self, own_ids)
+        union._add(other, other_ids)
+        return union
+
+    def _add(self, other: Self, ids: U32) -> None:
+        add_counts(ids, other.tf, self.tf)
+        add_counts(ids, other.df, self.df)

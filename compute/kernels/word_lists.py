@@ -1,0 +1,64 @@
+"""Lists of words that lie end to end, as in `kernels.words`: putting one in an order, and merging two that are."""
+
+import numpy as np
+
+from termchurn.compute.kernels.machine import prefetch, store_word
+from termchurn.compute.kernels.native import I64, U8, U32, inline, kernel
+from termchurn.compute.kernels.words import LOOK_AHEAD, chunk
+
+
+@kernel
+def gather_spans(data: U8, starts: I64, offsets: I64, text: U8) -> None:
+    """Fill each `text[offsets[i]:offsets[i + 1]]` from `data[starts[i]:]`. `text` needs 8 spare bytes."""
+    for i in range(len(starts)):
+        prefetch(data, starts[min(i + LOOK_AHEAD, len(starts) - 1)])
+        copy_bytes(data, starts[i], starts[i] + offsets[i + 1] - offsets[i], text, offsets[i])
+
+
+@inline
+def copy_bytes(data: U8, start: int, end: int, text: U8, at: int) -> None:
+    while start < end:
+        store_word(text, at, np.uint64(chunk(data, start, end)))
+        start += 8
+        at += 8
+
+
+@inline
+def compare_bytes(one: U8, start: int, end: int, other: U8, other_start: int, other_end: int) -> int:
+    """Negative, zero or positive, as the range of `one` comes before that of `other`, equals it, or comes after."""
+    while start < end and other_start < other_end:
+        if one[start] != other[other_start]:
+            return int(np.int64(one[start])) - int(np.int64(other[other_start]))
+        start += 1
+        other_start += 1
+    return (end - start) - (other_end - other_start)
+
+
+@kernel
+def merge_words(
+    one: U8, one_offsets: I64, one_ids: U32, other: U8, other_offsets: I64, other_ids: U32, text: U8, offsets: I64
+) -> int:
+    """Write the union of two lists in byte order, and the id in it of each of their words. Return its size.
+
+    The caller leaves room for every word to differ, and 8 spare bytes of `text`.
+    """
+    i = j = size = offsets[0] = 0
+    while i < len(one_ids) or j < len(other_ids):
+        order = -1 if j == len(other_ids) else 1
+        if i < len(one_ids) and j < len(other_ids):
+            order = compare_bytes(
+                one, one_offsets[i], one_offsets[i + 1], other, other_offsets[j], other_offsets[j + 1]
+            )
+        if order <= 0:
+            copy_bytes(one, one_offsets[i], one_offsets[i + 1], text, offsets[size])
+            offsets[size + 1] = offsets[size] + one_offsets[i + 1] - one_offsets[i]
+            one_ids[i] = size
+            i += 1
+        else:
+            copy_bytes(other, other_offsets[j], other_offsets[j + 1], text, offsets[size])
+            offsets[size + 1] = offsets[size] + other_offsets[j + 1] - other_offsets[j]
+        if order >= 0:
+            other_ids[j] = size
+            j += 1
+        size += 1
+    return size
