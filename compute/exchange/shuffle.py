@@ -26,7 +26,8 @@ def shuffle(team: Team, partition: Partition, blocks: Iterator[Binned], bins: Bi
             # All at once, or each would wait for the others' disks in turn.
             bins.spill()
         edges = edges_of(sizes)
-        for step in range(team.size):
+        # Its own rows come last, so that nobody waits while it copies them.
+        for step in range(1, team.size + 1):
             to, source = (team.rank + step) % team.size, (team.rank - step) % team.size
             first, last = partition.first_bins[to : to + 2]
             arriving = np.empty_like(bins.sizes)
