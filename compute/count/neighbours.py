@@ -6,7 +6,7 @@ import numpy as np
 
 from termchurn.compute.count.crowds import Crowd
 from termchurn.compute.count.layout import Layout
-from termchurn.compute.count.passes import Classes, sorter_for
+from termchurn.compute.count.passes import Classes, pieces_of, sorter_for
 from termchurn.compute.count.site import Site
 from termchurn.compute.count.suffix_array import SuffixArray
 from termchurn.compute.count.tokens import token_blocks
@@ -39,16 +39,15 @@ def count_neighbours(site: Site, partition: Partition, bigrams: Bins | None, sum
 
     `bigrams` saves counting the pairs at distance 1 again.
     """
-    with site.bins_for(partition, PAIR.width) as bins:
-        shuffle(site.team, partition, _binned_pairs(site, partition, bigrams), bins)
-        array, divider = sorter_for(site, PAIR, bins)
-        for index, part in enumerate(partition.parts_of_worker[site.team.rank]):
-            for piece in divider.divide(bins, index):
-                if not isinstance(piece, Crowd):
-                    _write(site, part, _sorted_pairs(array, piece.rows), sums)
-                elif piece.words.shape[1] == 2:
-                    _write(site, part, _crowded_pair(piece, array.buffer), sums)
-            site.report_progress("entropy", index + 1, len(bins.sizes))
+    bins = site.bins_for(partition, PAIR.width)
+    shuffle(site.team, partition, _binned_pairs(site, partition, bigrams), bins)
+    array = sorter_for(site, PAIR, bins)
+    for task, piece in pieces_of(site, bins, array, "entropy"):
+        part = partition.parts_of_worker[task.owner][task.number]
+        if not isinstance(piece, Crowd):
+            _write(site, part, _sorted_pairs(array, piece.rows), sums)
+        elif piece.words.shape[1] == 2:
+            _write(site, part, _crowded_pair(piece, array.buffer), sums)
 
 
 def _binned_pairs(site: Site, partition: Partition, bigrams: Bins | None) -> Iterator[Binned]:

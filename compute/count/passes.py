@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from termchurn.compute.count.crowds import Crowd, Divider
+from termchurn.compute.count.crowds import Crowd, Divider, Sortable
 from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.site import Site
 from termchurn.compute.count.suffix_array import SortedClasses, SuffixArray
@@ -12,6 +12,7 @@ from termchurn.compute.count.tokens import token_blocks
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.shuffle import Binned, shuffle
+from termchurn.compute.exchange.stealing import Task, share_bins
 from termchurn.compute.kernels.scatter import bin_suffixes, scatter_suffixes
 
 Classes = SortedClasses | Crowd
@@ -37,26 +38,34 @@ def exchange_suffixes(site: Site, layout: Layout, partition: Partition, stage: s
     return bins
 
 
-def sorter_for(site: Site, layout: Layout, bins: Bins) -> tuple[SuffixArray, Divider]:
-    capacity = min(site.workspace.sortable_rows(layout.width), int(bins.sizes.max(initial=1)))
-    array = SuffixArray(layout, capacity, len(site.dictionary))
-    return array, Divider(site, layout, array.buffer)
+def sorter_for(site: Site, layout: Layout, bins: Bins) -> SuffixArray:
+    """It has room for any worker's largest part, if memory allows, since parts may change hands."""
+    largest = site.team.combine(int(bins.sizes.max(initial=1)), max)
+    return SuffixArray(layout, min(site.workspace.sortable_rows(layout.width), largest), len(site.dictionary))
+
+
+def pieces_of(site: Site, bins: Bins, array: SuffixArray, stage: str) -> Iterator[tuple[Task, Sortable | Crowd]]:
+    """This worker's parts, and any that it takes over, in pieces that fit the array. Each lasts until the next."""
+    divider, total = Divider(site, array.layout, array.buffer), len(bins.sizes)
+    for done, task in enumerate(share_bins(site.team, bins, array.buffer), 1):
+        for piece in divider.divide(task.bins, task.index):
+            yield task, piece
+        if done < total:
+            site.report_progress(stage, done, total)
+    site.report_progress(stage, total, total)
 
 
 def find_classes(site: Site, layout: Layout, bins: Bins, cutoff_at: CutoffAt, stage: str) -> Iterator[Classes]:
     """This worker's n-grams with their corpus-wide counts, in batches of one length. Each lasts until the next."""
-    array, divider = sorter_for(site, layout, bins)
-    with bins:
-        for index in range(len(bins.sizes)):
-            for piece in divider.divide(bins, index):
-                if isinstance(piece, Crowd):
-                    n = piece.words.shape[1]
-                    if n >= layout.shortest and (cutoff := cutoff_at(n)) and piece.tf[0] >= cutoff:
-                        yield piece
-                    continue
-                array.sort(piece.rows, cutoff_at(layout.longest) or 1)
-                longest_shared = int(array.lcp[: len(piece.rows)].max())
-                for n in range(max(layout.shortest, piece.counted + 1), layout.longest + 1):
-                    if (cutoff := cutoff_at(n)) and (cutoff == 1 or n <= longest_shared):
-                        yield from array.classes(n, cutoff, max(1, site.job.bounds.batch_rows // (1 + n // 8)))
-            site.report_progress(stage, index + 1, len(bins.sizes))
+    array = sorter_for(site, layout, bins)
+    for _, piece in pieces_of(site, bins, array, stage):
+        if isinstance(piece, Crowd):
+            n = piece.words.shape[1]
+            if n >= layout.shortest and (cutoff := cutoff_at(n)) and piece.tf[0] >= cutoff:
+                yield piece
+            continue
+        array.sort(piece.rows, cutoff_at(layout.longest) or 1)
+        longest_shared = int(array.lcp[: len(piece.rows)].max())
+        for n in range(max(layout.shortest, piece.counted + 1), layout.longest + 1):
+            if (cutoff := cutoff_at(n)) and (cutoff == 1 or n <= longest_shared):
+                yield from array.classes(n, cutoff, max(1, site.job.bounds.batch_rows // (1 + n // 8)))

@@ -54,9 +54,17 @@ class Bins:
         if self._rows_in_file:
             self._file.close()
 
+    def anew(self, count: int) -> Self:
+        """Empty bins in the same arena, for when these have been read."""
+        return type(self)(count, self.width, self._arena.ravel(), self._scratch, self._meter)
+
+    @property
+    def capacity(self) -> int:
+        return len(self._arena)
+
     @property
     def free_rows(self) -> int:
-        return len(self._arena) - self._rows_in_arena
+        return self.capacity - self._rows_in_arena
 
     def room(self, sizes: I64, sender: int = 0) -> Rows:
         """Space for the caller to fill with `sizes[b]` rows for each bin b in turn. They must fit the empty arena."""

@@ -12,15 +12,19 @@ from mpi4py import MPI
 
 from termchurn.compute.meter import Meter
 
-OBJECT_TAG, ARRAY_TAG = 1, 2
+OBJECT_TAG, ARRAY_TAG, PLEA_TAG, ANSWER_TAG = range(1, 5)
 LONGEST_NAP_SECONDS = 0.005
 
 
 def wait_until(is_ready: Callable[[], Any], longest_nap: float = LONGEST_NAP_SECONDS) -> None:
-    """Nap for a twentieth of the time waited so far, so that short waits stay short and long ones cost nothing."""
+    """Nap for a twentieth of the time waited so far, so that short waits stay short and long ones cost nothing.
+
+    `longest_nap` holds until it is a five-hundredth of the wait.
+    """
     started = time.perf_counter()
     while not is_ready():
-        time.sleep(min((time.perf_counter() - started) / 20, longest_nap))
+        waited = time.perf_counter() - started
+        time.sleep(min(waited / 20, max(longest_nap, waited / 500)))
 
 
 def _finish(requests: list[MPI.Request]) -> None:
