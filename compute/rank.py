@@ -70,13 +70,13 @@ def main() -> None:
     comm = MPI.COMM_WORLD
     log = logging.getLogger("termchurn")
     log.setLevel(logging.DEBUG)
-    log.addHandler(events.LogForwarder(comm.rank))
+    log.addHandler(events.LogForwarder())
     try:
         run_rank(load(Path(sys.argv[1])), comm)
     except Exception as problem:
         failure = explained(problem, comm.rank)
         fitting = failure.workers_that_fit if isinstance(failure, TooLittleMemory) else None
-        events.emit_text("failure", comm.rank, str(failure), error=type(failure).__name__, workers_that_fit=fitting)
+        events.emit("failure", text=str(failure), error=type(failure).__name__, workers_that_fit=fitting)
         time.sleep(SECONDS_TO_BE_HEARD)
         comm.Abort(1)
     # After this, every rank has closed its files.

@@ -8,7 +8,7 @@ import shlex
 import signal
 import subprocess
 import sys
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -96,25 +96,20 @@ def _bundled_mpiexec() -> str:
 def _listen(lines: Iterable[str], progress: Progress) -> tuple[bool, deque[str]]:
     """Act on events until the ranks are done or the launcher ends. Return which, and the last of its own lines."""
     other: deque[str] = deque(maxlen=12)
-    unfinished: dict[int, str] = defaultdict(str)
-    for line in lines:
-        event = events.parse(line)
-        if event is None:
-            if line.strip("= \n") and not BANNER.search(line):
-                other.append(line.strip("= \n"))
+    for event in events.parse(lines):
+        if isinstance(event, str):
+            if event.strip("= \n") and not BANNER.search(event):
+                other.append(event.strip("= \n"))
         elif event["kind"] == "progress":
             progress(event["stage"], event["done"], event["total"])
             if event["stage"] != "encode" or event["done"] == event["total"]:
                 _warm_up_sql()
         elif event["kind"] == "done":
             return True, other
-        elif event["kind"] == "more":
-            unfinished[event["rank"]] += event["text"]
+        elif event["kind"] == "failure":
+            raise _failure(event)
         else:
-            text = unfinished.pop(event["rank"], "") + event["text"]
-            if event["kind"] == "failure":
-                raise _failure(event, text)
-            log.log(event["level"], "%s", text)
+            log.log(event["level"], "%s", event["text"])
     return False, other
 
 
@@ -124,11 +119,11 @@ def _warm_up_sql() -> None:
     importlib.import_module("termchurn.compute.output")
 
 
-def _failure(event: dict[str, Any], text: str) -> Exception:
+def _failure(event: dict[str, Any]) -> Exception:
     if event["error"] == TooLittleMemory.__name__:
-        return TooLittleMemory(text, event["workers_that_fit"])
+        return TooLittleMemory(event["text"], event["workers_that_fit"])
     kind: type[Exception] = getattr(errors, event["error"], errors.TermchurnError)
-    return kind(text)
+    return kind(event["text"])
 
 
 def _end(process: subprocess.Popen[str]) -> None:
