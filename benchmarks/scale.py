@@ -1,6 +1,7 @@
 """How termchurn scales, on tokenised corpora (see prepare.py). Stores and spills go under TMPDIR."""
 
 import itertools
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -53,8 +54,10 @@ def workers(bench: Bench, corpus: Path, rounds: int) -> None:
     for _, count in itertools.product(range(rounds), times):
         bench.once(bench.termchurn(corpus, *TOKENISED, "--no-phrases", "--workers", str(count)))
         times[count].append(bench.query(MPI_STAGE)[0][0])
-    one, two = (sorted(seconds)[rounds // 2] for seconds in times.values())
-    print_table(["1 worker", "2 workers", "Speed-up"], [[one, two, one / two]])
+    pairs = dict(enumerate(zip(*times.values(), strict=True), 1))
+    medians = [statistics.median(seconds) for seconds in times.values()]
+    rows = [[name, one, two, one / two] for name, (one, two) in [*pairs.items(), ("Medians", medians)]]
+    print_table(["Round", "1 worker", "2 workers", "Speed-up"], rows)
 
 
 @main.command()
