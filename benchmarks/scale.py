@@ -1,8 +1,8 @@
 """How termchurn scales, on tokenised corpora (see prepare.py). Stores and spills go under TMPDIR."""
 
-import itertools
 import statistics
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
@@ -49,15 +49,26 @@ def sizes(bench: Bench, corpora: tuple[Path, ...], flags: tuple[str, ...]) -> No
 @click.option("--rounds", default=3)
 @click.pass_obj
 def workers(bench: Bench, corpus: Path, rounds: int) -> None:
-    """The MPI stage, launch included, with one worker and with two."""
-    times: dict[int, list[float]] = {1: [], 2: []}
-    for _, count in itertools.product(range(rounds), times):
-        bench.once(bench.termchurn(corpus, *TOKENISED, "--no-phrases", "--workers", str(count)))
-        times[count].append(bench.query(MPI_STAGE)[0][0])
-    pairs = dict(enumerate(zip(*times.values(), strict=True), 1))
-    medians = [statistics.median(seconds) for seconds in times.values()]
-    rows = [[name, one, two, one / two] for name, (one, two) in [*pairs.items(), ("Medians", medians)]]
-    print_table(["Round", "1 worker", "2 workers", "Speed-up"], rows)
+    """The MPI stage, launch included, with one worker and with two.
+
+    The control is two unrelated runs of one worker at once: what a second core is worth on this machine.
+    """
+
+    def seconds(folder: Bench, count: int = 1) -> float:
+        folder.once(folder.termchurn(corpus, *TOKENISED, "--no-phrases", "--workers", str(count)))
+        return folder.query(MPI_STAGE)[0][0]
+
+    def side_by_side() -> float:
+        other = Bench()
+        with other, ThreadPoolExecutor() as threads:
+            return statistics.mean(threads.map(seconds, [bench, other]))
+
+    times = [(seconds(bench), seconds(bench, 2), side_by_side()) for _ in range(rounds)]
+    named = [*enumerate(times, 1), ("Medians", map(statistics.median, zip(*times, strict=True)))]
+    print_table(
+        ["Round", "1 worker", "2 workers", "Speed-up", "Two runs at once", "Their speed-up"],
+        [[name, one, two, one / two, both, 2 * one / both] for name, (one, two, both) in named],
+    )
 
 
 @main.command()
