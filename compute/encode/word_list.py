@@ -8,6 +8,7 @@ import numpy as np
 
 from termchurn.compute.encode.shards import Shard
 from termchurn.compute.encode.vocabulary import Vocabulary, grown, require_ids_for
+from termchurn.compute.exchange.bins import edges_of
 from termchurn.compute.kernels.native import I64, U8, U32
 from termchurn.compute.kernels.spelling import SPARE_BYTES
 from termchurn.compute.kernels.word_lists import gather_spans, merge_words
@@ -38,7 +39,7 @@ class WordList:
             add_counts(ids, shard.df.astype(np.int64), df)
 
         order = vocabulary.byte_order()
-        offsets = np.concatenate([[0], np.diff(vocabulary.offsets)[order].cumsum()])
+        offsets = edges_of(np.diff(vocabulary.offsets)[order])
         text = np.empty(offsets[-1] + SPARE_BYTES, np.uint8)
         gather_spans(vocabulary.text, vocabulary.offsets[order], offsets, text)
         return cls(text[: offsets[-1]], offsets, tf[order], df[order])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from termchurn.compute.kernels.machine import prefetch, store_word
+from termchurn.compute.kernels.machine import prefetch
 from termchurn.compute.kernels.native import I64, U8, U32, inline, kernel
-from termchurn.compute.kernels.words import LOOK_AHEAD, chunk
+from termchurn.compute.kernels.words import LOOK_AHEAD, copy_bytes
 
 
 @kernel
@@ -13,14 +13,6 @@ def gather_spans(data: U8, starts: I64, offsets: I64, text: U8) -> None:
     for i in range(len(starts)):
         prefetch(data, starts[min(i + LOOK_AHEAD, len(starts) - 1)])
         copy_bytes(data, starts[i], starts[i] + offsets[i + 1] - offsets[i], text, offsets[i])
-
-
-@inline
-def copy_bytes(data: U8, start: int, end: int, text: U8, at: int) -> None:
-    while start < end:
-        store_word(text, at, np.uint64(chunk(data, start, end)))
-        start += 8
-        at += 8
 
 
 @inline

@@ -56,6 +56,14 @@ def same_bytes(data: U8, start: int, end: int, text: U8, at: int) -> bool:
     return True
 
 
+@inline
+def copy_bytes(data: U8, start: int, end: int, text: U8, at: int) -> None:
+    while start < end:
+        store_word(text, at, np.uint64(chunk(data, start, end)))
+        start += 8
+        at += 8
+
+
 @kernel
 def intern_words(
     data: U8, starts: I64, ends: I64, hashes: U32, slots: I64, text: U8, offsets: I64, size: int, ids: U32
@@ -81,8 +89,7 @@ def intern_words(
                 word = size
                 size += 1
                 slots[slot] = tag << 32 | word
-                for at in range(0, end - start, 8):
-                    store_word(text, offsets[word] + at, np.uint64(chunk(data, start + at, end)))
+                copy_bytes(data, start, end, text, offsets[word])
                 offsets[size] = offsets[word] + end - start
                 break
             is_alike = ((slots[slot] >> 32) & LOW) == tag and offsets[word + 1] - offsets[word] == end - start
