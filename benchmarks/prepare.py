@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
+from termchurn.bounds import Bounds
 from termchurn.cli.flags import settings_flags
 from termchurn.compute.budget import LARGEST_DOCUMENT_BYTES
-from termchurn.compute.job import Bounds
-from termchurn.compute.kernels.constants import BREAK_BYTE, LONGEST_TOKEN_BYTES
-from termchurn.compute.readers import cut, parse
-from termchurn.compute.tokenizer import tokenize
-from termchurn.inputs import gather
 from termchurn.settings import READING, Settings
+from termchurn.text.inputs import gather
+from termchurn.text.kernels.constants import BREAK_BYTE, LONGEST_TOKEN_BYTES
+from termchurn.text.readers import cut, parse
+from termchurn.text.tokenizer import tokenize
 
 
 @click.command(help=__doc__)

@@ -1,36 +1,15 @@
 """What the MPI stage is asked to do, and what it reports. Both travel as files in the run's work folder."""
 
-import json
-import os
 import pickle
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
+from termchurn.bounds import Bounds
 from termchurn.settings import Settings
 
 if TYPE_CHECKING:
-    from termchurn.compute.readers import InputFile
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """Upper bounds on buffers, messages and counters. Tests lower them, through TERMCHURN_BOUNDS, to cross them all."""
-
-    piece_bytes: int = 4 << 20
-    small_file_bytes: int = 1_000_000
-    span_block: int = 1 << 17
-    message_bytes: int = 64 << 20
-    block_bytes: int = 8 << 20
-    arena_bytes: int = 1 << 62
-    sort_rows: int = 1 << 23
-    batch_rows: int = 1 << 16
-    pair_count: int = (1 << 31) - 1
-    narrow_count: int = (1 << 31) - 1
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        return cls(**json.loads(os.environ.get("TERMCHURN_BOUNDS", "{}")))
+    from termchurn.text.readers import InputFile
 
 
 @dataclass(frozen=True)

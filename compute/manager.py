@@ -12,9 +12,9 @@ from termchurn.compute import events
 from termchurn.compute.budget import document_limit
 from termchurn.compute.encode.catalog import Catalog, signature_of
 from termchurn.compute.encode.corpus import Corpus
-from termchurn.compute.encode.splits import ShardSummary, Split, read_batches, shard_recipe, size_of, split_files
 from termchurn.compute.exchange.channel import Channel
 from termchurn.compute.job import Job, Report
+from termchurn.corpus.splits import ShardSummary, Split, read_batches, shard_recipe, size_of, split_files
 from termchurn.errors import InputError
 from termchurn.settings import COUNTING, TUNING
 

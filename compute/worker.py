@@ -20,14 +20,15 @@ from termchurn.compute.exchange.channel import Channel
 from termchurn.compute.exchange.partition import SUB_FOR_SUFFIXES, Partition, choose_parts, choose_sub, share_out
 from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job
-from termchurn.compute.kernels.native import ensure_compiled
 from termchurn.compute.manager import MANAGER, Stop
 from termchurn.compute.output import Output, schemas
+from termchurn.native.objects import ensure_compiled
 
 
 def work(job: Job, world: Channel, team: Team, budget: Budget) -> None:
     budget.require()
-    ensure_compiled()
+    for package in ("termchurn.corpus.kernels", "termchurn.compute.kernels"):
+        ensure_compiled(package)
     with team.meter.stage("encode"):
         corpus = _encode_until_stopped(Encoder(job, team.rank), world)
     if corpus is None:

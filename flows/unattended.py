@@ -13,7 +13,7 @@ from termchurn.compute.budget import Budget
 from termchurn.errors import InputError, TransientError, UsageError
 from termchurn.folder import StoreFolder
 from termchurn.settings import Settings
-from termchurn.stoplists import BUILT_IN, NOT_FILES, read_stoplists
+from termchurn.text.stoplists import BUILT_IN, NOT_FILES, read_stoplists
 
 
 def absolute_parameters(inputs: Iterable[str], settings: Settings) -> dict[str, Any]:

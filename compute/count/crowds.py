@@ -15,9 +15,9 @@ from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.site import Site
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.kernels import classes
-from termchurn.compute.kernels.constants import BREAK
-from termchurn.compute.kernels.native import F64, I64, U8, U32, Rows
 from termchurn.compute.kernels.scatter import NOWHERE, scatter_rows
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.native import F64, I64, U8, U32, Rows
 
 Reader = Callable[[Rows], Iterator[Rows]]
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from termchurn.compute.kernels.native import F64, I64
+from termchurn.native import F64, I64
 from termchurn.settings import Settings
 
 Scores = dict[int, F64]

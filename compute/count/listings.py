@@ -4,7 +4,7 @@ import numpy as np
 
 from termchurn.compute.count.site import Site
 from termchurn.compute.count.speller import Speller
-from termchurn.compute.encode.shards import strings
+from termchurn.corpus.shards import strings
 
 
 def write_documents(site: Site) -> None:

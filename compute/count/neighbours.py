@@ -14,7 +14,7 @@ from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.shuffle import Binned, shuffle
 from termchurn.compute.kernels import entropy, scatter
-from termchurn.compute.kernels.native import F64, I64, U32, Rows
+from termchurn.native import F64, I64, U32, Rows
 
 # Two words, and a count where a suffix has its document.
 PAIR = Layout(shortest=2, longest=2)

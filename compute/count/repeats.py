@@ -14,12 +14,12 @@ from termchurn.compute.count.passes import Classes, exchange_suffixes, find_clas
 from termchurn.compute.count.site import Site
 from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.tokens import without_breaks
-from termchurn.compute.encode.shards import Shard
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.shuffle import Binned, shuffle
-from termchurn.compute.kernels.native import U8, Rows
 from termchurn.compute.kernels.scatter import scatter_rows
+from termchurn.corpus.shards import Shard
+from termchurn.native import U8, Rows
 
 # A link is a repeated L-gram. Its flags say that it is there, and on which sides it always has the same word.
 DOCUMENT, POSITION, FLAGS, DF, TF_LOW, TF_HIGH = range(LINK_WIDTH := 6)

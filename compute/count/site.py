@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from termchurn.bounds import Bounds
 from termchurn.compute import events
 from termchurn.compute.encode.corpus import Corpus, PlacedShard
 from termchurn.compute.encode.dictionary import Dictionary
-from termchurn.compute.encode.shards import Shard
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.team import Team
-from termchurn.compute.job import Bounds, Job
-from termchurn.compute.kernels.native import U8, U32, Rows
+from termchurn.compute.job import Job
 from termchurn.compute.kernels.suffixes import ROW_BITS
 from termchurn.compute.output import Output
+from termchurn.corpus.shards import Shard
+from termchurn.native import U8, U32, Rows
 
 # Beside a row itself: the sort's arrays, and the most that can be derived from a row at once.
 SORT_BYTES_PER_ROW = 120

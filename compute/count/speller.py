@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from termchurn.compute.count.site import Site
-from termchurn.compute.encode.shards import strings
-from termchurn.compute.kernels.native import I64, U32, Rows
-from termchurn.compute.kernels.spelling import spell
+from termchurn.corpus.kernels.spelling import spell
+from termchurn.corpus.shards import strings
+from termchurn.native import I64, U32, Rows
 
 # Which of the texts asked for these are, the texts, and whether each is all stop words.
 Spelt = tuple[slice, pa.Array, np.ndarray]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from termchurn.compute.count.site import Site
-from termchurn.compute.kernels.native import F64
-from termchurn.compute.tokenizer import segments
+from termchurn.native import F64
+from termchurn.text.tokenizer import segments
 
 AUTO_STOP_WORDS = 160
 

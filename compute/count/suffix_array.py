@@ -8,9 +8,9 @@ import numpy as np
 
 from termchurn.compute.count.layout import Layout
 from termchurn.compute.kernels import classes, suffixes
-from termchurn.compute.kernels.constants import BREAK
-from termchurn.compute.kernels.native import F64, I64, U8, U32, Rows
-from termchurn.compute.kernels.radix import DIGIT_COUNTERS
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.corpus.kernels.radix import DIGIT_COUNTERS
+from termchurn.native import F64, I64, U8, U32, Rows
 
 
 class SuffixArray:

@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.site import Site
-from termchurn.compute.encode.shards import Shard
-from termchurn.compute.kernels.constants import BREAK
-from termchurn.compute.kernels.native import I64, U32, Rows
-from termchurn.compute.kernels.words import translate
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.corpus.kernels.words import translate
+from termchurn.corpus.shards import Shard
+from termchurn.native import I64, U32, Rows
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from contextlib import suppress
 import xxhash
 
 from termchurn.compute.budget import document_limit
-from termchurn.compute.encode.splits import Split, shard_recipe
 from termchurn.compute.job import Job
+from termchurn.corpus.splits import Split, shard_recipe
 
 FILE_NAME = "catalog.json"
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from termchurn.compute.encode.splits import ShardSummary, Split
+from termchurn.corpus.splits import ShardSummary, Split
 from termchurn.errors import InputError
 
 # A suffix carries its document in 32 bits.

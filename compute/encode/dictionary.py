@@ -7,12 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from termchurn.compute.encode.shards import Shard
-from termchurn.compute.encode.vocabulary import BLOCK, Vocabulary
 from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.exchange.team import Team
-from termchurn.compute.kernels.native import U32
-from termchurn.compute.kernels.words import hash_words
+from termchurn.corpus.kernels.words import hash_words
+from termchurn.corpus.shards import Shard
+from termchurn.corpus.vocabulary import BLOCK, Vocabulary
+from termchurn.native import U32
 
 # One word in this many, chosen by its hash, stands for the rest in an estimate.
 SAMPLING = 64

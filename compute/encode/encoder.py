@@ -3,11 +3,12 @@
 import numpy as np
 import xxhash
 
+from termchurn.cache import is_intact
 from termchurn.compute.budget import document_limit
-from termchurn.compute.encode.maker import ShardMaker
-from termchurn.compute.encode.shards import Shard, is_intact
-from termchurn.compute.encode.splits import Batch, ShardSummary, Split, read_batches, shard_recipe
 from termchurn.compute.job import Job
+from termchurn.corpus.maker import ShardMaker
+from termchurn.corpus.shards import Shard
+from termchurn.corpus.splits import Batch, ShardSummary, Split, read_batches, shard_recipe
 
 
 class Encoder:

@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from termchurn.compute.encode.shards import Shard
-from termchurn.compute.encode.vocabulary import Vocabulary, grown, require_ids_for
 from termchurn.compute.exchange.bins import edges_of
-from termchurn.compute.kernels.native import I64, U8, U32
-from termchurn.compute.kernels.spelling import SPARE_BYTES
 from termchurn.compute.kernels.word_lists import gather_spans, merge_words
-from termchurn.compute.kernels.words import add_counts
+from termchurn.corpus.kernels.spelling import SPARE_BYTES
+from termchurn.corpus.kernels.words import add_counts
+from termchurn.corpus.shards import Shard
+from termchurn.corpus.vocabulary import Vocabulary, grown, require_ids_for
+from termchurn.native import I64, U8, U32
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from typing import IO, Self
 
 import numpy as np
 
-from termchurn.compute.kernels.native import I64, U32, Rows
 from termchurn.compute.meter import Meter
+from termchurn.native import I64, U32, Rows
 
 
 def as_rows(buffer: U32, width: int) -> Rows:

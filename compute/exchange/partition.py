@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from termchurn.compute.kernels.native import I64, U32
 from termchurn.compute.kernels.scatter import weigh_parts
+from termchurn.native import I64, U32
 
 # A part of this size sorts within the processor's cache. More parts than the most would make writes to them too small.
 ROWS_PER_PART = 100_000

@@ -7,7 +7,7 @@ import numpy as np
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.team import Team
-from termchurn.compute.kernels.native import I64, Rows
+from termchurn.native import I64, Rows
 
 # Rows in order of bin, and the number in each bin.
 Binned = tuple[Rows, I64]

@@ -12,7 +12,7 @@ from mpi4py import MPI
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.channel import ANSWER_TAG, PLEA_TAG, wait_until
 from termchurn.compute.exchange.team import Team
-from termchurn.compute.kernels.native import Rows
+from termchurn.native import Rows
 
 NOTHING = np.empty(0, np.uint8)
 

@@ -1,1 +1,1 @@
-"""Numba kernels: loops over NumPy arrays that know nothing of MPI or files. `native` says how they are built."""
+"""The kernels of the MPI stage: loops over NumPy arrays that know nothing of MPI or files."""

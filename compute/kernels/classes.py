@@ -6,9 +6,9 @@ A class is `order[starts[i]:starts[i] + tf[i]]`, as `suffixes` leaves it. One to
 
 import numpy as np
 
-from termchurn.compute.kernels.constants import BREAK
 from termchurn.compute.kernels.entropy import count_log_count
-from termchurn.compute.kernels.native import F64, I64, U8, U32, Rows, inline, kernel
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.native import F64, I64, U8, U32, Rows, inline, kernel
 
 # The figures that `tally_crowd` keeps between calls.
 CROWD_TF, CROWD_DF, LAST_DOCUMENT, FIRST_PLACE = range(4)

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from termchurn.compute.kernels.native import F64, I64, U8, U32, Rows, inline, kernel
 from termchurn.compute.kernels.scatter import RIGHT
-from termchurn.compute.kernels.words import LOW
+from termchurn.corpus.kernels.words import LOW
+from termchurn.native import F64, I64, U8, U32, Rows, inline, kernel
 
 NEIGHBOURS_KEPT = 20
 

@@ -6,10 +6,10 @@ starts, writes the records, which keep their order within a bin.
 
 import numpy as np
 
-from termchurn.compute.kernels.constants import BREAK
-from termchurn.compute.kernels.machine import load_word, prefetch, store_word
-from termchurn.compute.kernels.native import I64, U32, Rows, inline, kernel
-from termchurn.compute.kernels.words import GOLDEN, LOW, stir
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.corpus.kernels.words import GOLDEN, LOW, stir
+from termchurn.native import I64, U32, Rows, inline, kernel
+from termchurn.native.machine import load_word, prefetch, store_word
 
 NOWHERE = 0xFFFFFFFF
 

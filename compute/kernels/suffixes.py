@@ -7,11 +7,11 @@ compute term frequency and document frequency for all substrings in a corpus" (2
 
 import numpy as np
 
-from termchurn.compute.kernels.constants import BREAK
-from termchurn.compute.kernels.machine import bytes_between, count_ones, prefetch, trailing_zeros
-from termchurn.compute.kernels.native import I64, U8, U32, Rows, inline, kernel
-from termchurn.compute.kernels.radix import sort_items
-from termchurn.compute.kernels.words import LOW
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.corpus.kernels.radix import sort_items
+from termchurn.corpus.kernels.words import LOW
+from termchurn.native import I64, U8, U32, Rows, inline, kernel
+from termchurn.native.machine import bytes_between, count_ones, prefetch, trailing_zeros
 
 # While it is sorted, a row is one number: its document, above its `repeated` so far, above its own number.
 ROW_BITS = 24

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from termchurn.compute.kernels.machine import prefetch
-from termchurn.compute.kernels.native import I64, U8, U32, inline, kernel
-from termchurn.compute.kernels.words import LOOK_AHEAD, copy_bytes
+from termchurn.corpus.kernels.words import LOOK_AHEAD, copy_bytes
+from termchurn.native import I64, U8, U32, inline, kernel
+from termchurn.native.machine import prefetch
 
 
 @kernel

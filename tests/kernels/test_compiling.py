@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from running import ROOT
 
-from termchurn.compute.kernels.words import translate
+from termchurn.corpus.kernels.words import translate
 
 CALLER = """
-from termchurn.compute.kernels.constants import STEP
-from termchurn.compute.kernels.native import kernel
+from termchurn.kernels.constants import STEP
+from termchurn.native import kernel
 
 @kernel
 def advance(value: int) -> int:
@@ -22,18 +22,18 @@ def advance(value: int) -> int:
 PROGRAM = """
 import logging, sys
 logging.basicConfig(level=logging.INFO)
-from termchurn.compute.kernels.caller import advance
+from termchurn.kernels.caller import advance
 print(advance(1), "numba" in sys.modules)
 """
 
 
-def test_kernels_compile_once_and_again_when_a_constant_in_another_file_changes(tmp_path):
-    kernels = tmp_path / "termchurn" / "compute" / "kernels"
-    kernels.mkdir(parents=True)
-    for name in ("__init__", "native", "compiler", "machine"):
-        shutil.copy(ROOT / "compute" / "kernels" / f"{name}.py", kernels)
-    for name in ("__init__", "errors"):
+def test_kernels_compile_once_and_again_when_a_constant_changes_or_their_file_is_damaged(tmp_path):
+    kernels = tmp_path / "termchurn" / "kernels"
+    shutil.copytree(ROOT / "src" / "termchurn" / "native", tmp_path / "termchurn" / "native")
+    for name in ("__init__", "errors", "cache"):
         shutil.copy(ROOT / "src" / "termchurn" / f"{name}.py", tmp_path / "termchurn")
+    kernels.mkdir()
+    (kernels / "__init__.py").touch()
     (kernels / "caller.py").write_text(CALLER)
     environment = os.environ | {"PYTHONPATH": str(tmp_path), "TERMCHURN_CACHE": str(tmp_path / "cache")}
 
@@ -41,12 +41,15 @@ def test_kernels_compile_once_and_again_when_a_constant_in_another_file_changes(
         options = {"env": environment, "text": True, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         processes = [subprocess.Popen([sys.executable, "-B", "-c", PROGRAM], **options) for _ in range(3)]
         outputs, messages = zip(*(process.communicate() for process in processes), strict=True)
-        return set(outputs), "".join(messages).count("Compiling the kernels")
+        return set(outputs), "".join(messages).count("Compiling")
 
     (kernels / "constants.py").write_text("STEP = 1")
     assert three_at_once() == ({"2 False\n"}, 1)
     assert three_at_once() == ({"2 False\n"}, 0)
     (kernels / "constants.py").write_text("STEP = 5")
+    assert three_at_once() == ({"6 False\n"}, 1)
+    for path in (tmp_path / "cache").glob("*.o"):
+        os.truncate(path, path.stat().st_size // 2)
     assert three_at_once() == ({"6 False\n"}, 1)
 
 

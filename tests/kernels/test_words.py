@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from termchurn.compute.encode.dictionary import Dictionary
-from termchurn.compute.encode.vocabulary import Vocabulary
 from termchurn.compute.encode.word_list import WordList
-from termchurn.compute.kernels import spans
-from termchurn.compute.kernels.words import hash_words
-from termchurn.compute.texts import Texts
+from termchurn.corpus.kernels import spans
+from termchurn.corpus.kernels.words import hash_words
+from termchurn.corpus.vocabulary import Vocabulary
+from termchurn.text.texts import Texts
 
 
 def random_words(rng):

@@ -1,6 +1,6 @@
 import pytest
 
-from termchurn.compute.readers import archives, decoding
+from termchurn.text.readers import archives, decoding
 
 
 @pytest.fixture
@@ -24,4 +24,4 @@ def any_blocks(request, monkeypatch):
         return (block[at : at + size] for block in blocks for at in range(0, len(block), size))
 
     monkeypatch.setattr(decoding, "raw_blocks", lambda file: small(archives.raw_blocks(file)))
-    monkeypatch.setattr("termchurn.compute.readers.cutting.SCAN_BYTES", size)
+    monkeypatch.setattr("termchurn.text.readers.cutting.SCAN_BYTES", size)

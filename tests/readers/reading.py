@@ -8,10 +8,10 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from termchurn.compute.readers import cut, parse
 from termchurn.errors import InputError
-from termchurn.inputs import gather
 from termchurn.settings import Settings
+from termchurn.text.inputs import gather
+from termchurn.text.readers import cut, parse
 
 
 @dataclass

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from termchurn.compute.readers.cutting import cut_records, line_ends
+from termchurn.text.readers.cutting import cut_records, line_ends
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -5,8 +5,8 @@ import random
 import pytest
 from readers.reading import read, refusal
 
-from termchurn.compute.readers import delimited
-from termchurn.compute.readers.delimited_layout import RowEnds
+from termchurn.text.readers import delimited
+from termchurn.text.readers.delimited_layout import RowEnds
 
 
 @pytest.fixture(autouse=True, params=["by row", "by Arrow"])

@@ -5,8 +5,8 @@ import tracemalloc
 import pytest
 from readers.reading import read, refusal
 
-from termchurn.compute.readers import InputFile, cut, json_values, parse
 from termchurn.settings import Settings
+from termchurn.text.readers import InputFile, cut, json_values, parse
 
 
 def jsonl(*records):

@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 import pytest
 from readers.reading import read, refusal
 
-from termchurn.compute.readers import InputFile, cut
-from termchurn.compute.readers.parquet_pages import page_sizes
 from termchurn.errors import TransientError
 from termchurn.settings import Settings
+from termchurn.text.readers import InputFile, cut
+from termchurn.text.readers.parquet_pages import page_sizes
 
 
 @pytest.fixture

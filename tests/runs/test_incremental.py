@@ -17,9 +17,9 @@ from termchurn.compute import manager
 from termchurn.compute.encode import catalog
 from termchurn.compute.job import Job
 from termchurn.folder import StoreFolder
-from termchurn.inputs import gather
 from termchurn.pipeline import execute
 from termchurn.settings import Settings
+from termchurn.text.inputs import gather
 
 
 @pytest.fixture

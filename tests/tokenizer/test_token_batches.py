@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from tokenizer.naive_tokens import naive_segments
 
-from termchurn.compute.kernels import native
-from termchurn.compute.kernels.text_clean import LONGEST_STRETCH
-from termchurn.compute.texts import Texts
-from termchurn.compute.tokenizer import segments, tokenize, words
+from termchurn.cache import cache_folder
 from termchurn.settings import Settings
+from termchurn.text.kernels.clean import LONGEST_STRETCH
+from termchurn.text.texts import Texts
+from termchurn.text.tokenizer import segments, tokenize, words
 
 PIECES = [
     *"a b I A U s l d qu Dell Mr ph the extraordinary abcdefgh 1 20 www. http :// x.org @ ++ .- &amp; &lt;".split(),  # noqa: SIM905
@@ -105,10 +105,11 @@ def test_threads_do_not_share_buffers():
 
 
 def test_the_table_of_facts_is_built_once(tmp_path):
-    kernels = native.ensure_compiled()
-    (tmp_path / kernels.name).symlink_to(kernels)
+    segments("compiled", Settings())
+    for kernels in cache_folder().glob("*.o"):
+        (tmp_path / kernels.name).symlink_to(kernels)
     script = (
-        "import sys; from termchurn.compute.tokenizer import segments; from termchurn.settings import Settings;"
+        "import sys; from termchurn.text.tokenizer import segments; from termchurn.settings import Settings;"
         "print(segments('Ab, c', Settings()), 'regex' in sys.modules, 'numba' in sys.modules)"
     )
     environment = os.environ | {"TERMCHURN_CACHE": str(tmp_path)}

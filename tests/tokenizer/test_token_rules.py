@@ -5,8 +5,8 @@ import unicodedata
 import pytest
 from tokenizer.naive_tokens import naive_segments
 
-from termchurn.compute.tokenizer import segments
 from termchurn.settings import Settings
+from termchurn.text.tokenizer import segments
 
 CONTRACT = {
     "He left. She came, too": "he left / she came / too",

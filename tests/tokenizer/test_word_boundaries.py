@@ -8,11 +8,11 @@ import pytest
 import regex
 from tokenizer.naive_tokens import is_boundary, naive_segments, word_break_class
 
-from termchurn.compute.kernels.text_characters import DOCUMENT_END
-from termchurn.compute.kernels.text_words import word_at
-from termchurn.compute.tokenizer import segments
-from termchurn.compute.tokenizer.facts_cache import load_facts
 from termchurn.settings import Settings
+from termchurn.text.kernels.characters import DOCUMENT_END
+from termchurn.text.kernels.words import word_at
+from termchurn.text.tokenizer import segments
+from termchurn.text.tokenizer.facts_cache import load_facts
 
 CASES = Path("/usr/share/unicode/auxiliary/WordBreakTest.txt")
 

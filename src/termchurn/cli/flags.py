@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from termchurn.settings import Settings, flag_name
+from termchurn.settings import GROUP_OF, Settings, flag_name
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -29,7 +29,7 @@ def settings_flags(*groups_or_names: str) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         for name, setting in reversed(_SETTINGS.items()):
-            if not groups_or_names or {name, setting.metadata["group"]} & set(groups_or_names):
+            if not groups_or_names or {name, GROUP_OF[name]} & set(groups_or_names):
                 command = _flag(setting)(command)
         return command
 
@@ -57,8 +57,7 @@ class GroupedHelp(click.Command):
         groups: dict[str, list[tuple[str, str]]] = defaultdict(list, Options=[])
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                setting = _SETTINGS.get(parameter.name or "")
-                groups[setting.metadata["group"] if setting else "Options"].append(record)
+                groups[GROUP_OF.get(parameter.name or "", "Options")].append(record)
         for title, records in groups.items():
             with formatter.section(title):
                 formatter.write_dl(records)

@@ -24,7 +24,7 @@ from termchurn.dashboard.parameters import (
     Unit,
 )
 from termchurn.dashboard.schemas import Listing
-from termchurn.inputs import documents
+from termchurn.text.inputs import documents
 
 router = APIRouter(
     prefix="/api",

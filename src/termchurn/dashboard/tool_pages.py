@@ -15,8 +15,8 @@ from termchurn.dashboard.guards import comes_from_another_site
 from termchurn.dashboard.parameters import MAX_TEXT_CHARACTERS, OpenStore, Typed
 from termchurn.dashboard.rendering import Listing, listed, render, url
 from termchurn.errors import UsageError
-from termchurn.inputs import documents
 from termchurn.queries.console import ROWS, SECONDS
+from termchurn.text.inputs import documents
 
 router = APIRouter()
 

@@ -13,11 +13,11 @@ from termchurn.compute.budget import MB, Budget, TooLittleMemory
 from termchurn.compute.job import Job, load
 from termchurn.errors import UsageError
 from termchurn.folder import FORMAT_VERSION, syncing
-from termchurn.inputs import gather, warn_if_no_ids
 from termchurn.pipeline.launcher import launch
 from termchurn.pipeline.resources import available_memory, usable_cores
 from termchurn.pipeline.run import Run
-from termchurn.stoplists import read_stoplists
+from termchurn.text.inputs import gather, warn_if_no_ids
+from termchurn.text.stoplists import read_stoplists
 
 # DuckDB's own limit leaves out some of its buffers, the Arrow batches on their way in, and Python.
 SQL_RESERVE_BYTES = 150 * MB

@@ -2,11 +2,10 @@
 
 from typing import Any, get_args
 
-from termchurn import parsing
 from termchurn.errors import UsageError
 from termchurn.queries.rows import statement
 from termchurn.queries.snapshot import Snapshot
-from termchurn.settings import checked
+from termchurn.settings import checked, parsing
 
 REMEMBERED_WORDS = 1000
 
@@ -61,7 +60,7 @@ def typed_segments(snapshot: Snapshot, text: str) -> list[list[str]]:
     pieces = text.split(" ")
     if all(frequencies(snapshot, pieces)):
         return [pieces]
-    from termchurn.compute.tokenizer import segments
+    from termchurn.text.tokenizer import segments
 
     return segments(text, snapshot.tokenization)
 

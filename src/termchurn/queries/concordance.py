@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import duckdb
 import pyarrow as pa
 
-from termchurn.compute.encode.shards import Shard, is_intact
-from termchurn.compute.occurrences import Occurrences
+from termchurn.cache import is_intact
+from termchurn.corpus.occurrences import Occurrences
+from termchurn.corpus.shards import Shard
 from termchurn.errors import UsageError
 from termchurn.queries.arguments import count, page, typed_segments
 from termchurn.queries.rows import Rows, statement

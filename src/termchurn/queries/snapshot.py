@@ -102,7 +102,7 @@ class Snapshot:
         # What is slow to work out, and cannot change.
         self.memo: dict[Any, Any] = {}
         [self.run] = self.rows("info").records()
-        self.recorded: dict[str, Any] = json.loads(self.run["settings"])
+        self.recorded: dict[str, Any] = Settings.completed(json.loads(self.run["settings"]))
         if run not in (None, self.run["run_id"]):
             raise UsageError(f"{folder.path} has no run {run!r}. `termchurn runs` lists those that it keeps.")
 

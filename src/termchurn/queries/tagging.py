@@ -10,17 +10,17 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from termchurn.compute.candidates import candidates
-from termchurn.compute.encode.maker import ShardMaker
-from termchurn.compute.encode.shards import Shard
-from termchurn.compute.encode.splits import Split, read_batches, split_files
-from termchurn.compute.job import Bounds
+from termchurn.bounds import Bounds
+from termchurn.corpus.maker import ShardMaker
+from termchurn.corpus.shards import Shard
+from termchurn.corpus.splits import Split, read_batches, split_files
 from termchurn.errors import UsageError
-from termchurn.inputs import gather, warn_if_no_ids
 from termchurn.queries.arguments import page
+from termchurn.queries.candidates import candidates
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
 from termchurn.settings import TAG_SETTINGS, TOKENS, Settings
+from termchurn.text.inputs import gather, warn_if_no_ids
 
 # Scoring takes about a hundred bytes for each byte of a document.
 DOCUMENT_LIMIT_BYTES = 32_000_000

@@ -1,0 +1,26 @@
+"""The sizes of buffers, messages and counters."""
+
+import json
+import os
+from dataclasses import dataclass
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """Upper bounds on buffers, messages and counters. Tests lower them, through TERMCHURN_BOUNDS, to cross them all."""
+
+    piece_bytes: int = 4 << 20
+    small_file_bytes: int = 1_000_000
+    span_block: int = 1 << 17
+    message_bytes: int = 64 << 20
+    block_bytes: int = 8 << 20
+    arena_bytes: int = 1 << 62
+    sort_rows: int = 1 << 23
+    batch_rows: int = 1 << 16
+    pair_count: int = (1 << 31) - 1
+    narrow_count: int = (1 << 31) - 1
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        return cls(**json.loads(os.environ.get("TERMCHURN_BOUNDS", "{}")))

@@ -1,0 +1,1 @@
+"""The kernels that make shards and search them."""

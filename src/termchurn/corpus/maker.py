@@ -1,0 +1,97 @@
+"""Parses and tokenises a batch, and numbers its words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from termchurn.bounds import Bounds
+from termchurn.corpus.kernels import recent_words, spans
+from termchurn.corpus.shards import Shard, strings
+from termchurn.corpus.splits import Batch, size_of
+from termchurn.corpus.vocabulary import Vocabulary
+from termchurn.native import I64, U8, U32
+from termchurn.settings import Settings
+from termchurn.text.readers import Documents, parse
+from termchurn.text.texts import Texts
+from termchurn.text.tokenizer import tokenize
+
+
+class ShardMaker:
+    def __init__(self, settings: Settings, bounds: Bounds, document_limit: int) -> None:
+        self._settings, self._document_limit = settings, document_limit
+        self._vocabulary = Vocabulary()
+        self._starts, self._ends = np.empty((2, bounds.span_block), np.int64)
+        self._missed = np.empty(bounds.span_block, np.uint32)
+        self._recent = np.zeros(recent_words.CACHE_NUMBERS, np.int64)
+
+    def make(self, batch: Batch, digests: Sequence[int] = ()) -> Shard:
+        """Its vocabulary is valid until the next call."""
+        settings, limit = self._settings, self._document_limit
+        parsed = [parse(portion.file, portion.piece, settings, limit) for portion in batch]
+        tokens, ends, oversized = self._to_ids(tokenize(_joined([found.texts for found in parsed]), settings))
+
+        counts = np.zeros((len(self._vocabulary), 3), np.uint32)
+        lengths = np.empty(len(ends), np.int64)
+        spans.count_tokens(tokens, ends, counts, lengths)
+        counts[0] = 0
+        kept = np.flatnonzero(lengths)
+        numbers = np.array([portion.number for portion in batch], np.uint32)
+        rejects = [reject for found in parsed for reject in found.rejects]
+        return Shard(
+            tokens=tokens[: ends[kept].max(initial=0)],
+            words=strings(self._vocabulary.text, self._vocabulary.offsets),
+            tf=counts[:, spans.TF],
+            df=counts[:, spans.DF],
+            ends=ends[kept],
+            lengths=lengths[kept],
+            files=numbers.repeat([len(found.texts) for found in parsed])[kept],
+            lines=np.concatenate([found.lines for found in parsed])[kept],
+            ids=_labels(parsed, "ids", kept),
+            groups=_labels(parsed, "groups", kept),
+            reject_files=numbers.repeat([len(found.rejects) for found in parsed]),
+            reject_lines=np.array([line for line, _ in rejects], np.int64),
+            reject_reasons=pa.array([reason for _, reason in rejects], pa.string()),
+            digests=np.array(digests, np.uint64),
+            totals=np.array([size_of(batch), oversized, sum(found.tagged for found in parsed)], np.int64),
+        )
+
+    def _to_ids(self, texts: Texts) -> tuple[U32, I64, int]:
+        """The ids of tokenised text, where each document ends among them, and the number of oversized tokens."""
+        self._vocabulary.clear()
+        self._recent[:] = 0
+        # Room for a token a byte. Memory that is never written costs nothing.
+        tokens = np.empty(len(texts.data) + len(texts), np.uint32)
+        document_ends = np.empty(len(texts), np.int64)
+        state = np.zeros(4, np.int64)
+        state[spans.AT] = texts.offsets[0]
+        while state[spans.DOCUMENT] < len(texts):
+            done = state[spans.SPANS]
+            count = spans.find_spans(texts.data, texts.offsets, state, self._starts, self._ends, document_ends)
+            self._intern(texts.data, count, tokens[done : done + count])
+        return tokens, document_ends, int(state[spans.OVERSIZED])
+
+    def _intern(self, data: U8, count: int, ids: U32) -> None:
+        starts, ends, cache = self._starts[:count], self._ends[:count], self._recent
+        missed = recent_words.recall(data, starts, ends, cache, ids, self._missed)
+        found = self._vocabulary.intern(data, starts[:missed], ends[:missed])
+        recent_words.remember(data, starts, ends, self._missed, found, cache, ids)
+
+
+def _joined(batches: list[Texts]) -> Texts:
+    if len(batches) == 1:
+        return batches[0]
+    data = np.concatenate([texts.data[texts.offsets[0] : texts.offsets[-1]] for texts in batches])
+    sizes = [texts.offsets[1:] - texts.offsets[:-1] for texts in batches]
+    return Texts(data, np.concatenate([[0], *sizes]).cumsum())
+
+
+def _labels(parsed: list[Documents], kind: str, kept: I64) -> pa.Array:
+    """The ids or groups of the documents that are kept."""
+    columns = [(getattr(found, kind), len(found.texts)) for found in parsed]
+    if all(column is None for column, _ in columns):
+        return pa.nulls(len(kept), pa.string())
+    labels = pa.concat_arrays(
+        [pa.nulls(size, pa.string()) if column is None else pa.array(column, pa.string()) for column, size in columns]
+    )
+    return labels if len(kept) == len(labels) else labels.take(kept)

@@ -1,0 +1,102 @@
+"""Divides the input into the work that the manager hands out. The division depends on the input alone."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import xxhash
+
+from termchurn import __version__
+from termchurn.bounds import Bounds
+from termchurn.settings import READING, TOKENS, Settings
+from termchurn.text.readers import InputFile, Piece, cut
+
+# What opening a file costs, as bytes of text.
+FILE_OVERHEAD_BYTES = 2048
+
+# One large file, or a run of small ones.
+Split = list[InputFile]
+
+
+@dataclass(frozen=True)
+class Portion:
+    """A piece of the file that has this number in its split."""
+
+    number: int
+    file: InputFile
+    piece: Piece
+
+
+# What becomes one shard.
+Batch = list[Portion]
+
+
+@dataclass(frozen=True)
+class ShardSummary:
+    """What the manager knows of a shard. The three lists have an entry for each file of the split, up to its last.
+
+    `is_cut_short` says that a file could not be read to its end just now, which next time it may be.
+    """
+
+    name: str
+    is_new: bool
+    is_cut_short: bool
+    positions: int
+    words: int
+    letters: int
+    text_bytes: int
+    rejected: int
+    oversized: int
+    tagged: int
+    identified: int
+    documents: list[int]
+    tokens: list[int]
+    digests: list[int]
+
+
+def size_of(batch: Batch) -> int:
+    return sum(len(portion.piece.data) for portion in batch)
+
+
+def shard_recipe(settings: Settings) -> bytes:
+    """All that a shard depends on, besides its text."""
+    versions = [__version__]
+    if settings.tokenizer == "words":
+        import regex
+
+        versions += [regex.__version__, unicodedata.unidata_version]
+    return repr((versions, settings.as_dict(READING, TOKENS))).encode()
+
+
+def split_files(files: Sequence[InputFile], bounds: Bounds) -> list[Split]:
+    """A run of small files ends where a name's hash says so. Adding a file then disturbs only the run that it joins."""
+    splits: list[Split] = [[]]
+    weight_so_far = 0
+    for file in files:
+        is_large = file.size >= bounds.small_file_bytes
+        if is_large:
+            splits.append([])
+        splits[-1].append(file)
+        weight = file.size + FILE_OVERHEAD_BYTES
+        weight_so_far += weight
+        is_chosen = xxhash.xxh3_64_intdigest(file.name.encode()) % bounds.piece_bytes < 2 * weight
+        if is_large or is_chosen or weight_so_far > 2 * bounds.piece_bytes:
+            splits.append([])
+            weight_so_far = 0
+    return [split for split in splits if split]
+
+
+def read_batches(split: Split, settings: Settings, bounds: Bounds, document_limit: int) -> Iterator[Batch]:
+    batch: Batch = []
+    size = 0
+    for number, file in enumerate(split):
+        for piece in cut(file, settings, bounds.piece_bytes, document_limit):
+            batch.append(Portion(number, file, piece))
+            size += len(piece.data)
+            # It may be a huge document, which must not outlive its batch.
+            del piece
+            if size >= bounds.piece_bytes * 3 // 4:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch

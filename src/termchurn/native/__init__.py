@@ -1,0 +1,81 @@
+"""Calls kernels as machine code, which Numba compiles once and this package loads without Numba.
+
+Importing Numba and waking its own cache takes longer than most queries may, in every rank of every run. So `compiler`
+saves each module of a `kernels` package as an object file, and its kernels are called through ctypes. The price: a
+kernel cannot allocate or raise. It takes C-contiguous arrays and numbers, as its annotations say,
+and returns an int, a float or nothing.
+"""
+
+import ctypes
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, cast, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+U8 = Annotated[NDArray[np.uint8], np.uint8, 1]
+U16 = Annotated[NDArray[np.uint16], np.uint16, 1]
+U32 = Annotated[NDArray[np.uint32], np.uint32, 1]
+U64 = Annotated[NDArray[np.uint64], np.uint64, 1]
+I64 = Annotated[NDArray[np.int64], np.int64, 1]
+F64 = Annotated[NDArray[np.float64], np.float64, 1]
+Rows = Annotated[NDArray[np.uint32], np.uint32, 2]
+
+SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: None}
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+KERNELS: list[Callable[..., Any]] = []
+INLINED: list[Callable[..., Any]] = []
+
+
+def inline(function: Function) -> Function:
+    """Mark a function that kernels call. Called from Python, it runs as plain Python."""
+    INLINED.append(function)
+    return function
+
+
+def kernel(function: Function) -> Function:
+    """Mark a function that Python calls as machine code. Kernels cannot call each other: see `inline`."""
+    KERNELS.append(function)
+    parameters = parameter_types(function)
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        flat: list[Any] = []
+        for (name, kind, dimensions), value in zip(parameters, arguments, strict=True):
+            if not dimensions:
+                flat.append(kind(value))
+            elif value.dtype == kind and value.ndim == dimensions and value.flags.c_contiguous:
+                flat += (value.ctypes.data, *value.shape)
+            else:
+                raise TypeError(f"{function.__name__}: {name} must be contiguous, {dimensions}-d and {kind.__name__}")
+        return _entry_point(function)(*flat)
+
+    return cast(Function, call)
+
+
+def parameter_types(function: Callable[..., Any]) -> list[tuple[str, Any, int]]:
+    """The name, element type and dimensions of each parameter. A number has no dimensions."""
+    found = []
+    for name, parameter in inspect.signature(function).parameters.items():
+        _, kind, dimensions = get_args(parameter.annotation) or (None, parameter.annotation, 0)
+        found.append((name, kind, dimensions))
+    return found
+
+
+def symbol(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}.{function.__name__}".replace(".", "_")
+
+
+@functools.cache
+def _entry_point(function: Callable[..., Any]) -> Any:
+    from termchurn.native.objects import address
+
+    arguments: list[Any] = []
+    for _, kind, dimensions in parameter_types(function):
+        arguments += [ctypes.c_void_p] + [ctypes.c_int64] * dimensions if dimensions else [SCALARS[kind]]
+    prototype = ctypes.CFUNCTYPE(SCALARS[inspect.signature(function).return_annotation], *arguments)
+    return prototype(address(function.__module__, symbol(function)))

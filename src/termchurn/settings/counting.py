@@ -1,0 +1,28 @@
+"""The settings that say what is counted."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from termchurn.settings import parsing
+from termchurn.settings.declaring import setting
+
+LONGEST_NGRAM = 64
+
+
+@dataclass(frozen=True)
+class Counting:
+    ngrams: tuple[int, int] = setting(
+        (1, 5), "M-N", parsing.span(LONGEST_NGRAM), f"N-gram lengths, up to {LONGEST_NGRAM}."
+    )
+    min_count: int | Literal["auto"] = setting(
+        2, "K|auto", parsing.count_or_auto, "Smallest tf kept; auto is the largest that keeps the rankings."
+    )
+    top: int = setting(1000, "K", parsing.whole(1, 500_000), "Rows per length in `top_ngrams`.")
+    window: int = setting(1, "W", parsing.whole(1, 10), "How far away a neighbour may be, up to 10.")
+    stoplist: tuple[str, ...] = setting(
+        ("english",), "LIST", parsing.some_texts, "english, none, auto, or a file of words. Repeatable."
+    )
+    phrases: bool = setting(True, "", parsing.switch, "Build the `phrases` table.")
+    repeats: int | None = setting(
+        None, "L", parsing.whole(2, LONGEST_NGRAM), "Report repeated passages of at least L tokens."
+    )

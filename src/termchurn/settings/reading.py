@@ -1,0 +1,34 @@
+"""The settings that turn files into documents."""
+
+from dataclasses import dataclass
+
+from termchurn.settings import parsing
+from termchurn.settings.declaring import choice, setting
+
+FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet", "gigaword")
+
+# What `tag` takes of them. Its tokens are the store's.
+TAG_SETTINGS = ("format", "docs", "text_field", "id_field", "encoding", "quoting", "markup", "ignore", "on_error")
+
+
+@dataclass(frozen=True)
+class Reading:
+    format: str | None = choice(None, FORMATS, "Input format. By default, from each file's name.")
+    docs: str = choice("file", ("file", "line", "paragraph"), "What a document is in a text file.")
+    text_field: tuple[str, ...] = setting(
+        ("text",), "FIELD", parsing.some_texts, "Where a record's text is: a name or dotted path. Repeatable."
+    )
+    id_field: str = setting("id", "FIELD", parsing.text, "Where a record's id is.")
+    encoding: str = setting("utf-8", "CODEC", parsing.codec, "Text encoding: any Python codec.")
+    quoting: str = choice("double", ("double", "none"), "Whether double quotes enclose cells in CSV and TSV.")
+    markup: str = choice("none", ("none", "html"), "Markup to remove from the text.")
+    ignore: tuple[str, ...] = setting(
+        (), "REGEX", parsing.patterns, "Turn matches, such as a signature, into breaks. Repeatable."
+    )
+    on_error: str = choice("fail", ("fail", "skip"), "Stop at a bad record, or list it in `rejects`.")
+    group_by: str | None = setting(
+        None, "FIELD", parsing.text, "Also count by this field, or by FIELD:year|month|week|day of a date."
+    )
+    date_format: str | None = setting(
+        None, "FORMAT", parsing.text, "How the dates of --group-by are written, such as %d/%m/%Y."
+    )

@@ -1,0 +1,1 @@
+"""Files to documents, and documents to tokens."""

@@ -1,0 +1,117 @@
+"""Reads UTF-8 a character at a time, or ASCII eight bytes at a time, for the kernels of the `words` tokeniser.
+
+They work on *padded text*: documents that each end in `DOCUMENT_END`, with `PADDING` more of those bytes on either
+side. No scan passes such a byte, so none checks its bounds.
+
+A character's *facts* are one integer: the flags below and, for a capital, its lower case from bit `LOWER_SHIFT` up.
+Their table starts with the position of each block of 256 code points. The distinct blocks follow, ASCII's first.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from termchurn.native import I64, U8, inline
+from termchurn.native.machine import load_word, trailing_zeros
+
+# Like BREAK_BYTE, which is the only greater one, this byte is in no valid UTF-8.
+DOCUMENT_END = 0xFE
+PADDING = 16
+
+BLOCKS = 0x110000 // 256
+LOWER_SHIFT = 32
+
+# The classes of UAX #29. `tokenizer.unicode_facts` defines every flag.
+NEWLINE = 1 << 0
+ATTACHED = 1 << 1
+ZWJ = 1 << 2
+REGIONAL = 1 << 3
+KATAKANA = 1 << 4
+HEBREW = 1 << 5
+ALPHABETIC = 1 << 6
+NUMERIC = 1 << 7
+SINGLE_QUOTE = 1 << 8
+DOUBLE_QUOTE = 1 << 9
+MID_LETTER = 1 << 10
+MID_NUMBER = 1 << 11
+UNDERSCORE = 1 << 12
+SEGMENT_SPACE = 1 << 13
+PICTOGRAPH = 1 << 14
+ALPHANUMERIC = ALPHABETIC | NUMERIC
+
+LETTER = 1 << 15
+DIGIT = 1 << 16
+CAPITAL = 1 << 17
+CASED = 1 << 18
+CASE_IGNORABLE = 1 << 19
+VOWEL_OR_H = 1 << 20
+SPACE = 1 << 21
+TAB = 1 << 22
+PARAGRAPH_END = 1 << 23
+PUNCTUATION = 1 << 24
+SENTENCE_END = 1 << 25
+CURRENCY = 1 << 26
+ROUGH = 1 << 27
+
+EACH_BYTE = np.uint64(0x0101010101010101)
+LOW_BITS = np.uint64(0x7F7F7F7F7F7F7F7F)
+HIGH_BITS = np.uint64(0x8080808080808080)
+CASE_BITS = np.uint64(0x2020202020202020)
+
+
+@inline
+def byte_at(text: U8, at: int) -> int:
+    # An unsigned index spares the test for a negative one.
+    return int(text[np.uint64(at)])
+
+
+@inline
+def character_at(text: U8, facts: I64, at: int) -> tuple[int, int]:
+    """The facts of the character that starts at `at`, and its end. A break or a document's end is white space."""
+    lead = byte_at(text, at)
+    if lead < 0x80:
+        return int(facts[np.uint64(BLOCKS + lead)]), at + 1
+    if lead >= DOCUMENT_END:
+        return NEWLINE | SPACE, at + 1
+    code, end = (lead & 0x1F) << 6 | byte_at(text, at + 1) & 0x3F, at + 2
+    if lead >= 0xE0:
+        code, end = code << 6 | byte_at(text, end) & 0x3F, end + 1
+        if lead >= 0xF0:
+            code, end = (code & 0x7FFF) << 6 | byte_at(text, end) & 0x3F, end + 1
+    return int(facts[np.uint64(facts[np.uint64(code >> 8)] + (code & 0xFF))]), end
+
+
+@inline
+def previous_start(text: U8, at: int) -> int:
+    """Where the character that ends at `at` starts."""
+    at -= 1
+    while byte_at(text, at) & 0xC0 == 0x80:
+        at -= 1
+    return at
+
+
+@inline
+def is_ascii_letter(byte: int) -> bool:
+    return 0x61 <= byte | 0x20 <= 0x7A
+
+
+@inline
+def is_ascii_alphanumeric(byte: int) -> bool:
+    return is_ascii_letter(byte) or 0x30 <= byte <= 0x39
+
+
+@inline
+def bytes_equal(eight: Any, byte: int) -> Any:
+    """The high bit of each of eight bytes that equals `byte`."""
+    difference = eight ^ EACH_BYTE * np.uint64(byte)
+    return ~((difference & LOW_BITS) + LOW_BITS | difference) & HIGH_BITS
+
+
+@inline
+def leading_letters(text: U8, at: int) -> int:
+    """How many ASCII letters stand in a row from `at`, up to 8."""
+    eight = load_word(text, at)
+    lower = eight & LOW_BITS | CASE_BITS
+    from_a = lower + EACH_BYTE * np.uint64(0x80 - 0x61)
+    past_z = lower + EACH_BYTE * np.uint64(0x80 - 0x7B)
+    return trailing_zeros((eight | ~from_a | past_z) & HIGH_BITS) >> 3

@@ -1,0 +1,119 @@
+"""The one pass of the `words` tokeniser that takes clean text through steps 2 to 5, and places the breaks."""
+
+import numpy as np
+
+from termchurn.native import I64, U8, inline, kernel
+from termchurn.native.machine import load_word, store_word
+from termchurn.text.kernels.characters import (
+    CASE_BITS,
+    DIGIT,
+    DOCUMENT_END,
+    LETTER,
+    NEWLINE,
+    PADDING,
+    PARAGRAPH_END,
+    SPACE,
+    byte_at,
+    character_at,
+    leading_letters,
+)
+from termchurn.text.kernels.clean import write_lower_case
+from termchurn.text.kernels.constants import BREAK_BYTE
+from termchurn.text.kernels.joins import elision_end, is_price, join, pass_quiet_marks
+from termchurn.text.kernels.links import next_link
+from termchurn.text.kernels.words import NEVER_FIRST, line_end_after, word_at
+
+BLANK = ord(" ")
+
+# For each byte, whether no rule can carry on with a word of ASCII letters that stands before it.
+ENDS_PLAIN_WORD = np.array([byte in b' \t\n\r!"()*,;<=>?[\\]^`{|}~\xfe\xff' for byte in range(256)])
+
+
+@inline
+def _write_plain_words(text: U8, at: int, tokens: U8, written: int) -> tuple[int, int]:
+    """The fast path: write the words from `at` on that are just ASCII letters. Returns the new `at` and `written`."""
+    while True:
+        length, letters = 0, 8
+        while letters == 8:
+            letters = leading_letters(text, at + length)
+            store_word(tokens, written + length, load_word(text, at + length) | CASE_BITS)
+            length += letters
+        following = byte_at(text, at + length)
+        if length == 0 or not ENDS_PLAIN_WORD[following]:
+            return at, written
+        tokens[np.uint64(written + length)] = BLANK
+        written += length + 1
+        if following != BLANK:
+            return at + length, written
+        at += length + 1
+
+
+@inline
+def _write_token(text: U8, facts: I64, start: int, end: int, tokens: U8, written: int) -> int:
+    written = write_lower_case(text, facts, start, end, tokens, written)
+    tokens[np.uint64(written)] = BLANK
+    return written + 1
+
+
+@kernel
+def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U8, offsets: I64) -> None:
+    """Rewrite clean padded text as `tokens`, each followed by a space or a `BREAK_BYTE`.
+
+    A character between tokens is a break if it has one of the flags `breaking`; a blank line has `PARAGRAPH_END`.
+    Leaves each document's end in `offsets[1:]`. `tokens` must be twice as long as `text`, though only the part that
+    the result fills is touched. `text` must be writable, and is spoilt.
+    """
+    at, written, documents = PADDING, 0, 0
+    link = link_end = PADDING
+    hidden_byte = byte_at(text, link)
+    line_is_blank = False
+    offsets[0] = 0
+
+    while at < len(text) - PADDING:
+        is_break = False
+        if at == link:
+            text[link] = hidden_byte
+            if keep_links and link_end > link:
+                written = _write_token(text, facts, link, link_end, tokens, written)
+            is_break, line_is_blank, at = not keep_links, False, link_end
+            # Until its turn comes, the next link hides behind a byte at which every rule stops.
+            link, link_end = next_link(text, facts, at)
+            hidden_byte = byte_at(text, link)
+            text[link] = BREAK_BYTE
+        else:
+            start = at
+            at, written = _write_plain_words(text, at, tokens, written)
+            line_is_blank &= at == start
+            if at == link:
+                continue
+            start = at
+            first, at = character_at(text, facts, start)
+            if byte_at(text, start) == DOCUMENT_END:
+                documents += 1
+                offsets[documents] = written
+            elif first & NEWLINE:
+                at = line_end_after(text, start, at)
+                is_break = byte_at(text, start) == BREAK_BYTE or (
+                    (first | PARAGRAPH_END * line_is_blank) & breaking != 0
+                )
+                line_is_blank = True
+            elif first & NEVER_FIRST:
+                is_break = first & breaking != 0
+                line_is_blank &= first & SPACE != 0
+            else:
+                line_is_blank = False
+                word = at if is_price(text, facts, first, at) else start
+                at, end, last, held = word_at(text, facts, word)
+                if held & (LETTER | DIGIT):
+                    word, end = join(text, facts, word, end, last)
+                    while True:
+                        split = elision_end(text, facts, start, end)
+                        written = _write_token(text, facts, start, split, tokens, written)
+                        if split == end:
+                            break
+                        start = split + 1
+                    at = pass_quiet_marks(text, facts, start, max(start, word), end)
+                else:
+                    is_break = held & breaking != 0
+        if is_break and written > 0:
+            tokens[np.uint64(written - 1)] = BREAK_BYTE

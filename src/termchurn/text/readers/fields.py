@@ -1,0 +1,118 @@
+"""Finds a field in a record, and spells its value."""
+
+import datetime
+import re
+from collections.abc import Collection
+from decimal import Decimal
+from typing import Any
+from uuid import UUID
+
+from termchurn.text.kernels.constants import BREAK_BYTE
+from termchurn.text.readers.decoding import is_utf8
+from termchurn.text.readers.faults import Fault, listing, quoted
+
+BREAK = bytes([BREAK_BYTE])
+MISSING: Any = object()
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def match_name(wanted: str, names: Collection[str]) -> str | None:
+    """The name itself, or else the only one that differs from it just in letter case or outer spaces."""
+    if wanted in names:
+        return wanted
+    folded = wanted.strip().casefold()
+    alike = [name for name in names if name.strip().casefold() == folded]
+    return alike[0] if len(alike) == 1 else None
+
+
+def first_step(path: str, names: Collection[str]) -> tuple[str, str] | None:
+    """The name that a dotted path starts with, and the rest of the path. A name may itself hold dots."""
+    start = path
+    while start:
+        if (name := match_name(start, names)) is not None:
+            return name, path[len(start) + 1 :]
+        start = start.rpartition(".")[0]
+    return None
+
+
+def find(value: Any, path: str) -> Any:
+    """The value at a dotted path, or `MISSING`. In a list, a number picks one item and a name looks in each."""
+    if not path or value is None:
+        return value
+    if isinstance(value, dict):
+        if path in value:
+            return value[path]
+        step = first_step(path, value)
+        return find(value[step[0]], step[1]) if step else MISSING
+    if isinstance(value, list):
+        index, _, rest = path.partition(".")
+        if index.isdecimal():
+            return find(value[int(index)], rest) if int(index) < len(value) else None
+        found = [inner for item in value if not isinstance(item, list) and (inner := find(item, path)) is not MISSING]
+        return found if found or not value else MISSING
+    return MISSING
+
+
+def require(record: dict[str, Any], path: str, flag: str) -> Any:
+    if (value := find(record, path)) is MISSING:
+        raise missing_field(path, _paths(record), flag)
+    return value
+
+
+def missing_field(path: str, names: Collection[str], flag: str) -> Fault:
+    return Fault(f"there is no field {quoted(path)}. The fields are: {listing(names)}. Name one with {flag}.")
+
+
+def _paths(record: dict[str, Any], depth: int = 3) -> list[str]:
+    paths = []
+    for name, value in record.items():
+        inner = value[0] if isinstance(value, list) and value else value
+        nested = _paths(inner, depth - 1) if depth and isinstance(inner, dict) else []
+        paths += [f"{name}.{path}" for path in nested] or [name]
+    return paths
+
+
+def spelling(value: Any) -> str | None:
+    """A single value as text. Null and NaN have none."""
+    if isinstance(value, str):
+        # JSON can hold half of a surrogate pair, as in a post that was cut inside an emoji.
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if value is None or value != value:
+        return None
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    if isinstance(value, int | float | Decimal | UUID | datetime.date | datetime.time):
+        return str(value)
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            raise Fault("a field holds bytes that are not UTF-8. Decode the column, and save it as text.") from None
+    raise Fault(f"{quoted(value)} is not a single value. Name a part of it with a dotted path, such as a.b or a.0.")
+
+
+def text_of(value: Any, path: str) -> bytes:
+    """A field's text as UTF-8, with a break between the items of a list."""
+    parts, pending = [], [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += reversed(value)
+        elif isinstance(value, dict):
+            inner = listing(_paths({path: value}))
+            raise Fault(f"the field {quoted(path)} holds an object, not text. Give --text-field one of: {inner}.")
+        elif isinstance(value, bool):
+            raise Fault(f"the field {quoted(path)} holds true or false, not text. Name another with --text-field.")
+        elif value is not None:
+            parts.append(_encoded(value))
+    return BREAK.join(parts)
+
+
+def _encoded(value: Any) -> bytes:
+    try:
+        return str.encode(value)
+    except (TypeError, UnicodeEncodeError):
+        return value if isinstance(value, bytes) and is_utf8(value) else (spelling(value) or "").encode()

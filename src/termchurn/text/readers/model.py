@@ -1,0 +1,55 @@
+"""What passes between the halves of reading. The parent process imports this, so it stays light."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from termchurn.native import I64
+    from termchurn.text.texts import Texts
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file to read. `format` is one of `settings.FORMATS`, or `strings` for documents that came from Python."""
+
+    path: str
+    name: str
+    format: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Whole records of one file, the first of them on `line`. `context` is what else its format needs to read them."""
+
+    data: bytes
+    line: int
+    context: Any = None
+
+    @property
+    def ends_file_early(self) -> bool:
+        return isinstance(self.context, Unreadable) and self.context.ends_file
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """The context of an empty piece that stands for a record, or the rest of a file, which could not be read."""
+
+    reason: str
+    ends_file: bool = False
+
+
+@dataclass(frozen=True)
+class Documents:
+    """The documents of a piece. `ids` and `groups` are None, lists of strings or Arrow string arrays.
+
+    So are `fields`, which hold one flat JSON object for each document, and may also be a list of bytes.
+    """
+
+    texts: "Texts"
+    lines: "I64"
+    ids: Any = None
+    groups: Any = None
+    rejects: list[tuple[int, str]] = field(default_factory=list)
+    tagged: int = 0
+    fields: Any = None

@@ -1,0 +1,73 @@
+"""Turns records with named fields into documents, whatever format they came from."""
+
+import contextlib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from termchurn.settings import Settings
+from termchurn.text.readers.faults import Fault, Rejects, quoted
+from termchurn.text.readers.fields import BREAK, MISSING, find, require, spelling, text_of
+from termchurn.text.readers.groups import Grouping
+from termchurn.text.readers.model import Documents
+from termchurn.text.texts import Texts
+
+
+def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects: Rejects) -> Documents:
+    """The documents of (line, record) pairs. The loop runs once a document, so the usual record takes a short way."""
+    texts, lines, ids, groups = [], [], [], []
+    grouping = Grouping(settings) if settings.group_by else None
+    only_field = settings.text_field[0] if len(settings.text_field) == 1 else None
+    id_field, encode = settings.id_field, str.encode
+    without_id: set[str] = set()
+    for line, record in records:
+        try:
+            try:
+                text = encode(record[only_field])
+            except (KeyError, TypeError, UnicodeEncodeError):
+                text = _text(record, settings.text_field)
+            if grouping:
+                groups.append(grouping.name(require(record, grouping.field, "--group-by")))
+        except Fault as fault:
+            rejects.add(line, fault)
+            continue
+        identity = record.get(id_field, MISSING)
+        if type(identity) is int:
+            identity = str(identity)
+        elif identity is MISSING and without_id.issuperset(record):
+            identity = None
+        elif not (type(identity) is str and identity.isascii()):
+            identity = find(record, id_field)
+            if identity is MISSING and "." not in id_field:
+                without_id = set(record)
+            identity = id_text(identity)
+        texts.append(text)
+        lines.append(line)
+        ids.append(identity or None)
+    return Documents(Texts.of(texts), np.array(lines, np.int64), ids, groups if grouping else None)
+
+
+def _text(record: Any, paths: tuple[str, ...]) -> bytes:
+    if not isinstance(record, dict):
+        raise Fault(f'a record must be an object such as {{"text": "…"}}, not {quoted(_outline(record))}. Mend it.')
+    return BREAK.join([text_of(require(record, path, "--text-field"), path) for path in paths])
+
+
+def _outline(value: Any) -> str:
+    return "[…]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False, default=lambda _: "…")
+
+
+def id_text(value: Any) -> str | None:
+    """An id only labels its document, so any value will do."""
+    if value is MISSING:
+        return None
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    try:
+        return spelling(value)
+    except Fault:
+        with contextlib.suppress(RecursionError, TypeError):
+            return spelling(json.dumps(value, ensure_ascii=False, default=str))
+    return None
