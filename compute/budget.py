@@ -13,9 +13,9 @@ HOST_BYTES = 200 * MB
 WORKER_BYTES = 90 * MB
 # The least that a worker can read and count in.
 LEAST_WORKSPACE_BYTES = 60 * MB
-# The dictionary at its peak, while it is put in order, and the arrays over word ids that come later.
+# The dictionary at its peak, and the arrays over word ids that come later: by the word, and by its length.
 BYTES_PER_WORD = 130
-BYTES_PER_LETTER = 3
+BYTES_PER_WORD_BYTE = 3
 
 LARGEST_DOCUMENT_BYTES = 256 * MB
 
@@ -32,8 +32,8 @@ def document_limit(memory: int) -> int:
     return min(LARGEST_DOCUMENT_BYTES, memory // 8)
 
 
-def dictionary_bytes(words: int, letters: int) -> int:
-    return words * BYTES_PER_WORD + letters * BYTES_PER_LETTER
+def dictionary_bytes(words: int, word_bytes: int) -> int:
+    return words * BYTES_PER_WORD + word_bytes * BYTES_PER_WORD_BYTE
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ class Budget:
         """The bytes that are left to each worker for records."""
         return max(LEAST_WORKSPACE_BYTES, (self.memory - HOST_BYTES) // self.workers - WORKER_BYTES - dictionary)
 
-    def require(self, words: int = 0, letters: int = 0) -> None:
+    def require(self, words: int = 0, word_bytes: int = 0) -> None:
         """Refuse a cap that has no room for the workers, each with a dictionary of this size."""
-        dictionary = dictionary_bytes(words, letters)
+        dictionary = dictionary_bytes(words, word_bytes)
         fitting = self.workers_that_fit(dictionary)
         if fitting >= self.workers:
             return

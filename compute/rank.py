@@ -17,7 +17,7 @@ from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job, load, save
 from termchurn.compute.lifetime import loading
 from termchurn.compute.manager import MANAGER, manage
-from termchurn.compute.meter import Meter
+from termchurn.compute.metrics import Metrics
 from termchurn.errors import OUT_OF_SPACE_CODES, TermchurnError, TransientError, UsageError, out_of_space
 
 # Aborting at once could lose the message that says why. The launching process ends the job when it has read it.
@@ -32,8 +32,8 @@ def run_rank(job: Job, comm: MPI.Intracomm) -> None:
         )
     is_manager = comm.rank == MANAGER
     workers = comm.Split(MPI.UNDEFINED if is_manager else 0)
-    meter = Meter(comm.rank)
-    world = Channel(comm, meter, job.bounds.message_bytes)
+    metrics = Metrics(comm.rank)
+    world = Channel(comm, metrics, job.bounds.message_bytes)
     if is_manager:
         _unlink_shared_memory()
         save(manage(job, world), job.report_path)
@@ -44,7 +44,7 @@ def run_rank(job: Job, comm: MPI.Intracomm) -> None:
     with loading():
         from termchurn.compute.worker import work
     job.scratch_folder.mkdir(parents=True, exist_ok=True)
-    work(job, world, Team(workers, meter, job.bounds.message_bytes), budget)
+    work(job, world, Team(workers, metrics, job.bounds.message_bytes), budget)
 
 
 def _unlink_shared_memory() -> None:

@@ -6,7 +6,7 @@ import math
 import counting_reference as reference
 from running import query, write_jsonl
 
-# Small enough that a few thousand tokens cross every boundary: many shards and rounds, spills, crowds, split counts.
+# Small enough that a few thousand tokens cross every boundary: many shards and rounds, spills, heavy hitters.
 TINY_BOUNDS = {
     "piece_bytes": 3000,
     "small_file_bytes": 1000,

@@ -6,16 +6,16 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Layout:
-    """A row is `longest` words, the word after them, the document, the word before them, and a tag.
+    """A row is `longest` words, the word after them, the document, the word before them, and a payload.
 
-    The words before and after are there only `with_context`. The tag, if any, is the document's group, or the suffix's
-    position in its shard. Suffixes with a break in their first `shortest` words are left out.
+    The words before and after are there only `with_context`. The payload, if any, is the document's group, or the
+    suffix's position in its shard. Suffixes with a break in their first `shortest` words are left out.
     """
 
     shortest: int
     longest: int
     with_context: bool = False
-    tag: Literal["group", "position"] | None = None
+    payload: Literal["group", "position"] | None = None
     across_breaks: bool = False
 
     @property
@@ -29,4 +29,4 @@ class Layout:
 
     @property
     def width(self) -> int:
-        return self.length + 1 + self.with_context + bool(self.tag)
+        return self.length + 1 + self.with_context + bool(self.payload)

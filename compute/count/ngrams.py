@@ -1,4 +1,9 @@
-"""The main pass: n-grams of two or more words, with their phrases and groups."""
+"""The main pass: n-grams of two or more words, with their phrases and groups.
+
+Record: a suffix, as `ngram_layout` says: up to N words and the document; for phrases, also the words on either side.
+Order: by part, `hash(word, hash(next) % sub)`; then within a part, by words. It writes the n-grams in that order.
+Memory: the arena holds the suffixes, and the spool the bigrams. Both spill. One part at a time is sorted.
+"""
 
 import numpy as np
 
@@ -7,8 +12,8 @@ from termchurn.compute.count.groups import GroupWriter
 from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.neighbours import spool_bigrams
 from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes
-from termchurn.compute.count.site import Site
 from termchurn.compute.count.speller import Speller
+from termchurn.compute.count.state import WorkerState
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import Partition
 from termchurn.settings import Settings
@@ -21,9 +26,9 @@ def ngram_layout(settings: Settings, with_bigrams: bool) -> Layout:
     return Layout(shortest, settings.ngrams[1], settings.phrases, "group" if settings.group_by else None)
 
 
-def count_ngrams(site: Site, partition: Partition, cutoff: Cutoff, bigrams: Bins | None) -> None:
+def count_ngrams(worker: WorkerState, partition: Partition, cutoff: Cutoff, bigrams: Bins | None) -> None:
     """Write the n-grams that reach the cut-off. Every bigram, however rare, also goes to `bigrams` for entropy."""
-    settings = site.job.settings
+    settings = worker.job.settings
     layout = ngram_layout(settings, with_bigrams=bigrams is not None)
 
     def cutoff_at(n: int) -> int | None:
@@ -31,24 +36,24 @@ def count_ngrams(site: Site, partition: Partition, cutoff: Cutoff, bigrams: Bins
             return 1
         return cutoff.value if n >= settings.ngrams[0] else None
 
-    with site.team.meter.stage("exchange"):
-        bins = exchange_suffixes(site, layout, partition, "exchange")
-    with site.team.meter.stage("ngrams"):
-        writer = _Writer(site, layout, cutoff)
-        for found in find_classes(site, layout, bins, cutoff_at, "ngrams"):
+    with worker.team.metrics.stage("exchange"):
+        bins = exchange_suffixes(worker, layout, partition, "exchange")
+    with worker.team.metrics.stage("ngrams"):
+        writer = _Writer(worker, layout, cutoff)
+        for found in find_classes(worker, layout, bins, cutoff_at, "ngrams"):
             n = found.words.shape[1]
             if n == 2 and bigrams is not None:
-                spool_bigrams(found, bigrams, site.job.bounds.pair_count)
+                spool_bigrams(found, bigrams, worker.job.bounds.pair_count)
                 found = found.where(found.tf >= cutoff.value)
             if n >= settings.ngrams[0] and len(found.tf):
                 writer.write(found)
 
 
 class _Writer:
-    def __init__(self, site: Site, layout: Layout, cutoff: Cutoff) -> None:
-        self._site, self._layout, self._cutoff = site, layout, cutoff
-        self._speller = Speller(site)
-        self._groups = GroupWriter(site) if layout.tag else None
+    def __init__(self, worker: WorkerState, layout: Layout, cutoff: Cutoff) -> None:
+        self._worker, self._layout, self._cutoff = worker, layout, cutoff
+        self._speller = Speller(worker)
+        self._groups = GroupWriter(worker) if layout.payload else None
         self._written = 0
 
     def write(self, found: Classes) -> None:
@@ -57,7 +62,7 @@ class _Writer:
         if self._groups:
             # Words have the ids below the dictionary's size, and workers take turns with the rest.
             turns = np.arange(self._written, self._written + len(found.tf))
-            ids["ngram_id"] = len(self._site.dictionary) + turns * self._site.team.size + self._site.team.rank
+            ids["ngram_id"] = len(self._worker.dictionary) + turns * self._worker.team.size + self._worker.team.rank
             self._written += len(found.tf)
             self._groups.write(found, ids["ngram_id"])
         for rows, texts, is_stop in self._speller.ngrams(found.words):
@@ -67,7 +72,7 @@ class _Writer:
             self._write_phrases(found.where(found.tf >= LEAST_PHRASE_TF))
 
     def _write_phrases(self, found: Classes) -> None:
-        is_stop = self._site.is_stop
+        is_stop = self._worker.is_stop
         found = found.where((is_stop[found.words[:, 0]] | is_stop[found.words[:, -1]]) == 0)
         left_partial, left_strongest = found.neighbours(self._layout.previous_column, is_stop)
         right_partial, right_strongest = found.neighbours(found.words.shape[1], is_stop)
@@ -88,4 +93,4 @@ class _Writer:
     ) -> None:
         n = found.words.shape[1]
         columns = {name: values[rows] for name, values in {"tf": found.tf, "df": found.df, **more}.items()}
-        self._site.output.write(table, n, n=np.full(rows.stop - rows.start, n, np.uint8), **columns, **spelt)
+        self._worker.output.write(table, n, n=np.full(rows.stop - rows.start, n, np.uint8), **columns, **spelt)

@@ -4,62 +4,64 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from termchurn.compute.count.crowds import Crowd, Divider, Sortable
+from termchurn.compute.count.external_sort import ExternalSorter, HeavyHitter, Sortable
 from termchurn.compute.count.layout import Layout
-from termchurn.compute.count.site import Site
+from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.suffix_array import SortedClasses, SuffixArray
 from termchurn.compute.count.tokens import token_blocks
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.shuffle import Binned, shuffle
-from termchurn.compute.exchange.stealing import Task, share_bins
+from termchurn.compute.exchange.stealing import Task, with_stealing
 from termchurn.compute.kernels.scatter import bin_suffixes, scatter_suffixes
 
-Classes = SortedClasses | Crowd
+Classes = SortedClasses | HeavyHitter
 
 # The smallest tf wanted of n-grams of a length, or None if none are. It may rise as a pass goes on.
 CutoffAt = Callable[[int], int | None]
 
 
-def exchange_suffixes(site: Site, layout: Layout, partition: Partition, stage: str) -> Bins:
+def exchange_suffixes(worker: WorkerState, layout: Layout, partition: Partition, stage: str) -> Bins:
     """Bring together all suffixes that start with the same two words, or with the same word if `sub` is 1."""
 
     def blocks() -> Iterator[Binned]:
-        rows = site.workspace.block(layout.width)
+        rows = worker.workspace.block(layout.width)
         named = np.empty(len(rows), np.uint32)
-        for block in token_blocks(site, layout, len(rows), stage):
+        for block in token_blocks(worker, layout, len(rows), stage):
             sizes, bins = partition.no_sizes(), named[: block.size]
             bin_suffixes(block.tokens, layout.shortest, partition.sub, partition.bin_of_part, bins, sizes)
             scatter_suffixes(block.tokens, block.extras, bins, edges_of(sizes), rows)
             yield rows[: sizes.sum()], sizes
 
-    bins = site.bins_for(partition, layout.width)
-    shuffle(site.team, partition, blocks(), bins)
+    bins = worker.bins_for(partition, layout.width)
+    shuffle(worker.team, partition, blocks(), bins)
     return bins
 
 
-def sorter_for(site: Site, layout: Layout, bins: Bins) -> SuffixArray:
+def sorter_for(worker: WorkerState, layout: Layout, bins: Bins) -> SuffixArray:
     """It has room for any worker's largest part, if memory allows, since parts may change hands."""
-    largest = site.team.combine(int(bins.sizes.max(initial=1)), max)
-    return SuffixArray(layout, min(site.workspace.sortable_rows(layout.width), largest), len(site.dictionary))
+    largest = worker.team.combine(int(bins.sizes.max(initial=1)), max)
+    return SuffixArray(layout, min(worker.workspace.sortable_rows(layout.width), largest), len(worker.dictionary))
 
 
-def pieces_of(site: Site, bins: Bins, array: SuffixArray, stage: str) -> Iterator[tuple[Task, Sortable | Crowd]]:
+def pieces_of(
+    worker: WorkerState, bins: Bins, array: SuffixArray, stage: str
+) -> Iterator[tuple[Task, Sortable | HeavyHitter]]:
     """This worker's parts, and any that it takes over, in pieces that fit the array. Each lasts until the next."""
-    divider, total = Divider(site, array.layout, array.buffer), len(bins.sizes)
-    for done, task in enumerate(share_bins(site.team, bins, array.buffer), 1):
-        for piece in divider.divide(task.bins, task.index):
+    sorter, total = ExternalSorter(worker, array.layout, array.buffer), len(bins.sizes)
+    for done, task in enumerate(with_stealing(worker.team, bins, array.buffer), 1):
+        for piece in sorter.divide(task.bins, task.index):
             yield task, piece
         if done < total:
-            site.report_progress(stage, done, total)
-    site.report_progress(stage, total, total)
+            worker.report_progress(stage, done, total)
+    worker.report_progress(stage, total, total)
 
 
-def find_classes(site: Site, layout: Layout, bins: Bins, cutoff_at: CutoffAt, stage: str) -> Iterator[Classes]:
+def find_classes(worker: WorkerState, layout: Layout, bins: Bins, cutoff_at: CutoffAt, stage: str) -> Iterator[Classes]:
     """This worker's n-grams with their corpus-wide counts, in batches of one length. Each lasts until the next."""
-    array = sorter_for(site, layout, bins)
-    for _, piece in pieces_of(site, bins, array, stage):
-        if isinstance(piece, Crowd):
+    array = sorter_for(worker, layout, bins)
+    for _, piece in pieces_of(worker, bins, array, stage):
+        if isinstance(piece, HeavyHitter):
             n = piece.words.shape[1]
             if n >= layout.shortest and (cutoff := cutoff_at(n)) and piece.tf[0] >= cutoff:
                 yield piece
@@ -68,4 +70,4 @@ def find_classes(site: Site, layout: Layout, bins: Bins, cutoff_at: CutoffAt, st
         longest_shared = int(array.lcp[: len(piece.rows)].max())
         for n in range(max(layout.shortest, piece.counted + 1), layout.longest + 1):
             if (cutoff := cutoff_at(n)) and (cutoff == 1 or n <= longest_shared):
-                yield from array.classes(n, cutoff, max(1, site.job.bounds.batch_rows // (1 + n // 8)))
+                yield from array.classes(n, cutoff, max(1, worker.job.bounds.batch_rows // (1 + n // 8)))

@@ -3,6 +3,11 @@
 If one L-gram is always followed by the same word, and the L-gram that this makes is always preceded by the same word,
 then their first occurrences are neighbours. So each repeated L-gram goes to the shard of its first occurrence, where
 chains are runs of adjacent positions.
+
+Records: first a suffix: L words, the word after them, the document, the word before, and the position in the shard.
+Then a link for each repeated L-gram, with the columns below.
+Order: suffixes by part and then by words; links by shard.
+Memory: the arena holds the suffixes and then the links that arrive, and the spool those that leave. Both spill.
 """
 
 from collections.abc import Iterator
@@ -11,8 +16,8 @@ import numpy as np
 
 from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes
-from termchurn.compute.count.site import Site
 from termchurn.compute.count.speller import Speller
+from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.tokens import without_breaks
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.exchange.partition import Partition
@@ -26,19 +31,19 @@ DOCUMENT, POSITION, FLAGS, DF, TF_LOW, TF_HIGH = range(LINK_WIDTH := 6)
 IS_REPEATED, SAME_BEFORE, SAME_AFTER = 1, 2, 4
 
 
-def count_repeats(site: Site, partition: Partition, length: int) -> None:
-    layout = Layout(length, length, with_context=True, tag="position", across_breaks=True)
-    by_shard = Partition.of(site.shards_of_worker)
-    no_stop_words = np.zeros_like(site.is_stop)
-    with site.spool(LINK_WIDTH) as links, site.bins_for(by_shard, LINK_WIDTH) as arrived:
-        suffixes = exchange_suffixes(site, layout, partition, "passages")
-        for found in find_classes(site, layout, suffixes, lambda _: 2, "repeats"):
+def count_repeats(worker: WorkerState, partition: Partition, length: int) -> None:
+    layout = Layout(length, length, with_context=True, payload="position", across_breaks=True)
+    by_shard = Partition.of(worker.shards_of_worker)
+    no_stop_words = np.zeros_like(worker.is_stop)
+    with worker.spool(LINK_WIDTH) as links, worker.bins_for(by_shard, LINK_WIDTH) as arrived:
+        suffixes = exchange_suffixes(worker, layout, partition, "passages")
+        for found in find_classes(worker, layout, suffixes, lambda _: 2, "repeats"):
             links.append(_links(found, layout, no_stop_words))
-        shuffle(site.team, by_shard, _binned_links(site, links, by_shard), arrived)
-        speller = Speller(site)
-        for index, (_, shard) in enumerate(site.shards()):
+        shuffle(worker.team, by_shard, _binned_links(worker, links, by_shard), arrived)
+        speller = Speller(worker)
+        for index, (_, shard) in enumerate(worker.shards()):
             if arrived.sizes[index]:
-                _write_chains(site, speller, shard, arrived, index, length)
+                _write_chains(worker, speller, shard, arrived, index, length)
 
 
 def _links(found: Classes, layout: Layout, no_stop_words: U8) -> Rows:
@@ -46,24 +51,24 @@ def _links(found: Classes, layout: Layout, no_stop_words: U8) -> Rows:
     same_after = found.neighbours(layout.longest, no_stop_words)[1] == found.tf
     flags = IS_REPEATED + SAME_BEFORE * same_before + SAME_AFTER * same_after
     places = found.first_places()
-    return np.column_stack([(places >> 32) + 2**31, places, flags, found.df, found.tf, found.tf >> 32]).astype(
-        np.uint32
-    )
+    # Each column keeps the lower 32 bits: those of a place are its position.
+    columns = [(places >> 32) + 2**31, places, flags, found.df, found.tf, found.tf >> 32]
+    return np.column_stack(columns).astype(np.uint32)
 
 
-def _binned_links(site: Site, links: Bins, by_shard: Partition) -> Iterator[Binned]:
-    first_documents = np.array([shard.first_document for shard in site.corpus.shards])
-    out = site.workspace.block(LINK_WIDTH)
-    for rows in links.read(0, site.workspace.block(LINK_WIDTH)):
+def _binned_links(worker: WorkerState, links: Bins, by_shard: Partition) -> Iterator[Binned]:
+    first_documents = np.array([shard.first_document for shard in worker.corpus.shards])
+    out = worker.workspace.block(LINK_WIDTH)
+    for rows in links.read(0, worker.workspace.block(LINK_WIDTH)):
         named = by_shard.bin_of_part[np.searchsorted(first_documents, rows[:, DOCUMENT], side="right") - 1]
         sizes = np.bincount(named, minlength=len(first_documents))
         scatter_rows(rows, named, edges_of(sizes), out)
         yield out[: len(rows)], sizes
 
 
-def _write_chains(site: Site, speller: Speller, shard: Shard, arrived: Bins, index: int, length: int) -> None:
-    tokens = site.dictionary.ids_in(shard)[without_breaks(shard)[0]]
-    block = site.workspace.block(LINK_WIDTH)
+def _write_chains(worker: WorkerState, speller: Speller, shard: Shard, arrived: Bins, index: int, length: int) -> None:
+    tokens = worker.dictionary.ids_in(shard)[without_breaks(shard)[0]]
+    block = worker.workspace.block(LINK_WIDTH)
     flags = np.zeros(len(tokens) + 1, np.uint8)
     for rows in arrived.read(index, block):
         flags[rows[:, POSITION]] = rows[:, FLAGS]
@@ -76,7 +81,7 @@ def _write_chains(site: Site, speller: Speller, shard: Shard, arrived: Bins, ind
         starts = firsts[:, POSITION].copy()
         stops = lasts[np.searchsorted(lasts, starts)] + length
         for chosen, texts, _ in speller.passages(tokens, starts, stops):
-            site.output.write(
+            worker.output.write(
                 "repeats",
                 text=texts,
                 n=stops[chosen] - starts[chosen],

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from termchurn.compute.count.site import Site
+from termchurn.compute.count.state import WorkerState
 from termchurn.corpus.kernels.spelling import spell
 from termchurn.corpus.shards import strings
 from termchurn.native import I64, U32, Rows
@@ -17,9 +17,9 @@ Spelt = tuple[slice, pa.Array, np.ndarray]
 class Speller:
     """Spells as many texts at a time as fit its buffer. Each batch lasts until the next."""
 
-    def __init__(self, site: Site) -> None:
-        self._vocabulary, self._is_stop = site.dictionary.vocabulary, site.is_stop
-        self._buffer = site.workspace.block(1).ravel().view(np.uint8)
+    def __init__(self, worker: WorkerState) -> None:
+        self._vocabulary, self._is_stop = worker.dictionary.vocabulary, worker.is_stop
+        self._buffer = worker.workspace.block(1).ravel().view(np.uint8)
 
     def ngrams(self, words: Rows) -> Iterator[Spelt]:
         edges = np.arange(0, words.size + 1, words.shape[1])

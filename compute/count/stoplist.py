@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from termchurn.compute.count.site import Site
+from termchurn.compute.count.state import WorkerState
 from termchurn.native import F64
 from termchurn.text.tokenizer import segments
 
 AUTO_STOP_WORDS = 160
 
 
-def mark_stop_words(site: Site, sums: F64 | None) -> None:
+def mark_stop_words(worker: WorkerState, sums: F64 | None) -> None:
     """Mark the listed words and, given this worker's (total, partial) for each word, those of highest entropy."""
-    listed = {word for segment in segments(site.job.stoplist_text, site.job.settings) for word in segment}
-    site.is_stop[list(site.dictionary.find(listed))] = 1
+    listed = {word for segment in segments(worker.job.stoplist_text, worker.job.settings) for word in segment}
+    worker.is_stop[list(worker.dictionary.find(listed))] = 1
     if sums is not None:
-        sums = site.team.reduce(sums, np.add)
-        generic = site.team.broadcast(_most_generic(sums) if site.team.is_root else None)
-        site.is_stop[generic] = 1
-        listed.update(site.dictionary.word(word_id).decode() for word_id in generic)
-    if site.team.is_root:
-        site.output.write("stoplist", word=sorted(listed))
+        sums = worker.team.reduce(sums, np.add)
+        generic = worker.team.broadcast(_most_generic(sums) if worker.team.is_root else None)
+        worker.is_stop[generic] = 1
+        listed.update(worker.dictionary.word(word_id).decode() for word_id in generic)
+    if worker.team.is_root:
+        worker.output.write("stoplist", word=sorted(listed))
 
 
 def _most_generic(sums: F64) -> list[int]:

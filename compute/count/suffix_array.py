@@ -48,7 +48,7 @@ class SuffixArray:
 
 @dataclass(frozen=True)
 class SortedClasses:
-    """Some n-grams of one length, as intervals of a suffix array. `Crowd` answers the same for one that is not."""
+    """Some n-grams of one length, as intervals of a suffix array. `HeavyHitter` has the same methods."""
 
     array: SuffixArray
     starts: U32

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from termchurn.compute.count.layout import Layout
-from termchurn.compute.count.site import Site
+from termchurn.compute.count.state import WorkerState
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.words import translate
 from termchurn.corpus.shards import Shard
@@ -30,18 +30,18 @@ def without_breaks(shard: Shard) -> tuple[U32, I64]:
     return shard.tokens[keep], np.cumsum(shard.lengths + 1)
 
 
-def token_blocks(site: Site, layout: Layout, size: int, stage: str) -> Iterator[TokenBlock]:
+def token_blocks(worker: WorkerState, layout: Layout, size: int, stage: str) -> Iterator[TokenBlock]:
     """Each block overwrites the last."""
     tokens = np.zeros(size + layout.width, np.uint32)
     extras = np.empty((layout.width - layout.length, size), np.uint32)
-    group_names = pa.array(site.group_names, pa.string())
+    group_names = pa.array(worker.group_names, pa.string())
     filled = 0
-    shards = len(site.shards_of_worker[site.team.rank])
-    site.report_progress(stage, 0, shards)
-    for number, (placed, shard) in enumerate(site.shards(), 1):
-        ids = site.dictionary.ids_in(shard)
+    shards = len(worker.shards_of_worker[worker.team.rank])
+    worker.report_progress(stage, 0, shards)
+    for number, (placed, shard) in enumerate(worker.shards(), 1):
+        ids = worker.dictionary.ids_in(shard)
         own_ids, ends = without_breaks(shard) if layout.across_breaks else (shard.tokens, shard.ends)
-        groups = _numbered(shard.groups, group_names) if layout.tag == "group" else None
+        groups = _numbered(shard.groups, group_names) if layout.payload == "group" else None
         start = 0
         while start < len(own_ids):
             stop = min(start + size - filled, len(own_ids))
@@ -54,13 +54,13 @@ def token_blocks(site: Site, layout: Layout, size: int, stage: str) -> Iterator[
             if layout.with_context:
                 extras[1, filled] = ids[own_ids[start - 1]] if start else BREAK
                 extras[1, filled + 1 : place.stop] = tokens[filled : place.stop - 1]
-            if layout.tag:
+            if layout.payload:
                 extras[-1, place] = np.arange(start, stop) if groups is None else groups[first : last + 1].repeat(spans)
 
             start, filled = stop, place.stop % size
             if not filled:
                 yield TokenBlock(size, tokens, extras)
-        site.report_progress(stage, number, shards)
+        worker.report_progress(stage, number, shards)
     if filled:
         yield TokenBlock(filled, tokens, extras)
 

@@ -51,7 +51,7 @@ class Dictionary:
 
 
 def estimate_size(team: Team, shards: Iterable[Shard]) -> tuple[int, int]:
-    """About how many words and letters the dictionary will have, found in a small share of its memory."""
+    """About how many words the dictionary will have, and how many bytes they take, found in little memory."""
     lengths_by_hash: dict[int, int] = {}
     for shard in shards:
         text, offsets = shard.spelling()

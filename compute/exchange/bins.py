@@ -12,7 +12,7 @@ from typing import IO, Self
 
 import numpy as np
 
-from termchurn.compute.meter import Meter
+from termchurn.compute.metrics import Metrics
 from termchurn.native import I64, U32, Rows
 
 
@@ -39,11 +39,11 @@ class _Delivery:
 class Bins:
     """First fill, then read. A bin is read sender by sender, in arrival order, so a document's rows stay together."""
 
-    def __init__(self, count: int, width: int, arena: U32, scratch: Path, meter: Meter) -> None:
+    def __init__(self, count: int, width: int, arena: U32, scratch: Path, metrics: Metrics) -> None:
         self.width = width
         self.sizes = np.zeros(count, np.int64)
         self._arena = as_rows(arena, width)
-        self._scratch, self._meter = scratch, meter
+        self._scratch, self._metrics = scratch, metrics
         self._deliveries: list[_Delivery] = []
         self._rows_in_arena = self._rows_in_file = 0
 
@@ -56,7 +56,7 @@ class Bins:
 
     def anew(self, count: int) -> Self:
         """Empty bins in the same arena, for when these have been read."""
-        return type(self)(count, self.width, self._arena.ravel(), self._scratch, self._meter)
+        return type(self)(count, self.width, self._arena.ravel(), self._scratch, self._metrics)
 
     @property
     def capacity(self) -> int:
@@ -96,7 +96,7 @@ class Bins:
             written = edges_of(np.diff(edges, axis=0).sum(axis=1)) + self._rows_in_file
             self._deliveries.append(_Delivery(sender, written, is_spilled=True))
             self._rows_in_file = int(written[-1])
-        self._meter.bytes_spilled += self._arena[: self._rows_in_arena].nbytes
+        self._metrics.bytes_spilled += self._arena[: self._rows_in_arena].nbytes
         self._rows_in_arena = 0
 
     def read(self, index: int, buffer: Rows) -> Iterator[Rows]:

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from mpi4py import MPI
 
-from termchurn.compute.meter import Meter
+from termchurn.compute.metrics import Metrics
 
-OBJECT_TAG, ARRAY_TAG, PLEA_TAG, ANSWER_TAG = range(1, 5)
+OBJECT_TAG, ARRAY_TAG, STEAL_REQUEST_TAG, STEAL_REPLY_TAG = range(1, 5)
 LONGEST_NAP_SECONDS = 0.005
 
 
@@ -34,10 +34,10 @@ def _finish(requests: list[MPI.Request]) -> None:
 
 
 class Channel:
-    def __init__(self, comm: MPI.Comm, meter: Meter, message_bytes: int) -> None:
+    def __init__(self, comm: MPI.Comm, metrics: Metrics, message_bytes: int) -> None:
         self.comm = comm
         self.rank, self.size = comm.rank, comm.size
-        self.meter = meter
+        self.metrics = self.meter = metrics
         self.message_bytes = message_bytes
 
     def chunks(self, data: Any) -> list[memoryview]:
@@ -66,7 +66,7 @@ class Channel:
             return
         requests = [self.comm.Irecv(chunk, source, ARRAY_TAG) for chunk in self.chunks(incoming)]
         requests += [self.comm.Isend(chunk, to, ARRAY_TAG) for chunk in self.chunks(outgoing)]
-        self.meter.bytes_exchanged += outgoing.nbytes
+        self.metrics.bytes_exchanged += outgoing.nbytes
         if may_wait:
             wait_until(lambda: MPI.Request.Testall(requests))
         else:
@@ -80,7 +80,7 @@ class _Sender:
     def write(self, data: Any) -> None:
         for chunk in self.channel.chunks(data):
             _finish([self.channel.comm.Isend(chunk, self.to, OBJECT_TAG)])
-            self.channel.meter.bytes_exchanged += len(chunk)
+            self.channel.metrics.bytes_exchanged += len(chunk)
 
 
 class _Receiver(io.RawIOBase):

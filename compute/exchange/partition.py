@@ -19,7 +19,7 @@ MOST_PARTS = 2048
 SUB_FOR_SUFFIXES = 64
 
 
-def share_out(loads: Sequence[int], workers: int) -> list[list[int]]:
+def balance(loads: Sequence[int], workers: int) -> list[list[int]]:
     """The items of each worker, in order: the heaviest item goes first, to whoever has least."""
     shares: list[list[int]] = [[] for _ in range(workers)]
     lightest = [(0, worker) for worker in range(workers)]
@@ -60,7 +60,7 @@ class Partition:
     def balanced(cls, tf: I64, sub: int, parts: int, workers: int) -> Self:
         loads = np.zeros(parts, np.int64)
         weigh_parts(tf, sub, loads)
-        return cls.of(share_out(loads.tolist(), workers), sub)
+        return cls.of(balance(loads.tolist(), workers), sub)
 
     def no_sizes(self) -> I64:
         return np.zeros(len(self.bin_of_part), np.int64)

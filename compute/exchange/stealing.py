@@ -10,7 +10,7 @@ import numpy as np
 from mpi4py import MPI
 
 from termchurn.compute.exchange.bins import Bins
-from termchurn.compute.exchange.channel import ANSWER_TAG, PLEA_TAG, wait_until
+from termchurn.compute.exchange.channel import STEAL_REPLY_TAG, STEAL_REQUEST_TAG, wait_until
 from termchurn.compute.exchange.team import Team
 from termchurn.native import Rows
 
@@ -28,7 +28,7 @@ class Task:
 
 
 @dataclass
-class _Lot:
+class _Queue:
     """Consecutive bins of one owner, from its bin `first`. Those from `start` to `stop` are still to do here."""
 
     bins: Bins
@@ -38,76 +38,78 @@ class _Lot:
     start: int = 0
 
 
-def share_bins(team: Team, own: Bins, buffer: Rows) -> Iterator[Task]:
+def with_stealing(team: Team, own: Bins, buffer: Rows) -> Iterator[Task]:
     """Each bin of every worker comes out on exactly one, and lasts until the next. `own` is used up.
 
     `buffer` is overwritten between tasks. It, and the arena of `own`, must have the same size on every worker.
     """
-    yield from _work_through(team, _Lot(own, team.rank, 0, len(own.sizes)), buffer)
+    yield from _work_through(team, _Queue(own, team.rank, 0, len(own.sizes)), buffer)
     # Asking all would take the square of their number. Work still spreads, since what is stolen can be stolen again.
     for step in range((team.size - 1).bit_length()):
-        donor = (team.rank + (1 << step)) % team.size
-        while lot := _ask(team, donor, own, len(buffer)):
-            yield from _work_through(team, lot, buffer)
+        victim = (team.rank + 2**step) % team.size
+        while queue := _steal(team, victim, own, len(buffer)):
+            yield from _work_through(team, queue, buffer)
     _refuse_until(team, team.comm.Ibarrier())
 
 
-def _work_through(team: Team, lot: _Lot, buffer: Rows) -> Iterator[Task]:
-    with lot.bins:
-        while lot.start < lot.stop:
-            for thief in _pleas(team):
-                _give(team, thief, lot, buffer)
-            yield Task(lot.bins, lot.start, lot.owner, lot.first + lot.start)
-            lot.start += 1
+def _work_through(team: Team, queue: _Queue, buffer: Rows) -> Iterator[Task]:
+    with queue.bins:
+        while queue.start < queue.stop:
+            for thief in _steal_requests(team):
+                _give(team, thief, queue, buffer)
+            yield Task(queue.bins, queue.start, queue.owner, queue.first + queue.start)
+            queue.start += 1
 
 
-def _pleas(team: Team) -> Iterator[int]:
+def _steal_requests(team: Team) -> Iterator[int]:
     status = MPI.Status()
-    while team.comm.Iprobe(MPI.ANY_SOURCE, PLEA_TAG, status):
-        team.comm.Recv(NOTHING, status.source, PLEA_TAG)
+    while team.comm.Iprobe(MPI.ANY_SOURCE, STEAL_REQUEST_TAG, status):
+        team.comm.Recv(NOTHING, status.source, STEAL_REQUEST_TAG)
         yield status.source
 
 
-def _answer(team: Team, thief: int, owner: int = 0, first: int = 0, count: int = 0) -> None:
+def _reply(team: Team, thief: int, owner: int = 0, first: int = 0, count: int = 0) -> None:
     """The thief is already receiving, so two workers that refuse each other cannot block."""
-    team.comm.Send(np.array([owner, first, count], np.int64), thief, ANSWER_TAG)
+    team.comm.Send(np.array([owner, first, count], np.int64), thief, STEAL_REPLY_TAG)
 
 
 def _refuse_until(team: Team, *requests: MPI.Request) -> None:
     def is_done() -> bool:
-        for thief in _pleas(team):
-            _answer(team, thief)
+        for thief in _steal_requests(team):
+            _reply(team, thief)
         return MPI.Request.Testall(requests)
 
     wait_until(is_done)
 
 
-def _give(team: Team, thief: int, lot: _Lot, buffer: Rows) -> None:
+def _give(team: Team, thief: int, queue: _Queue, buffer: Rows) -> None:
     """Hand over the last bins, up to half of the rows, and no more than the thief can hold without spilling."""
-    from_the_end = lot.bins.sizes[lot.start : lot.stop][::-1].cumsum()
-    count = int(from_the_end.searchsorted(min(from_the_end[-1] // 2, lot.bins.capacity), side="right"))
+    from_the_end = queue.bins.sizes[queue.start : queue.stop][::-1].cumsum()
+    count = int(from_the_end.searchsorted(min(from_the_end[-1] // 2, queue.bins.capacity), side="right"))
     if not from_the_end[:count].any():
-        _answer(team, thief)
+        _reply(team, thief)
         return
-    lot.stop -= count
-    _answer(team, thief, lot.owner, lot.first + lot.stop, count)
-    team.swap(lot.bins.sizes[lot.stop : lot.stop + count], thief, NOTHING, thief)
-    for index in range(lot.stop, lot.stop + count):
-        for rows in lot.bins.read(index, buffer):
+    queue.stop -= count
+    _reply(team, thief, queue.owner, queue.first + queue.stop, count)
+    team.swap(queue.bins.sizes[queue.stop : queue.stop + count], thief, NOTHING, thief)
+    for index in range(queue.stop, queue.stop + count):
+        for rows in queue.bins.read(index, buffer):
             team.swap(rows, thief, NOTHING, thief)
 
 
-def _ask(team: Team, donor: int, finished: Bins, block_rows: int) -> _Lot | None:
-    """What the donor can spare, in the arena of the `finished` bins."""
-    answer = np.empty(3, np.int64)
-    _refuse_until(team, team.comm.Irecv(answer, donor, ANSWER_TAG), team.comm.Isend(NOTHING, donor, PLEA_TAG))
-    owner, first, count = answer.tolist()
+def _steal(team: Team, victim: int, finished: Bins, block_rows: int) -> _Queue | None:
+    """What the victim can spare, in the arena of the `finished` bins."""
+    reply = np.empty(3, np.int64)
+    _refuse_until(
+        team, team.comm.Irecv(reply, victim, STEAL_REPLY_TAG), team.comm.Isend(NOTHING, victim, STEAL_REQUEST_TAG)
+    )
+    owner, first, count = reply.tolist()
     if not count:
         return None
     sizes = np.empty(count, np.int64)
-    team.swap(NOTHING, donor, sizes, donor)
+    team.swap(NOTHING, victim, sizes, victim)
     bins = finished.anew(count)
     for rows in np.split(bins.room(sizes), sizes.cumsum()[:-1]):
         for start in range(0, len(rows), block_rows):
-            team.swap(NOTHING, donor, rows[start : start + block_rows], donor)
-    return _Lot(bins, owner, first, count)
+            team.swap(NOTHING, victim, rows[start : start + block_rows], victim)
+    return _Queue(bins, owner, first, count)

@@ -13,11 +13,13 @@ Value = TypeVar("Value")
 
 def children(rank: int, size: int) -> list[int]:
     """Who reports to `rank` in a binomial tree of any size, nearest first: rank + 1, + 2, + 4 and so on."""
+    # The largest power of two that divides the rank.
     lowest_bit = rank & -rank or size
     return [rank + (1 << step) for step in range(size.bit_length()) if 1 << step < min(lowest_bit, size - rank)]
 
 
 def parent(rank: int) -> int:
+    """The rank, less the largest power of two that divides it."""
     return rank & (rank - 1)
 
 

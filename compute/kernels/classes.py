@@ -1,7 +1,7 @@
 """What surrounds the occurrences of an n-gram, and where they are.
 
 A class is `order[starts[i]:starts[i] + tf[i]]`, as `suffixes` leaves it. One too large for memory goes through
-`tally_crowd` block by block instead.
+`tally_heavy_hitter` block by block instead.
 """
 
 import numpy as np
@@ -10,8 +10,8 @@ from termchurn.compute.kernels.entropy import count_log_count
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.native import F64, I64, U8, U32, Rows, inline, kernel
 
-# The figures that `tally_crowd` keeps between calls.
-CROWD_TF, CROWD_DF, LAST_DOCUMENT, FIRST_PLACE = range(4)
+# The figures that `tally_heavy_hitter` keeps between calls.
+TF, DF, LAST_DOCUMENT, FIRST_PLACE = range(4)
 
 
 @kernel
@@ -72,7 +72,7 @@ def count_groups(rows: Rows, order: U32, repeated: U8, starts: U32, tf: I64, n: 
 
 @inline
 def place_of(rows: Rows, row: int, length: int) -> int:
-    """A row's document above its position, which is its last column, in a number that sorts as the pair does."""
+    """(document - 2^31) * 2^32 + position, a signed number that sorts as the pair does. The position comes last."""
     return int(np.int64(rows[row, length]) - 2**31) << 32 | int(np.int64(rows[row, rows.shape[1] - 1]))
 
 
@@ -93,12 +93,12 @@ def is_unbroken(rows: Rows, row: int, n: int) -> bool:
 
 
 @kernel
-def tally_crowd(rows: Rows, length: int, n: int, figures: I64, after: I64, before: I64, groups: I64) -> None:
+def tally_heavy_hitter(rows: Rows, length: int, n: int, figures: I64, after: I64, before: I64, groups: I64) -> None:
     """Add a block of rows, in arrival order, to the figures of their n-gram. Rows shorter than n are passed over.
 
     `after` and `before` count neighbours by word, and `groups` tf and df by group; an empty one is left out.
     """
-    tf, df = figures[CROWD_TF], figures[CROWD_DF]
+    tf, df = figures[TF], figures[DF]
     last_document, first_place = figures[LAST_DOCUMENT], figures[FIRST_PLACE]
     for row in range(len(rows)):
         if is_unbroken(rows, row, n):
@@ -115,7 +115,7 @@ def tally_crowd(rows: Rows, length: int, n: int, figures: I64, after: I64, befor
                 group = np.int64(rows[row, rows.shape[1] - 1])
                 groups[2 * group] += 1
                 groups[2 * group + 1] += is_new
-    figures[CROWD_TF], figures[CROWD_DF] = tf, df
+    figures[TF], figures[DF] = tf, df
     figures[LAST_DOCUMENT], figures[FIRST_PLACE] = last_document, first_place
 
 

@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from termchurn.compute.kernels.scatter import RIGHT
-from termchurn.corpus.kernels.words import LOW
-from termchurn.native import F64, I64, U8, U32, Rows, inline, kernel
+from termchurn.native import F64, I64, LOW, U8, U32, Rows, inline, kernel
 
 NEIGHBOURS_KEPT = 20
 
@@ -27,8 +26,10 @@ def merge_pairs(rows: Rows, order: U32, lcp: U8, words: U32, neighbours: U32, le
     for i in range(len(rows)):
         row = order[i]
         is_new = lcp[i] < 2
+        # count, side = divmod(rows[row, 2], 2)
         count, is_right = int(np.int64(rows[row, 2]) >> 1), (rows[row, 2] & 1) == RIGHT
         pair += is_new
+        # Without branches: `x & (is_new - 1)` is `0 if is_new else x`.
         on_left = (on_left & (int(is_new) - 1)) + count * (not is_right)
         on_right = (on_right & (int(is_new) - 1)) + count * is_right
         at = pair & LOW
@@ -64,7 +65,7 @@ def sum_partials(words: U32, left: I64, right: I64, distinct: U32, totals: I64, 
 
 @inline
 def keep_best(neighbours: U32, left: I64, right: I64, start: int, stop: int, best: U32) -> None:
-    """Fill `best` from a longer range of pairs, by insertion."""
+    """Fill `best` from a longer range of pairs, by insertion. `|` and `&` are `or` and `and`, without branches."""
     weakest = last_neighbour = 0
     for i in range(start, stop):
         pooled, neighbour = left[i & LOW] + right[i & LOW], int(np.int64(neighbours[i & LOW]))

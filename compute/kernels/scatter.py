@@ -7,8 +7,8 @@ starts, writes the records, which keep their order within a bin.
 import numpy as np
 
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.corpus.kernels.words import GOLDEN, LOW, stir
-from termchurn.native import I64, U32, Rows, inline, kernel
+from termchurn.corpus.kernels.words import GOLDEN, stir
+from termchurn.native import I64, LOW, U32, Rows, inline, kernel
 from termchurn.native.machine import load_word, prefetch, store_word
 
 NOWHERE = 0xFFFFFFFF
@@ -19,12 +19,13 @@ LEFT, RIGHT = 0, 1
 
 @inline
 def hash_below(value: int, bound: int) -> int:
-    """hash(value) % bound, without a division."""
+    """As good as hash(value) % bound, without a division: floor(hash / 2^32 * bound), for a hash of 32 bits."""
     return ((((stir(value) * GOLDEN) >> 32) & LOW) * bound >> 32) & LOW
 
 
 @inline
 def part_of(word: int, neighbour: int, sub: int, parts: int) -> int:
+    """hash(word, hash(neighbour) % sub) % parts. The share is below 2^16, so it fits beside the word."""
     share = hash_below(int(np.int64(neighbour)), sub) if sub > 1 else 0
     return hash_below(int(np.int64(word)) << 16 | share, parts)
 
@@ -41,6 +42,7 @@ def weigh_parts(tf: I64, sub: int, loads: I64) -> None:
 @kernel
 def bin_suffixes(tokens: U32, shortest: int, sub: int, bin_of_part: U32, bins: U32, sizes: I64) -> None:
     """Name the bin of each of the first `len(bins)` suffixes, or NOWHERE if a break comes within `shortest` tokens."""
+    # Tokens since the last break: `0 if it is a break else clear + 1`.
     clear = 0
     for i in range(shortest - 1):
         clear = (clear + 1) * (tokens[i] != BREAK)
@@ -48,6 +50,7 @@ def bin_suffixes(tokens: U32, shortest: int, sub: int, bin_of_part: U32, bins: U
         clear = (clear + 1) * (tokens[i + shortest - 1] != BREAK)
         found = bin_of_part[part_of(tokens[i], tokens[i + 1], sub, len(bin_of_part))]
         sizes[found] += clear >= shortest
+        # NOWHERE if clear < shortest else found
         bins[i] = found | NOWHERE * (clear < shortest)
 
 

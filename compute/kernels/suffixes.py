@@ -9,11 +9,10 @@ import numpy as np
 
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.radix import sort_items
-from termchurn.corpus.kernels.words import LOW
-from termchurn.native import I64, U8, U32, Rows, inline, kernel
+from termchurn.native import I64, LOW, U8, U32, Rows, inline, kernel
 from termchurn.native.machine import bytes_between, count_ones, prefetch, trailing_zeros
 
-# While it is sorted, a row is one number: its document, above its `repeated` so far, above its own number.
+# While it is sorted, a row is an item: document * 2^32 + (its `repeated` so far) * 2^ROW_BITS + its own number.
 ROW_BITS = 24
 ROW_MASK = (1 << ROW_BITS) - 1
 LOOK_AHEAD = 24
@@ -32,6 +31,7 @@ def compare_pair(rows: Rows, items: I64, lcp: U8, second: int, depth: int, longe
         is_alike &= (rows[one, column] == rows[other, column]) & (rows[one, column] != BREAK)
         shared += is_alike
     lcp[second & LOW] = shared
+    # if both are in one document: repeated += shared - depth
     items[second & LOW] += (shared - depth) * (first_item >> 32 == second_item >> 32) << ROW_BITS
 
 
@@ -51,6 +51,7 @@ def count_next_words(
         word = words[place]
         count = counts[word]
         counts[word] = count + 1
+        # if count == 0: distinct.append(word)
         distinct[found & LOW] = word
         found += count == 0
     return found
@@ -76,6 +77,7 @@ def deal(
     last_document = 0
     for place in range(np.uint64(start), np.uint64(stop)):
         item = spare[place]
+        # if the row before is in the same class and document: repeated += 1
         items[place] = item + (int((lcp[place] > depth) & (item >> 32 == last_document)) << ROW_BITS)
         last_document = item >> 32
 
@@ -130,6 +132,7 @@ def sort_suffixes(
         for word in found:
             count = int(np.int64(counts[word]))
             is_common = count >= smallest
+            # if is_common: common.append((word, count)); else its rows go at the cursor, which moves on.
             common[commons & LOW] = np.int64(word) << 32 | count
             commons += is_common
             counts[word] = cursor
@@ -156,7 +159,8 @@ def find_classes(lcp: U8, repeated: U8, size: int, n: int, cutoff: int, starts: 
     """
     count = last_start = repeats = repeats_before_class = 0
     for first in range(0, size, 64):
-        # Bit i is about suffix `first + i`.
+        # Bit i is about suffix s = first + i. It opens a class if lcp[s] < n, closes one if lcp[s + 1] < n, and repeats
+        # the n-gram within its document if repeated[s] >= n. A class that opens and closes at once has one row.
         within = -1 if size - first >= 64 else (1 << size - first) - 1
         opens = bytes_between(lcp, first, 0, n - 1) & within
         closes = bytes_between(lcp, first + 1, 0, n - 1) & within
@@ -168,8 +172,10 @@ def find_classes(lcp: U8, repeated: U8, size: int, n: int, cutoff: int, starts: 
         while closes:
             if not opened:
                 last_start = first + trailing_zeros(np.uint64(opens))
+                # x & (x - 1) is x without its lowest bit.
                 opens &= opens - 1
             opened = False
+            # x ^ (x - 1) is all bits up to the lowest of x, so this counts the repeats up to the end of the class.
             so_far = repeats + count_ones(repeating & (closes ^ (closes - 1)))
             members = first + trailing_zeros(np.uint64(closes)) + 1 - last_start
             at = count & LOW

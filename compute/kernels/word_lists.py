@@ -1,4 +1,4 @@
-"""Lists of words that lie end to end, as in `kernels.words`: putting one in an order, and merging two that are."""
+"""Lists of words that lie end to end, as in a `Vocabulary`: putting one in an order, and merging two that are."""
 
 import numpy as np
 

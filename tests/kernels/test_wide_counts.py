@@ -32,7 +32,9 @@ def test_a_pair_adds_its_rows_in_64_bits():
     assert partials[2] == pytest.approx(5 * largest * math.log2(5 * largest))
 
 
-def test_a_crowd_counts_on_past_32_bits():
+def test_a_heavy_hitter_counts_on_past_32_bits():
     figures, after, nothing = np.array([2**32 - 1, 2**32 - 1, -1, 0]), np.full(3, 2**32 - 1), np.empty(0, np.int64)
-    classes.tally_crowd(np.array([[1, 2, 7], [1, 2, 2**32 - 2]], np.uint32), 2, 1, figures, after, nothing, nothing)
-    assert (figures[classes.CROWD_TF], figures[classes.CROWD_DF], after[2]) == (2**32 + 1,) * 3
+    classes.tally_heavy_hitter(
+        np.array([[1, 2, 7], [1, 2, 2**32 - 2]], np.uint32), 2, 1, figures, after, nothing, nothing
+    )
+    assert (figures[classes.TF], figures[classes.DF], after[2]) == (2**32 + 1,) * 3

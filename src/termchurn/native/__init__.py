@@ -23,6 +23,11 @@ I64 = Annotated[NDArray[np.int64], np.int64, 1]
 F64 = Annotated[NDArray[np.float64], np.float64, 1]
 Rows = Annotated[NDArray[np.uint32], np.uint32, 2]
 
+# Numba lets a signed index count from the end, at the price of a test on every access. In `array[i & LOW]`, LLVM sees
+# that the index is not negative, and drops the test. So read `i & LOW` in brackets as `i`, which must be below 2^32.
+# Ranges over `np.uint64` are for the same end. Elsewhere, `x & LOW` is the lower half of x, and `x >> 32` the upper.
+LOW = 0xFFFFFFFF
+
 SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: None}
 
 Function = TypeVar("Function", bound=Callable[..., Any])

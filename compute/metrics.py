@@ -13,7 +13,7 @@ from typing import Any
 log = logging.getLogger("termchurn")
 
 
-class Meter:
+class Metrics:
     """Whoever sends or spills adds the bytes here."""
 
     def __init__(self, rank: int) -> None:

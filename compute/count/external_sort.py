@@ -1,7 +1,9 @@
 """Parts too large to sort in memory: an external radix sort, a word at a time, so that no part decides the peak.
 
 Rows that share n words are divided by ranges of their next word until each range fits. An n-gram that alone has too
-many rows is a crowd: it is counted as it streams by, and then divided in turn.
+many rows is a heavy hitter: it is counted as it streams by, and then divided in turn.
+
+Memory: two blocks, and a few counts for each word of the dictionary. The ranges wait in scratch.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from termchurn.compute.count.layout import Layout
-from termchurn.compute.count.site import Site
+from termchurn.compute.count.state import WorkerState
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.kernels import classes
 from termchurn.compute.kernels.scatter import NOWHERE, scatter_rows
@@ -31,7 +33,7 @@ class Sortable:
 
 
 @dataclass(frozen=True)
-class Crowd:
+class HeavyHitter:
     """One n-gram with too many rows to sort, or none after `where`. It answers what `SortedClasses` does."""
 
     words: Rows
@@ -61,57 +63,57 @@ class Crowd:
         return self.first_place
 
 
-class Divider:
-    """Gives a part as `Sortable`s that fit `buffer`, and `Crowd`s, in order of words. Each lasts until the next."""
+class ExternalSorter:
+    """Gives a part as `Sortable`s that fit `buffer`, and `HeavyHitter`s, in order. Each lasts until the next."""
 
-    def __init__(self, site: Site, layout: Layout, buffer: Rows) -> None:
-        self._site, self._layout, self._buffer = site, layout, buffer
-        self._block = site.workspace.block(layout.width)
-        self._arena = site.workspace.block(1).ravel()
+    def __init__(self, worker: WorkerState, layout: Layout, buffer: Rows) -> None:
+        self._worker, self._layout, self._buffer = worker, layout, buffer
+        self._block = worker.workspace.block(layout.width)
+        self._arena = worker.workspace.block(1).ravel()
 
-    def divide(self, bins: Bins, index: int) -> Iterator[Sortable | Crowd]:
+    def divide(self, bins: Bins, index: int) -> Iterator[Sortable | HeavyHitter]:
         read = partial(bins.read, index)
         if bins.sizes[index] <= len(self._buffer):
             return (Sortable(rows, 0) for rows in read(self._buffer))
         return self._divide(read, [])
 
-    def _divide(self, read: Reader, prefix: list[int]) -> Iterator[Sortable | Crowd]:
+    def _divide(self, read: Reader, prefix: list[int]) -> Iterator[Sortable | HeavyHitter]:
         """`read` gives too many rows that start with `prefix`, and perhaps some that end within it."""
         while True:
-            crowd = self._tally(read, prefix)
+            heavy = self._tally(read, prefix)
             if prefix:
-                yield crowd
-            following = np.flatnonzero(crowd.after[1:]) + 1
+                yield heavy
+            following = np.flatnonzero(heavy.after[1:]) + 1
             # Where all go on with the same word, as in a word repeated without end, nothing need be moved.
             if len(prefix) == self._layout.longest or len(following) != 1:
                 break
-            if crowd.after[following[0]] <= len(self._buffer):
+            if heavy.after[following[0]] <= len(self._buffer):
                 break
             prefix = [*prefix, int(following[0])]
         if len(prefix) == self._layout.longest or not len(following):
             return
 
-        bin_of_word, first_words = _ranges(crowd.after, following, len(self._buffer))
-        with self._site.bins(len(first_words), self._layout.width, self._arena) as bins:
+        bin_of_word, first_words = _ranges(heavy.after, following, len(self._buffer))
+        with self._worker.bins(len(first_words), self._layout.width, self._arena) as bins:
             self._distribute(read, len(prefix), bin_of_word, bins)
-            del crowd, following, bin_of_word
+            del heavy, following, bin_of_word
             for index, word in enumerate(first_words):
                 if bins.sizes[index] <= len(self._buffer):
                     yield from (Sortable(rows, len(prefix)) for rows in bins.read(index, self._buffer))
                 else:
                     yield from self._divide(partial(bins.read, index), [*prefix, word])
 
-    def _tally(self, read: Reader, prefix: list[int]) -> Crowd:
-        layout, words = self._layout, len(self._site.dictionary)
+    def _tally(self, read: Reader, prefix: list[int]) -> HeavyHitter:
+        layout, words = self._layout, len(self._worker.dictionary)
         after = np.zeros(words if len(prefix) < layout.length else 0, np.int64)
         before = np.zeros(words if layout.with_context else 0, np.int64)
-        groups = np.zeros(2 * len(self._site.group_names) if layout.tag == "group" else 0, np.int64)
+        groups = np.zeros(2 * len(self._worker.group_names) if layout.payload == "group" else 0, np.int64)
         figures = np.zeros(4, np.int64)
         figures[classes.LAST_DOCUMENT], figures[classes.FIRST_PLACE] = -1, np.iinfo(np.int64).max
         for rows in read(self._block):
-            classes.tally_crowd(rows, layout.length, len(prefix), figures, after, before, groups)
-        tf, df, first_place = figures[[[classes.CROWD_TF], [classes.CROWD_DF], [classes.FIRST_PLACE]],]
-        return Crowd(np.array([prefix], np.uint32), tf, df, first_place, after, before, groups, read)
+            classes.tally_heavy_hitter(rows, layout.length, len(prefix), figures, after, before, groups)
+        tf, df, first_place = figures[[[classes.TF], [classes.DF], [classes.FIRST_PLACE]],]
+        return HeavyHitter(np.array([prefix], np.uint32), tf, df, first_place, after, before, groups, read)
 
     def _distribute(self, read: Reader, n: int, bin_of_word: U32, bins: Bins) -> None:
         for rows in read(self._block):

@@ -1,4 +1,4 @@
-"""What every counting pass has at hand: the worker's share of the corpus, the dictionary, and fixed buffers."""
+"""What every counting pass has at hand: the worker's shards, the dictionary, and fixed buffers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class Workspace:
 
 
 @dataclass(frozen=True)
-class Share:
+class Assignment:
     """A worker's place in the job, and the shards that are its to read."""
 
     job: Job
@@ -61,13 +61,15 @@ class Share:
             yield placed, Shard.read(self.job.shard_folder / placed.name)
 
     def report_progress(self, stage: str, done: int, total: int) -> None:
-        """The root speaks for all, since shares are equal, and once for each percent."""
+        """The root speaks for all, since the work is even, and once for each percent."""
         if self.team.is_root and total and done * 100 // total != (done - 1) * 100 // total:
             events.progress(stage, done, total)
 
 
 @dataclass(frozen=True)
-class Site(Share):
+class WorkerState(Assignment):
+    """An assignment, and all that its worker counts with. `is_stop` has an element for each word id."""
+
     dictionary: Dictionary
     is_stop: U8
     group_names: list[str]
@@ -75,7 +77,7 @@ class Site(Share):
     output: Output
 
     def bins(self, count: int, width: int, arena: U32) -> Bins:
-        return Bins(count, width, arena, self.job.scratch_folder, self.team.meter)
+        return Bins(count, width, arena, self.job.scratch_folder, self.team.metrics)
 
     def bins_for(self, partition: Partition, width: int) -> Bins:
         """Where this worker's parts arrive. Only one may be in use at a time."""
