@@ -1,51 +1,67 @@
 """Stores that released versions wrote open whole, and those of later versions are refused."""
 
 import json
-import tarfile
-from pathlib import Path
 
 import duckdb
 import pytest
+from compatibility import answers, sample
 from running import cli
 
 import termchurn
 from termchurn.folder import FORMAT_VERSION, MARKER
 
-
-def unpacked(version, folder):
-    with tarfile.open(Path(__file__).with_name(f"format-{version}.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
-    return termchurn.Store(folder / "store")
+FORMATS = sorted(int(path.name.split(".")[0].removeprefix("format-")) for path in sample.HERE.glob("format-*.tar.xz"))
+# These differ between two builds of the sample.
+OF_ONE_BUILD = {"run_id", "started_at", "finished_at", "format_version", "version", "settings", "path", "reason"}
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
-def old_store(request, tmp_path):
-    return unpacked(request.param, tmp_path)
+def recorded(version, way):
+    lines = (sample.HERE / f"format-{version}.answers.jsonl").read_text(encoding="utf-8").splitlines()
+    return {question: answer for its_way, question, answer in map(json.loads, lines) if its_way == way}
 
 
-def test_every_query_reads_it(old_store):
-    assert old_store.runs()["documents"].to_list() == [18, 11]
-    assert old_store.ngram("red kite").select("tf", "df").row(0) == (6, 6)
-    assert old_store.top(5, by="tf", limit=1)["ngram"].item() == "otters return to the river"
-    assert old_store.entropy("kite")["entropy"].item() == pytest.approx(1)
-    assert old_store.neighbors("heron")["neighbor"].to_list() == ["grey", "waits"]
-    assert "grey heron waits by pond" in old_store.phrases()["ngram"]
-    assert old_store.kwic("pond 3").select("id", "left").rows() == [("9", "a grey heron waits by")]
-    assert old_store.keyness("south")["ngram"][0] == "otters return to the river"
-    assert old_store.diff(direction="rising").select("ngram", "new_count").row(0) == ("otters return to the river", 7)
-    assert old_store.repeats()["tf"].to_list() == [6, 6, 5]
-    assert old_store.refine("the osprey")["keep"].to_list() == [False, True]
-    assert "osprey" in old_store.tag(termchurn.documents(["It is an osprey."]))["tag"]
+def differences(then, now, where="", ignored=()):
+    """Where `now` lacks or alters something that `then` has. It may have more fields."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        for name, value in then.items():
+            if name not in now:
+                yield f"{where} {name} is gone"
+            elif name not in ignored:
+                yield from differences(value, now[name], f"{where} {name}", ignored)
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for place, pair in enumerate(zip(then, now, strict=True)):
+            yield from differences(*pair, f"{where}[{place}]", ignored)
+    elif now != (pytest.approx(then, abs=1e-9) if isinstance(then, float) else then):
+        yield f"{where} was {then!r}, and is {now!r}"
 
 
-def test_it_has_the_tables_and_columns_that_it_had_and_so_has_a_new_store(old_store, demo_store):
-    old, new = (set(store.tables().select("table", "column", "type").rows()) for store in (old_store, demo_store))
-    assert old <= new
-    for table in {table for table, _, _ in old} - {"rejects"}:
-        assert not old_store.sql(f"FROM {table}").is_empty()
+@pytest.fixture(scope="module", params=FORMATS)
+def old(request, tmp_path_factory):
+    return request.param, sample.unpack(request.param, tmp_path_factory.mktemp("old"))
 
 
-def test_a_new_run_joins_its_history(old_store):
+@pytest.mark.parametrize("way", ["python", "tables", "commands"])
+def test_an_old_store_gives_the_answers_that_it_gave(old, way):
+    version, store = old
+    ask = {"python": answers.python_answers, "tables": answers.table_answers, "commands": answers.command_answers}[way]
+    assert list(differences(recorded(version, way), dict(ask(store)))) == []
+
+
+def test_an_old_store_gives_the_answers_that_it_gave_over_http(old):
+    version, store = old
+    with answers.dashboard_of(store) as url:
+        assert list(differences(recorded(version, "http"), dict(answers.http_answers(store, url)))) == []
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_the_same_corpus_counted_today_gives_the_same_answers(version, new_store):
+    now = dict(answers.python_answers(new_store))
+    assert list(differences(recorded(version, "python"), now, ignored=OF_ONE_BUILD)) == []
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_a_new_run_joins_its_history(version, tmp_path):
+    old_store = sample.unpack(version, tmp_path)
     termchurn.run(termchurn.documents(["osprey"] * 9), store=old_store.path)
     assert old_store.runs()["documents"].to_list() == [9, 18, 11]
     assert old_store.diff()["ngram"][0] == "osprey"
@@ -53,9 +69,9 @@ def test_a_new_run_joins_its_history(old_store):
 
 
 def test_a_newer_format_is_refused_and_left_alone(tmp_path):
-    store = unpacked(FORMAT_VERSION, tmp_path).path
+    store = sample.unpack(FORMATS[-1], tmp_path).path
     with duckdb.connect(store / "current.duckdb") as connection:
-        connection.execute("UPDATE run SET format_version = format_version + 1")
+        connection.execute("UPDATE run SET format_version = ?", [FORMAT_VERSION + 1])
     assert "Upgrade termchurn" in cli("top", "--store", store, status=2).stderr
 
     (store / MARKER).write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))

@@ -1,0 +1,44 @@
+"""Records what a release promises. Run it with that release's Python, once: it replaces no file.
+
+PYTHONPATH=tests python tests/compatibility/record.py store      # for each new store format
+PYTHONPATH=tests python tests/compatibility/record.py surface    # for each release
+"""
+
+import json
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from compatibility import answers, sample, surface
+
+import termchurn
+
+
+def record_store(store, url):
+    version = store.info()["format_version"].item()
+    given = {
+        "python": dict(answers.python_answers(store)),
+        "tables": dict(answers.table_answers(store)),
+        "commands": dict(answers.command_answers(store)),
+        "http": dict(answers.http_answers(store, url)),
+    }
+    with tarfile.open(sample.archive_of(version), "x:xz") as archive:
+        archive.add(store.path, "store")
+    with (sample.HERE / f"format-{version}.answers.jsonl").open("x", encoding="utf-8") as file:
+        for way, pairs in given.items():
+            file.writelines(json.dumps([way, *pair], ensure_ascii=False) + "\n" for pair in pairs.items())
+
+
+def record_surface(store, url):
+    with (sample.HERE / f"surface-{termchurn.__version__}.txt").open("x", encoding="utf-8") as file:
+        facts = surface.all_facts(store, url, store.path.with_name("defaults"))
+        file.writelines(f"{fact}\n" for fact in sorted(facts))
+
+
+if __name__ == "__main__":
+    record = {"store": record_store, "surface": record_surface}[sys.argv[1]]
+    with tempfile.TemporaryDirectory() as folder:
+        store = sample.build(Path(folder))
+        with answers.dashboard_of(store) as url:
+            record(store, url)
