@@ -18,7 +18,7 @@ from termchurn.text.kernels.characters import (
     leading_letters,
 )
 from termchurn.text.kernels.clean import write_lower_case
-from termchurn.text.kernels.constants import BREAK_BYTE
+from termchurn.text.kernels.constants import BREAK_BYTE, LONGEST_TOKEN_BYTES
 from termchurn.text.kernels.joins import elision_end, is_price, join, pass_quiet_marks
 from termchurn.text.kernels.links import next_link
 from termchurn.text.kernels.words import NEVER_FIRST, line_end_after, word_at
@@ -30,8 +30,16 @@ ENDS_PLAIN_WORD = np.array([byte in b' \t\n\r!"()*,;<=>?[\\]^`{|}~\xfe\xff' for 
 
 
 @inline
-def _write_plain_words(text: U8, at: int, tokens: U8, written: int) -> tuple[int, int]:
-    """The fast path: write the words from `at` on that are just ASCII letters. Returns the new `at` and `written`."""
+def _note_span(spans: I64, noted: int, start: int, end: int, token_bytes: int) -> int:
+    if len(spans) == 0 or token_bytes > LONGEST_TOKEN_BYTES:
+        return noted
+    spans[np.uint64(noted)], spans[np.uint64(noted + 1)] = start, end
+    return noted + 2
+
+
+@inline
+def _write_plain_words(text: U8, at: int, tokens: U8, written: int, spans: I64, noted: int) -> tuple[int, int, int]:
+    """The fast path: write the words from `at` on that are just ASCII letters. Returns `at`, `written` and `noted`."""
     while True:
         length, letters = 0, 8
         while letters == 8:
@@ -40,30 +48,37 @@ def _write_plain_words(text: U8, at: int, tokens: U8, written: int) -> tuple[int
             length += letters
         following = byte_at(text, at + length)
         if length == 0 or not ENDS_PLAIN_WORD[following]:
-            return at, written
+            return at, written, noted
+        noted = _note_span(spans, noted, at, at + length, length)
         tokens[np.uint64(written + length)] = BLANK
         written += length + 1
         if following != BLANK:
-            return at + length, written
+            return at + length, written, noted
         at += length + 1
 
 
 @inline
-def _write_token(text: U8, facts: I64, start: int, end: int, tokens: U8, written: int) -> int:
-    written = write_lower_case(text, facts, start, end, tokens, written)
-    tokens[np.uint64(written)] = BLANK
-    return written + 1
+def _write_token(
+    text: U8, facts: I64, start: int, end: int, tokens: U8, written: int, spans: I64, noted: int
+) -> tuple[int, int]:
+    """Returns the new `written` and `noted`."""
+    token_end = write_lower_case(text, facts, start, end, tokens, written)
+    tokens[np.uint64(token_end)] = BLANK
+    return token_end + 1, _note_span(spans, noted, start, end, token_end - written)
 
 
 @kernel
-def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U8, offsets: I64) -> None:
+def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U8, offsets: I64, spans: I64) -> int:
     """Rewrite clean padded text as `tokens`, each followed by a space or a `BREAK_BYTE`.
 
     A character between tokens is a break if it has one of the flags `breaking`; a blank line has `PARAGRAPH_END`.
     Leaves each document's end in `offsets[1:]`. `tokens` must be twice as long as `text`, though only the part that
     the result fills is touched. `text` must be writable, and is spoilt.
+
+    Unless `spans` is empty, leaves there the start and end in `text` of each token that is not oversized, and returns
+    how many numbers those are.
     """
-    at, written, documents = PADDING, 0, 0
+    at, written, documents, noted = PADDING, 0, 0, 0
     link = link_end = PADDING
     hidden_byte = byte_at(text, link)
     line_is_blank = False
@@ -74,7 +89,7 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
         if at == link:
             text[link] = hidden_byte
             if keep_links and link_end > link:
-                written = _write_token(text, facts, link, link_end, tokens, written)
+                written, noted = _write_token(text, facts, link, link_end, tokens, written, spans, noted)
             is_break, line_is_blank, at = not keep_links, False, link_end
             # Until its turn comes, the next link hides behind a byte at which every rule stops.
             link, link_end = next_link(text, facts, at)
@@ -82,7 +97,7 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
             text[link] = BREAK_BYTE
         else:
             start = at
-            at, written = _write_plain_words(text, at, tokens, written)
+            at, written, noted = _write_plain_words(text, at, tokens, written, spans, noted)
             line_is_blank &= at == start
             if at == link:
                 continue
@@ -108,7 +123,7 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
                     word, end = join(text, facts, word, end, last)
                     while True:
                         split = elision_end(text, facts, start, end)
-                        written = _write_token(text, facts, start, split, tokens, written)
+                        written, noted = _write_token(text, facts, start, split, tokens, written, spans, noted)
                         if split == end:
                             break
                         start = split + 1
@@ -117,3 +132,4 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
                     is_break = held & breaking != 0
         if is_break and written > 0:
             tokens[np.uint64(written - 1)] = BREAK_BYTE
+    return noted

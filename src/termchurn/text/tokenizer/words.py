@@ -1,5 +1,6 @@
 """The `words` tokeniser: gives its kernels their memory, and calls them in order."""
 
+import functools
 import threading
 
 import numpy as np
@@ -16,10 +17,12 @@ from termchurn.text.kernels.characters import (
     TAB,
 )
 from termchurn.text.kernels.clean import end_documents, gather_stretches, replace_stretches
+from termchurn.text.kernels.constants import BREAK_BYTE
 from termchurn.text.kernels.tokens import write_tokens
 from termchurn.text.texts import Texts
 from termchurn.text.tokenizer.cleaning import clean_stretches
 from termchurn.text.tokenizer.facts_cache import load_facts
+from termchurn.text.tokenizer.offsets import Edits, raw_places
 
 BREAKING = {
     "punctuation": PARAGRAPH_END | PUNCTUATION,
@@ -43,8 +46,23 @@ def tokenize_words(texts: Texts, settings: Settings) -> Texts:
     facts = load_facts()
     text = _clean(_pad(texts), facts)
     tokens, offsets = _buffer("raw", 2 * len(text)), np.empty(len(texts) + 1, np.int64)
-    write_tokens(text, facts, BREAKING[settings.breaks], settings.links == "keep", tokens, offsets)
+    write_tokens(text, facts, BREAKING[settings.breaks], settings.links == "keep", tokens, offsets, offsets[:0])
     return Texts(tokens[: offsets[-1]], offsets)
+
+
+def word_spans(document: bytes, settings: Settings) -> tuple[I64, I64]:
+    facts, raw = load_facts(), _pad(Texts.of([document]))
+    replaced: list[Edits] = []
+    text = _clean(raw, facts, replaced)
+    tokens, offsets = _buffer("tokens", 2 * len(text)), np.empty(2, np.int64)
+    spans = _buffer("places", 16 * len(text)).view(np.int64)
+    noted = write_tokens(text, facts, BREAKING[settings.breaks], settings.links == "keep", tokens, offsets, spans)
+    starts, ends = spans[:noted:2], spans[1:noted:2]
+    if replaced:
+        edits = Edits(np.concatenate([some.raw for some in replaced]), np.concatenate([s.clean for s in replaced]))
+        clean = functools.cache(lambda stretch: clean_stretches(stretch + bytes([BREAK_BYTE]))[:-1])
+        starts, ends = raw_places(starts, "start", edits, raw, clean), raw_places(ends, "end", edits, raw, clean)
+    return starts - PADDING, ends - PADDING
 
 
 def _buffer(name: str, size: int) -> U8:
@@ -65,7 +83,8 @@ def _pad(texts: Texts) -> U8:
     return text
 
 
-def _clean(raw: U8, facts: I64) -> U8:
+def _clean(raw: U8, facts: I64, replaced: list[Edits] | None = None) -> U8:
+    """Adds what it replaces to `replaced`, if given."""
     clean = _buffer("clean", NFC_GROWTH * len(raw))
     spans = _buffer("spans", 16 * STRETCHES_AT_ONCE).view(np.int64)
     stretches = _buffer("stretches", STRETCH_BYTES_AT_ONCE)
@@ -74,6 +93,8 @@ def _clean(raw: U8, facts: I64) -> U8:
         found = spans[: 2 * count]
         size = count + (found[1::2] - found[::2]).sum()
         cleaned = np.frombuffer(clean_stretches(stretches[:size].tobytes()), np.uint8)
+        if replaced is not None:
+            replaced.append(Edits.of(found, stretches[:size], cleaned, written - read))
         written = replace_stretches(raw, read, found, cleaned, clean, written)
         read = int(found[-1])
     end = written + len(raw) - read

@@ -1,0 +1,84 @@
+"""Leads from a place in clean text back to the place in the text as it was written."""
+
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from termchurn.native import I64, U8
+from termchurn.text.kernels.constants import BREAK_BYTE
+
+BREAK = bytes([BREAK_BYTE])
+
+# What cleaning treats as a whole: a reference, or a character with its variation selector.
+_UNIT = re.compile(rb"&#?[0-9A-Za-z]+;|.[\x80-\xbf]*(?:\xef\xb8[\x80-\x8f])?", re.DOTALL)
+# More units than these combine only in a run of marks, which no token starts or ends in.
+_MOST_COMBINED = 32
+
+Side = Literal["start", "end"]
+
+
+@dataclass(frozen=True)
+class Edits:
+    """The stretches that cleaning replaced: a row (start, end) for each, in the raw text and in the clean one."""
+
+    raw: I64
+    clean: I64
+
+    @classmethod
+    def of(cls, spans: I64, stretches: U8, cleaned: U8, shift: int) -> "Edits":
+        """From a round of `kernels.clean`, before which the clean text was `shift` bytes longer than the raw one."""
+        raw = spans.reshape(-1, 2)
+        lengths = np.diff(np.flatnonzero(cleaned == BREAK_BYTE), prepend=-1) - 1
+        ends = raw[:, 1] + shift + (lengths - (raw[:, 1] - raw[:, 0])).cumsum()
+        changed = stretches.tobytes().split(BREAK)[:-1], cleaned.tobytes().split(BREAK)[:-1]
+        is_changed = np.fromiter(map(operator.ne, *changed), bool, len(raw))
+        return cls(raw[is_changed], np.stack([ends - lengths, ends], axis=1)[is_changed])
+
+    def before(self, places: I64, side: Side) -> tuple[I64, I64, I64]:
+        """The raw places, the indexes of those that lie in a stretch, and those stretches.
+
+        A place in a stretch moves out to the stretch's edge.
+        """
+        # The byte that a start names follows it, and the byte that an end names precedes it.
+        named = places - (side == "end")
+        firsts, lasts = named.searchsorted(self.clean[:, 0]), named.searchsorted(self.clean[:, 1])
+        shifts = np.concatenate([[0], self.raw[:, 1] - self.clean[:, 1]])
+        found = places + shifts.repeat(np.diff(lasts, prepend=0, append=len(places)))
+        counts = lasts - firsts
+        stretches = np.arange(len(counts)).repeat(counts)
+        inside = np.arange(len(stretches)) + (lasts - counts.cumsum())[stretches]
+        found[inside] = self.raw[stretches, int(side == "end")]
+        return found, inside, stretches
+
+
+def raw_places(places: I64, side: Side, edits: Edits, raw: U8, clean: Callable[[bytes], bytes]) -> I64:
+    """Where the starts, or the ends, of tokens were before cleaning. `places` ascend."""
+    found, inside, stretches = edits.before(places, side)
+    text, aligned = raw.tobytes(), {}
+    offsets = places[inside] - edits.clean[stretches, 0]
+    exact = []
+    for (start, end), offset in zip(edits.raw[stretches].tolist(), offsets.tolist(), strict=True):
+        if (stretch := text[start:end]) not in aligned:
+            aligned[stretch] = _origins(stretch, clean, side)
+        exact.append(start + aligned[stretch][offset - (side == "end")])
+    found[inside] = exact
+    return found
+
+
+def _origins(stretch: bytes, clean: Callable[[bytes], bytes], side: Side) -> list[int]:
+    """For each byte of the clean stretch, the start or end of the fewest units that give it."""
+    whole, start = clean(stretch), 0
+    origins: list[int] = []
+    combined = 0
+    for unit in _UNIT.finditer(stretch):
+        part = clean(stretch[start : unit.end()])
+        if whole.startswith(part, len(origins)):
+            origins += [start if side == "start" else unit.end()] * len(part)
+            start, combined = unit.end(), 0
+        elif (combined := combined + 1) > _MOST_COMBINED:
+            break
+    return origins + [start if side == "start" else len(stretch)] * (len(whole) - len(origins))

@@ -1,0 +1,21 @@
+"""Stems, by the Snowball algorithms (Martin Porter and others, snowballstem.org)."""
+
+from collections.abc import Sequence
+
+from termchurn.settings import Settings
+
+# Languages that Snowball's algorithm for a close relative covers.
+STEMMED_AS = {"nb": "no", "nn": "no", "bs": "sr", "hr": "sr", "ms": "id"}
+
+
+def stems(words: Sequence[str], settings: Settings) -> list[str]:
+    """Each word's stem, in the run's first language that has a stemmer, or else in English."""
+    from Stemmer import Stemmer  # type: ignore[import-not-found, unused-ignore]
+
+    for code in settings.language:
+        try:
+            # Threads cannot share a stemmer, and its cache only slows a list of distinct words.
+            return Stemmer(STEMMED_AS.get(code, code), 0).stemWords(words)
+        except KeyError:
+            continue
+    return Stemmer("en", 0).stemWords(words)
