@@ -1,5 +1,6 @@
 """Reads files through the readers' whole interface, at several piece sizes, and checks that all agree."""
 
+import json
 import pickle
 import tempfile
 from dataclasses import dataclass, field
@@ -24,6 +25,8 @@ class Corpus:
     groups: list = field(default_factory=list)
     rejects: list = field(default_factory=list)
     tagged: int = 0
+    fields: list = field(default_factory=list)
+    long_fields: set = field(default_factory=set)
 
     @property
     def rejected_lines(self):
@@ -54,7 +57,9 @@ def _read_files(files, settings, piece_bytes, limit):
             count = len(documents.texts)
             assert documents.lines.dtype == documents.texts.offsets.dtype == "int64"
             assert (documents.groups is not None) == bool(settings.group_by)
-            ids, groups = (_listed(values, count) for values in (documents.ids, documents.groups))
+            ids, groups, fields = (
+                _listed(values, count) for values in (documents.ids, documents.groups, documents.fields)
+            )
             for at, (line, name, group) in enumerate(zip(documents.lines.tolist(), ids, groups, strict=True)):
                 segments = (" ".join(part.decode().split()) for part in documents.texts[at].split(b"\xff"))
                 if text := "|".join(filter(None, segments)):
@@ -62,6 +67,8 @@ def _read_files(files, settings, piece_bytes, limit):
                     corpus.lines.append(line)
                     corpus.ids.append(name)
                     corpus.groups.append(group)
+                    corpus.fields.append(json.loads(fields[at] or "null"))
+            corpus.long_fields |= documents.long_fields
             corpus.rejects += documents.rejects
             corpus.tagged += documents.tagged
     return corpus

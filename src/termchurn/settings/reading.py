@@ -11,6 +11,10 @@ FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet", "gigaword")
 TAG_SETTINGS = ("format", "docs", "text_field", "id_field", "encoding", "quoting", "markup", "ignore", "on_error")
 
 
+def _names(value: object) -> tuple[str, ...]:
+    return parsing.texts([name.strip() for names in parsing.texts(value) for name in names.split(",")])
+
+
 @dataclass(frozen=True)
 class Reading:
     format: str | None = choice(None, FORMATS, "Input format. By default, from each file's name.")
@@ -19,6 +23,9 @@ class Reading:
         ("text",), "FIELD", parsing.some_texts, "Where a record's text is: a name or dotted path. Repeatable."
     )
     id_field: str = setting("id", "FIELD", parsing.text, "Where a record's id is.")
+    fields: tuple[str, ...] = setting(
+        (), "NAMES", _names, "The fields to keep with each document, such as year,party, or none. By default, all."
+    )
     encoding: str = setting("utf-8", "CODEC", parsing.codec, "Text encoding: any Python codec.")
     quoting: str = choice("double", ("double", "none"), "Whether double quotes enclose cells in CSV and TSV.")
     markup: str = choice("none", ("none", "html"), "Markup to remove from the text.")

@@ -1,6 +1,7 @@
 """The last step for every format: `--markup html` and `--ignore`."""
 
 import re
+from dataclasses import replace
 
 import stringzilla
 
@@ -35,7 +36,7 @@ def cleaned(documents: Documents, settings: Settings, rejects: list[tuple[int, s
             [BREAK.join([_clean(part, html, patterns) for part in texts[at].split(BREAK)]) for at in range(len(texts))]
         )
     tagged = 0 if html else _count_tagged(texts)
-    return Documents(texts, documents.lines, documents.ids, documents.groups, rejects, tagged)
+    return replace(documents, texts=texts, rejects=rejects, tagged=tagged)
 
 
 def _clean(part: bytes, html: bool, patterns: list[re.Pattern[str]]) -> bytes:

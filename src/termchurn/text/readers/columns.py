@@ -1,6 +1,8 @@
 """Turns the columns of a table into documents, for CSV, TSV and Parquet."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,11 @@ import pyarrow.compute as pc
 
 from termchurn.native import I64
 from termchurn.settings import Settings
+from termchurn.text.readers.column_fields import CONVERSION_FAILURES, fields_of
 from termchurn.text.readers.faults import Fault, Rejects, quoted
 from termchurn.text.readers.fields import BREAK, first_step, match_name, missing_field
 from termchurn.text.readers.groups import Grouping
+from termchurn.text.readers.keeping import FieldKeeper, keeps_fields
 from termchurn.text.readers.model import Documents
 from termchurn.text.readers.records import read_records
 from termchurn.text.texts import Texts
@@ -35,16 +39,35 @@ def needed_columns(names: Collection[str], settings: Settings) -> list[str]:
 
 
 def read_table(table: pa.Table, lines: I64, settings: Settings, rejects: Rejects) -> Documents:
-    return _read_by_column(table, lines, settings) or read_records(
-        zip(lines.tolist(), as_records(table), strict=True), settings, rejects
-    )
+    needed = table.select([table.column_names.index(name) for name in needed_columns(table.column_names, settings)])
+    documents = _read_needed(needed, lines, replace(settings, fields=("none",)), rejects)
+    if not keeps_fields(settings):
+        return documents
+    if len(documents.lines) < len(lines):
+        table = table.take(lines.searchsorted(documents.lines))
+    keeper = FieldKeeper(settings)
+    return replace(documents, fields=fields_of(table, keeper), long_fields=keeper.long_fields)
 
 
-def as_records(table: pa.Table) -> list[dict[str, Any]]:
-    try:
-        return table.to_pylist(maps_as_pydicts="strict")
-    except KeyError as problem:
-        raise ValueError(problem) from None
+def _read_needed(table: pa.Table, lines: I64, settings: Settings, rejects: Rejects) -> Documents:
+    with suppress(*CONVERSION_FAILURES):
+        table.validate(full=True)
+        return _read_by_column(table, lines, settings) or read_records(
+            zip(lines.tolist(), _as_records(table), strict=True), settings, rejects
+        )
+    return read_records(_convertible_rows(table, lines, rejects), settings, rejects)
+
+
+def _convertible_rows(table: pa.Table, lines: I64, rejects: Rejects) -> Iterator[tuple[int, Any]]:
+    for row, line in enumerate(lines.tolist()):
+        try:
+            yield line, _as_records(table[row : row + 1])[0]
+        except CONVERSION_FAILURES as problem:
+            rejects.add(line, f"this row holds a bad value ({problem}). Mend it, and save the file again.")
+
+
+def _as_records(table: pa.Table) -> list[dict[str, Any]]:
+    return table.to_pylist(maps_as_pydicts="strict")
 
 
 def _read_by_column(table: pa.Table, lines: I64, settings: Settings) -> Documents | None:

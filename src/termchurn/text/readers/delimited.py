@@ -15,6 +15,7 @@ from termchurn.text.readers.cutting import cut_records, lines_at, record_offsets
 from termchurn.text.readers.decoding import decoded, is_utf8, open_text
 from termchurn.text.readers.delimited_layout import NO_DELIMITER, Header, RowEnds, find_header, row_reader
 from termchurn.text.readers.faults import Fault, Rejects
+from termchurn.text.readers.keeping import FieldKeeper
 from termchurn.text.readers.model import Documents, InputFile, Piece
 from termchurn.text.readers.records import read_records
 
@@ -48,17 +49,18 @@ def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -
     offsets = record_offsets(piece.data, scan(piece.data))
     scan(b"\n")
     lines = lines_at(piece, offsets[:-1])
-    places = {name: header.names.index(name) for name in needed_columns(header.names, settings)}
+    names = [*needed_columns(header.names, settings), *FieldKeeper(settings).kept(header.names)]
+    places = {name: header.names.index(name) for name in names}
     if len(piece.data) >= ARROW_FROM_BYTES and not (scan.in_quotes or scan.has_stray_quotes):
         table = _tidy_table(piece.data, header, places, settings.quoting)
         if table is not None and len(table) == len(lines):
             return read_table(table, lines, settings, rejects)
 
-    def records() -> Iterator[tuple[int, dict[str, str]]]:
+    def records() -> Iterator[tuple[int, dict[str, str | None]]]:
         for line, start, stop in zip(lines.tolist(), offsets.tolist(), offsets[1:].tolist(), strict=False):
             try:
                 if cells := _cells(decoded(piece.data[start:stop], line, settings.encoding), line, header, settings):
-                    yield line, {name: cells[place] for name, place in places.items()}
+                    yield line, {name: cells[place] or None for name, place in places.items()}
             except Fault as fault:
                 rejects.add(line, fault)
 
@@ -83,7 +85,11 @@ def _tidy_table(data: bytes, header: Header, places: dict[str, int], quoting: st
                 ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(
-                check_utf8=False, include_columns=columns, column_types=dict.fromkeys(columns, pa.large_string())
+                check_utf8=False,
+                strings_can_be_null=True,
+                null_values=[""],
+                include_columns=columns,
+                column_types=dict.fromkeys(columns, pa.large_string()),
             ),
         ).rename_columns(list(places))
     except pa.ArrowInvalid:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from termchurn.text.readers.decoding import decoded, is_utf8, open_text
 from termchurn.text.readers.faults import Fault, Rejects
 from termchurn.text.readers.fields import BREAK, require
 from termchurn.text.readers.groups import Grouping
+from termchurn.text.readers.keeping import FieldKeeper, keeps_fields
 from termchurn.text.readers.model import Documents, InputFile, Piece
 from termchurn.text.texts import Texts
 
@@ -45,7 +47,8 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
 
 
 def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -> Documents:
-    texts, lines, ids, groups = [], [], [], []
+    texts, lines, ids, groups, kept = [], [], [], [], []
+    keeper = FieldKeeper(replace(settings, text_field=("text",), id_field="id"))
     grouping = Grouping(settings) if settings.group_by else None
     valid = is_utf8(piece.data)
     for line, element in _elements(piece, rejects):
@@ -61,7 +64,16 @@ def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -
         texts.append(text)
         lines.append(line)
         ids.append(fields["id"])
-    return Documents(Texts.of(texts), np.array(lines, np.int64), ids, groups if grouping else None)
+        if keeps_fields(settings):
+            kept.append(keeper.json(fields))
+    return Documents(
+        Texts.of(texts),
+        np.array(lines, np.int64),
+        ids,
+        groups if grouping else None,
+        fields=kept or None,
+        long_fields=keeper.long_fields,
+    )
 
 
 def _elements(piece: Piece, rejects: Rejects) -> Iterator[tuple[int, bytes]]:

@@ -79,7 +79,7 @@ class _Array:
 
 def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -> Documents:
     if file.format == "strings":
-        settings = replace(settings, text_field=("text",))
+        settings = replace(settings, text_field=("text",), fields=("none",))
     return read_records(_records(piece, settings, rejects), settings, rejects)
 
 

@@ -44,6 +44,7 @@ class Documents:
     """The documents of a piece. `ids` and `groups` are None, lists of strings or Arrow string arrays.
 
     So are `fields`, which hold one flat JSON object for each document, and may also be a list of bytes.
+    `long_fields` names those of which a value was too long to keep.
     """
 
     texts: "Texts"
@@ -53,3 +54,4 @@ class Documents:
     rejects: list[tuple[int, str]] = field(default_factory=list)
     tagged: int = 0
     fields: Any = None
+    long_fields: set[str] = field(default_factory=set)

@@ -2,8 +2,10 @@
 
 import contextlib
 import io
+import json
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -15,11 +17,11 @@ from termchurn.errors import TransientError
 from termchurn.native import I64
 from termchurn.settings import Settings
 from termchurn.text.readers.archives import compression, raw_blocks, unopenable
-from termchurn.text.readers.columns import as_records, needed_columns, read_table
+from termchurn.text.readers.columns import needed_columns, read_table
 from termchurn.text.readers.faults import Fault, Rejects, too_large
+from termchurn.text.readers.keeping import MOST_VALUE_BYTES, FieldKeeper
 from termchurn.text.readers.model import Documents, InputFile, Piece, Unreadable
 from termchurn.text.readers.parquet_pages import page_sizes
-from termchurn.text.readers.records import read_records
 
 _BATCH_BYTES = 1 << 20
 # A batch stays under this even if each of its rows repeats the largest value of a dictionary.
@@ -27,6 +29,7 @@ _WORST_BATCH_BYTES = 1 << 27
 _MOST_BATCH_ROWS = 1 << 12
 # What a row costs beside its text, so that rows of no text fill a piece too.
 _ROW_BYTES = 8
+_LONG_FIELDS = b"termchurn.long_fields"
 _ARROW_FAILURES = (pa.ArrowException, OSError, UnicodeDecodeError)
 
 
@@ -107,19 +110,55 @@ def _parts(file: InputFile, settings: Settings, limit: int) -> Iterator[tuple[in
             return
         names = needed_columns(source.schema_arrow.names, settings)
         leaves = [leaf for leaf, path in enumerate(source.reader.column_paths) if path[0] in names]
+        field_leaves, long_fields = _field_leaves(stream, source, leaves, settings)
+        note = {_LONG_FIELDS: json.dumps(long_fields)}
         for number in range(source.num_row_groups):
             group = source.metadata.row_group(number)
             if not group.num_rows:
                 continue
-            # Reading no rows raises for damaged metadata, on which `group.column` would abort the process.
-            next(source.reader.iter_batches(0, [number], leaves, use_threads=False), None)
-            columns = [group.column(leaf) for leaf in leaves]
+            columns = _chunks(source, number, leaves)
             if reason := _oversized_page(stream, columns, limit):
                 yield group.num_rows, Unreadable(f"{reason} Its row group of {group.num_rows:,} rows cannot be read.")
                 continue
-            rows = _batch_rows(stream, columns, group.num_rows)
-            for batch in _merged(source.reader.iter_batches(rows, [number], leaves, use_threads=False)):
-                yield from _within(limit, _plain(batch))
+            rows = _batch_rows(stream, columns, [group.column(leaf) for leaf in field_leaves], group.num_rows)
+            batches = source.reader.iter_batches(rows, [number], sorted(leaves + field_leaves), use_threads=False)
+            for batch in _merged(batches):
+                yield from _within(limit, _plain(batch).replace_schema_metadata(note), names)
+
+
+def _field_leaves(
+    stream: BinaryIO, source: pq.ParquetFile, needed: list[int], settings: Settings
+) -> tuple[list[int], list[str]]:
+    """The other leaves to read, and the names of the columns that are not worth it: most of their values are long."""
+    paths = source.reader.column_paths
+    used = {paths[leaf][0] for leaf in needed}
+    wanted = [path.partition(".")[0] for path in settings.fields]
+    kept = FieldKeeper(replace(settings, fields=tuple(wanted))).kept(source.schema_arrow.names)
+    kept += FieldKeeper(settings).kept(source.schema_arrow.names)
+    leaves, long_fields = [], []
+    for name in sorted(set(kept) - used):
+        own = [leaf for leaf, path in enumerate(paths) if path[0] == name]
+        try:
+            chunks = [chunk for number in range(source.num_row_groups) for chunk in _chunks(source, number, own)]
+            size = sum(max(chunk.total_uncompressed_size, _spelt_size(chunk)) for chunk in chunks)
+            is_long = size > max(_BATCH_BYTES, MOST_VALUE_BYTES * source.metadata.num_rows)
+            if is_long or _oversized_page(stream, chunks, 0):
+                long_fields.append(name)
+            else:
+                leaves += own
+        except (Fault, *_ARROW_FAILURES):
+            continue
+    return leaves, long_fields
+
+
+def _spelt_size(chunk: Any) -> int:
+    return chunk.num_values * (16 if chunk.physical_type in ("FLOAT", "DOUBLE") else 2)
+
+
+def _chunks(source: pq.ParquetFile, group: int, leaves: list[int]) -> list[Any]:
+    # Reading no rows raises for damaged metadata, on which `column` would abort the process.
+    next(source.reader.iter_batches(0, [group], leaves, use_threads=False), None)
+    return [source.metadata.row_group(group).column(leaf) for leaf in leaves]
 
 
 def _oversized_page(stream: BinaryIO, columns: list[Any], limit: int) -> str | None:
@@ -132,13 +171,13 @@ def _oversized_page(stream: BinaryIO, columns: list[Any], limit: int) -> str | N
     return None
 
 
-def _batch_rows(stream: BinaryIO, columns: list[Any], rows: int) -> int:
-    stored = sum(column.total_uncompressed_size for column in columns)
-    dictionaries = sum(
-        next(page_sizes(stream, column), 0)
-        for column in columns
-        if column.physical_type == "BYTE_ARRAY" and any("DICTIONARY" in name for name in column.encodings)
-    )
+def _batch_rows(stream: BinaryIO, columns: list[Any], fields: list[Any], rows: int) -> int:
+    def dictionary(column: Any) -> int:
+        is_coded = column.physical_type == "BYTE_ARRAY" and any("DICTIONARY" in name for name in column.encodings)
+        return next(page_sizes(stream, column), 0) if is_coded else 0
+
+    stored = sum(column.total_uncompressed_size for column in columns + fields)
+    dictionaries = max([sum(map(dictionary, columns)), *map(dictionary, fields)])
     return max(1, min(_MOST_BATCH_ROWS, _BATCH_BYTES * rows // (stored + 1), _WORST_BATCH_BYTES // (dictionaries + 1)))
 
 
@@ -188,9 +227,11 @@ def _plain_type(kind: pa.DataType) -> pa.DataType:
     return kind
 
 
-def _within(limit: int, batch: pa.RecordBatch) -> Iterator[tuple[int, Any]]:
-    sizes, start = np.sum([_text_sizes(column) for column in batch.columns], axis=0), 0
-    for row in [*(sizes > limit).nonzero()[0].tolist(), len(batch)]:
+def _within(limit: int, batch: pa.RecordBatch, needed: list[str]) -> Iterator[tuple[int, Any]]:
+    by_column = np.array([_text_sizes(column) for column in batch.columns])
+    is_needed = np.isin(batch.schema.names, needed)
+    sizes, start = by_column.sum(axis=0) + _ROW_BYTES * (batch.num_columns - len(needed)), 0
+    for row in [*(by_column[is_needed].sum(axis=0) > limit).nonzero()[0].tolist(), len(batch)]:
         yield row - start, (batch[start:row], sizes[start:row])
         if row < len(batch):
             yield 1, Unreadable(too_large(limit))
@@ -211,16 +252,6 @@ def _text_sizes(column: pa.Array) -> I64:
 
 def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -> Documents:
     table = pa.ipc.open_stream(piece.data).read_all()
-    lines = np.arange(piece.line, piece.line + len(table))
-    with contextlib.suppress(pa.ArrowInvalid, OverflowError, ValueError):
-        table.validate(full=True)
-        return read_table(table, lines, settings, rejects)
-    return read_records(_convertible_rows(table, piece.line, rejects), settings, rejects)
-
-
-def _convertible_rows(table: pa.Table, first: int, rejects: Rejects) -> Iterator[tuple[int, Any]]:
-    for row in range(len(table)):
-        try:
-            yield first + row, as_records(table[row : row + 1])[0]
-        except (pa.ArrowInvalid, OverflowError, ValueError) as problem:
-            rejects.add(first + row, f"this row holds a bad value ({problem}). Mend it, and save the file again.")
+    documents = read_table(table, np.arange(piece.line, piece.line + len(table)), settings, rejects)
+    documents.long_fields.update(json.loads(table.schema.metadata[_LONG_FIELDS]))
+    return documents

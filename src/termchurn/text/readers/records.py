@@ -11,6 +11,7 @@ from termchurn.settings import Settings
 from termchurn.text.readers.faults import Fault, Rejects, quoted
 from termchurn.text.readers.fields import BREAK, MISSING, find, require, spelling, text_of
 from termchurn.text.readers.groups import Grouping
+from termchurn.text.readers.keeping import FieldKeeper, keeps_fields
 from termchurn.text.readers.model import Documents
 from termchurn.text.texts import Texts
 
@@ -22,6 +23,8 @@ def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects
     only_field = settings.text_field[0] if len(settings.text_field) == 1 else None
     id_field, encode = settings.id_field, str.encode
     without_id: set[str] = set()
+    keeper = FieldKeeper(settings)
+    fields: list[bytes] | None = [] if keeps_fields(settings) else None
     for line, record in records:
         try:
             try:
@@ -46,7 +49,16 @@ def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects
         texts.append(text)
         lines.append(line)
         ids.append(identity or None)
-    return Documents(Texts.of(texts), np.array(lines, np.int64), ids, groups if grouping else None)
+        if fields is not None:
+            fields.append(keeper.json(record))
+    return Documents(
+        Texts.of(texts),
+        np.array(lines, np.int64),
+        ids,
+        groups if grouping else None,
+        fields=fields,
+        long_fields=keeper.long_fields,
+    )
 
 
 def _text(record: Any, paths: tuple[str, ...]) -> bytes:
