@@ -51,5 +51,6 @@ whole AS (
 
 SELECT id, tag, score
 FROM whole
-QUALIFY $limit IS NULL OR row_number() OVER (PARTITION BY document ORDER BY round(score, 9) DESC, tag) <= $limit
+QUALIFY row_number() OVER (PARTITION BY document ORDER BY round(score, 9) DESC, tag) - $offset
+    BETWEEN 1 AND coalesce($limit, 2 ^ 62)
 ORDER BY document, round(score, 9) DESC, tag

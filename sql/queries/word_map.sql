@@ -15,7 +15,7 @@ drawn AS (
     JOIN bands USING (band)
     -- About a word's turn within its band, without sorting the band.
     ORDER BY draw * bands.words, word
-    LIMIT $limit
+    LIMIT $limit OFFSET $offset
 )
 
 SELECT word, tf, entropy, is_stop

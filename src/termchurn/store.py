@@ -1,33 +1,85 @@
-"""`termchurn.Store`: the query commands, as methods that return Polars frames. docs/python.md lists them."""
+"""`termchurn.Store`: the questions, as methods that return Polars frames."""
 
+import functools
+import inspect
+import logging
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, ParamSpec, Protocol, Self, TypeVar, overload
 
 from polars import DataFrame
 
 from termchurn.errors import TermchurnError
 from termchurn.folder import StoreFolder
 from termchurn.queries import (
+    catalog,
     comparisons,
     concordance,
     console,
+    describing,
+    differences,
     export,
+    grouping,
     history,
+    passages,
     rankings,
     refining,
     statements,
     tagging,
+    words,
 )
-from termchurn.queries import words as vocabulary
 from termchurn.queries.console import ROWS, SECONDS, Answer
+from termchurn.queries.declaring import WHERE, Question
 from termchurn.queries.rows import Rows, explaining_queries
+from termchurn.queries.slices import sliced
 from termchurn.queries.snapshot import Snapshot, identity, locate
 from termchurn.settings import default_store
 
-Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result", covariant=True)
+
+log = logging.getLogger("termchurn")
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`value` is what the question's method returns. `notes` and `beside` are those of its `Rows`."""
+
+    value: Any
+    notes: list[str] = field(default_factory=list)
+    beside: dict[str, Any] = field(default_factory=dict)
+
+
+class _Method(Protocol[Arguments, Result]):
+    @overload
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result: ...
+    @overload
+    def __call__(self, *args: Any, where: str | None, **kwargs: Any) -> Result: ...
+
+
+@overload
+def _method(question: Question[Arguments, Rows]) -> _Method[Arguments, DataFrame]: ...
+@overload
+def _method(question: Question[Arguments, Path]) -> _Method[Arguments, Path]: ...
+@overload
+def _method(question: Question[Arguments, Rows | str]) -> _Method[Arguments, DataFrame | str]: ...
+def _method(question: Question) -> Any:
+    """The question's own name, help and signature, with the store in place of the snapshot, and `where`."""
+
+    def method(self: "Store", *args: Any, **kwargs: Any) -> Any:
+        return self.ask(question, *args, **kwargs).value
+
+    _, *own = question.signature.parameters.values()
+    parameters = [inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)] + [
+        each.replace(annotation=getattr(each.annotation, "__origin__", each.annotation)) for each in [*own, WHERE]
+    ]
+    returned = {Rows: DataFrame, Path: Path}.get(question.signature.return_annotation, DataFrame | str)
+    signature = inspect.Signature(sorted(parameters, key=lambda each: each.kind), return_annotation=returned)
+    vars(functools.update_wrapper(method, question.function))["__signature__"] = signature
+    return method
 
 
 class Store:
@@ -60,156 +112,92 @@ class Store:
         """Let go of the file, until the next call."""
         self._snapshot = None
 
-    def top(
-        self,
-        length: int | None = None,
-        by: str = "tfidf",
-        limit: int = 20,
-        offset: int = 0,
-        contains: str | None = None,
-        stop: bool = False,
-        whole: bool = False,
-    ) -> DataFrame:
-        """N-grams by `tfidf`, `tf`, `df` or `ridf`. `stop` adds those of stop words only; `whole` drops fragments."""
-        return self._frame(rankings.top, length, by, limit, offset, contains, stop, whole)
+    top = _method(rankings.top)
+    phrases = _method(rankings.phrases)
+    entropy = _method(words.entropy)
 
-    def phrases(
-        self, length: int | None = None, contains: str | None = None, limit: int = 20, offset: int = 0
-    ) -> DataFrame:
-        """Whole phrases, best first."""
-        return self._frame(rankings.phrases, length, contains, limit, offset)
+    kwic = _method(concordance.kwic)
+    ngram = _method(rankings.ngram)
+    extensions = _method(rankings.extensions)
+    neighbors = _method(words.neighbors)
 
-    def entropy(
-        self,
-        words: str | Iterable[str] = (),
-        specific: bool = False,
-        generic: bool = False,
-        min_tf: int | None = None,
-        limit: int | None = None,
-        offset: int = 0,
-    ) -> DataFrame:
-        """The context entropy of these words, or of the 20 most `specific` or `generic` ones."""
-        return self._frame(vocabulary.entropy, words, specific, generic, min_tf, limit, offset)
+    groups = _method(grouping.groups)
+    by_group = _method(grouping.by_group)
+    keyness = _method(comparisons.keyness)
+    runs = _method(history.runs)
+    diff = _method(differences.diff)
 
-    def repeats(self, limit: int = 20, offset: int = 0) -> DataFrame:
-        """Repeated passages, by the tokens that their copies take up."""
-        return self._frame(rankings.repeats, limit, offset)
+    repeats = _method(passages.repeats)
 
-    def kwic(self, phrase: str, limit: int = 20, offset: int = 0, context: int = 8) -> DataFrame:
-        """The occurrences of any phrase, with `context` tokens on each side."""
-        return self._frame(concordance.kwic, phrase, limit, offset, context)
+    tag = _method(tagging.tag)
+    refine = _method(refining.refine)
+    expansions = _method(refining.expansions)
 
-    def refine(self, query: str) -> DataFrame:
-        """Each word of a search query, with its weight and whether to keep it."""
-        return self._frame(refining.refine, query)
-
-    def expansions(self, query: str, limit: int = 10) -> DataFrame:
-        """The phrases that extend the words which `refine` keeps."""
-        return self._frame(refining.expansions, query, limit)
-
-    def extensions(self, phrase: str, limit: int = 10) -> DataFrame:
-        """The commonest longer phrases that hold this one."""
-        return self._frame(rankings.extensions, phrase, limit)
-
-    def tag(self, inputs: Any, limit: int = 10, **reading: Any) -> DataFrame:
-        """Each document's best keyphrases. `inputs` and the keywords that say how to read them are those of `run`."""
-        with explaining_queries():
-            # The inputs may be an iterator, so this is never tried twice.
-            return tagging.tag(self._newest(), inputs, limit, **reading).frame()
-
-    def keyness(
-        self,
-        group: str,
-        against: str | None = None,
-        by: str = "df",
-        limit: int = 20,
-        offset: int = 0,
-        numbers: bool = False,
-        fragments: bool = False,
-    ) -> DataFrame:
-        """The n-grams that are typical of a group, against another or against all the others."""
-        return self._frame(comparisons.keyness, group, against, by, limit, offset, numbers, fragments)
-
-    def diff(
-        self,
-        old: str | None = None,
-        new: str | None = None,
-        by: str = "df",
-        limit: int = 20,
-        offset: int = 0,
-        direction: str = "both",
-        numbers: bool = False,
-        fragments: bool = False,
-    ) -> DataFrame:
-        """The n-grams that rose or fell between two runs, by default the last two."""
-        options = by, limit, offset, direction, numbers, fragments
-        return self._frame(lambda snapshot: comparisons.diff(history.Change(snapshot, old, new), *options))
-
-    def runs(self, limit: int = 0, offset: int = 0) -> DataFrame:
-        """The kept runs, newest first."""
-        return self._frame(history.runs, limit, offset)
-
-    def sql(self, query: str, parameters: Any = None) -> DataFrame:
-        """Your own SQL, with a list of values for its `?`s or a dict for its `$name`s. It may use your files."""
-        return self._frame(statements.sql, query, parameters)
+    info = _method(describing.info)
+    tables = _method(describing.tables)
+    entropy_histogram = _method(words.entropy_histogram)
+    word_map = _method(words.word_map)
+    sql = _method(statements.sql)
+    export = _method(export.export)
 
     def console(self, query: str, seconds: float = SECONDS, max_rows: int = ROWS) -> Answer:
         """One statement from someone who may only read the store, within limits of time, memory and rows."""
-        return self._ask(lambda snapshot: console.console(snapshot, query, seconds, max_rows))
+        return self._retrying(lambda: console.console(self.snapshot(), query, seconds, max_rows))
 
-    def export(self, table: str, path: str | os.PathLike[str]) -> Path:
-        """Write a table to a .parquet, .csv or .jsonl file."""
-        return self._ask(lambda snapshot: export.export(snapshot, table, path))
+    def where(self, condition: str, confined: bool = False) -> "Store":
+        """The documents that meet a SQL condition on their fields, as a store of their own.
 
-    def info(self) -> DataFrame:
-        """The one row of `run`."""
-        return self._frame(Snapshot.rows, "info")
+        A `confined` condition has no more power than `console`, and so may come from someone who may only read.
+        """
+        return _Slice(self, condition, confined)
 
-    def tables(self) -> DataFrame:
-        """The columns of the public tables, with their types and comments."""
-        return self._frame(Snapshot.rows, "tables")
+    def ask(self, question: str | Question, /, *args: Any, where: str | None = None, **kwargs: Any) -> Reply:
+        """What any question's method returns, with the notes that it otherwise only logs."""
+        asked = catalog.find(question) if isinstance(question, str) else question
 
-    def ngram(self, phrase: str) -> DataFrame:
-        """Its row of `ngrams`, or none."""
-        return self._frame(rankings.ngram, phrase)
+        def answer() -> Reply:
+            found = asked(sliced(self.snapshot(), where), *args, **kwargs)
+            return Reply(found.frame(), found.notes, found.beside) if isinstance(found, Rows) else Reply(found)
 
-    def neighbors(self, word: str) -> DataFrame:
-        """A word's 20 most frequent neighbours."""
-        return self._frame(vocabulary.neighbors, word)
+        # Inputs may be an iterator, which cannot be read twice.
+        reply = self._retrying(answer, may_retry=not asked.reads_inputs)
+        for note in reply.notes:
+            log.info(note)
+        return reply
 
-    def groups(self) -> DataFrame:
-        """The groups of `--group-by`, with their sizes."""
-        return self._frame(rankings.groups)
-
-    def by_group(self, phrase: str) -> DataFrame:
-        """An n-gram's counts in each group. They are null if it is not in `ngrams`."""
-        return self._frame(rankings.by_group, phrase)
-
-    def entropy_histogram(self, min_tf: int | None = None) -> DataFrame:
-        """How many words have each quarter of a bit of entropy."""
-        return self._frame(vocabulary.entropy_histogram, min_tf)
-
-    def word_map(self, limit: int = 2000) -> DataFrame:
-        """A sample of the words that spans their frequencies, and is the same each time."""
-        return self._frame(vocabulary.word_map, limit)
-
-    def _frame(self, query: Callable[..., Rows], *arguments: Any) -> DataFrame:
-        return self._ask(lambda snapshot: query(snapshot, *arguments).frame())
-
-    def _ask(self, question: Callable[[Snapshot], Result]) -> Result:
-        while True:
-            before = identity(self._folder.current)
-            try:
-                with explaining_queries():
-                    return question(self._newest())
-            except TermchurnError:
-                # A run that was published meanwhile may have pruned the files.
-                if identity(self._folder.current) == before:
-                    raise
-
-    def _newest(self) -> Snapshot:
+    def snapshot(self) -> Snapshot:
+        """Internal: the run that answers now."""
         with self._lock:
             snapshot = self._snapshot
             if snapshot is None or snapshot.identity != identity(locate(self._folder, self.run)):
                 snapshot = self._snapshot = Snapshot(self._folder, self.run)
             return snapshot
+
+    def _retrying(self, answer: Callable[[], Result], may_retry: bool = True) -> Result:
+        while True:
+            before = identity(self._folder.current)
+            try:
+                with explaining_queries():
+                    return answer()
+            except TermchurnError:
+                # A run that was published meanwhile may have pruned the files.
+                if not may_retry or identity(self._folder.current) == before:
+                    raise
+
+
+class _Slice(Store):
+    def __init__(self, parent: Store, condition: str, confined: bool) -> None:
+        super().__init__(parent.path, parent.run)
+        self._parent, self._condition, self._confined = parent, condition, confined
+
+    def __repr__(self) -> str:
+        return f"{self._parent!r}.where({self._condition!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._parent, self._condition, self._confined)
+
+    def close(self) -> None:
+        self._parent.close()
+
+    def snapshot(self) -> Snapshot:
+        return sliced(self._parent.snapshot(), self._condition, self._confined)

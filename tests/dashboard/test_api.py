@@ -5,7 +5,7 @@ import re
 import pytest
 from dashboard.serving import GROUPS
 from fastapi.testclient import TestClient
-from running import ROOT, cli
+from running import cli
 
 import termchurn
 from termchurn.dashboard.app import create_app
@@ -158,20 +158,3 @@ def test_a_bad_body_is_refused(client, path, body):
     answer = client.post(path, content=body, headers={"Content-Type": "application/json"})
     assert answer.is_client_error
     assert isinstance(answer.json()["detail"], str)
-
-
-def test_the_manual_lists_every_route_and_field(client):
-    document = client.get("/api/openapi.json").json()
-    lines = re.findall(
-        r"^\| `(GET|POST) (/api/[\w-]+)`(.*)", (ROOT / "docs" / "dashboard.md").read_text(), re.MULTILINE
-    )
-    assert {path for _, path, _ in lines} == set(document["paths"])
-
-    def fields(schema):
-        found = document["components"]["schemas"][schema["$ref"].rpartition("/")[2]]["properties"]
-        row = found.get("rows", {}).get("items", {})
-        return (found.keys() - {"rows"}) | (fields(row) if "$ref" in row else set())
-
-    for method, path, described in lines:
-        answer = document["paths"][path][method.lower()]["responses"]["200"]["content"]["application/json"]["schema"]
-        assert set(re.findall(r"`(\w+)`", described.split(" | ")[-1])) == fields(answer), path

@@ -5,34 +5,57 @@ import logging
 import os
 import signal
 import sys
+from collections import UserDict
 
 import click
 
 from termchurn import __version__
-from termchurn.cli.applications import kwic, refine, tag
-from termchurn.cli.comparisons import diff, groups, keyness, runs
 from termchurn.cli.dashboard import dashboard
-from termchurn.cli.rankings import entropy, phrases, repeats, top
 from termchurn.cli.run import run
 from termchurn.cli.schedule import schedule
-from termchurn.cli.tables import export, sql
 from termchurn.cli.terminal import NoticeHandler, notice
 from termchurn.errors import TermchurnError
+from termchurn.queries import catalog
+from termchurn.queries.catalog import Job
+
+_OTHER_COMMANDS = {run: Job.COUNT, schedule: Job.COUNT, dashboard: Job.EXPLORE}
+
+# Each command's job and summary.
+JOBS = {str(command.name): (job, command.get_short_help_str(120)) for command, job in _OTHER_COMMANDS.items()}
+JOBS |= {name.replace("_", "-"): (entry.job, entry.summary) for name, entry in sorted(catalog.entries().items())}
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+class _Commands(UserDict):
+    """A question's command is made when it is wanted."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        if self.data[name] is None:
+            from termchurn.cli.questions import command
+
+            self.data[name] = command(name)
+        return self.data[name]
+
+
+class _GroupedByJob(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, JOBS))
+        for job in Job:
+            if rows := [(name.ljust(width), summary) for name, (own_job, summary) in JOBS.items() if own_job is job]:
+                with formatter.section(job.value):
+                    formatter.write_dl(rows)
+
+
+@click.group(
+    cls=_GroupedByJob,
+    commands=_Commands(dict.fromkeys(JOBS) | {command.name: command for command in _OTHER_COMMANDS}),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
 @click.version_option(__version__, prog_name="termchurn")
 def termchurn() -> None:
     """Which words of a corpus are specific, and which phrases matter.
 
     Start with `termchurn run FILES`, then ask the store that it builds.
     """
-
-
-for command in (run, schedule, top, phrases, entropy, repeats, kwic, refine, tag):
-    termchurn.add_command(command)
-for command in (groups, keyness, runs, diff, sql, export, dashboard):
-    termchurn.add_command(command)
 
 
 def main() -> None:

@@ -14,14 +14,14 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _SETTINGS = {setting.name: setting for setting in fields(Settings)}
 
 
-def _refuse_empty(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
+def refuse_empty(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
     """An unset shell variable must not stand for the current folder."""
-    if "" in names:
+    if "" in (names or ()):
         raise click.BadParameter("one is empty. The current folder is written as a dot.")
     return names
 
 
-takes_inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, callback=_refuse_empty)
+takes_inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, callback=refuse_empty)
 
 
 def settings_flags(*groups_or_names: str) -> Callable[[Command], Command]:

@@ -1,57 +1,32 @@
-"""What the commands that read a store share: their flags, and printing rows."""
+"""Printing what a question gives."""
 
-import functools
 import os
 import sys
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from pathlib import Path
 
-import click
-
-from termchurn.cli.flags import Command
+from termchurn.cli.table import table
+from termchurn.cli.terminal import notice
 from termchurn.errors import TermchurnError
-from termchurn.settings import default_store
+from termchurn.escaping import printable_lines
+from termchurn.queries import formats
+from termchurn.queries.declaring import Layout
+from termchurn.queries.rows import Rows
 
-if TYPE_CHECKING:
-    from termchurn.queries.rows import Rows
-
-OUTPUTS = ("table", "csv", "jsonl")
-
-
-def reads_store(command: Callable[..., None]) -> Callable[..., None]:
-    """Add `--store` and `--run`, and pass the command that run's snapshot."""
-
-    @click.option("--store", metavar="DIR", help="The store.  [default: TERMCHURN_STORE, or termchurn-store]")
-    @click.option("--run", metavar="ID", help="A run that `termchurn runs` lists.  [default: the current one]")
-    @functools.wraps(command)
-    def opening(store: str | None, run: str | None, **flags: Any) -> None:
-        from termchurn.folder import StoreFolder
-        from termchurn.queries.rows import explaining_queries
-        from termchurn.queries.snapshot import Snapshot
-
-        with explaining_queries():
-            command(Snapshot(StoreFolder(store or default_store()), run), **flags)
-
-    return opening
+OUTPUTS = ("table", *formats.WRITERS)
 
 
-def prints_rows(limit: int | None, what: str = "Rows") -> Callable[[Command], Command]:
-    """Add `--limit` and `--output`."""
-
-    def decorate(command: Command) -> Command:
-        command = click.option("--output", type=click.Choice(OUTPUTS), default="table", show_default=True)(command)
-        help = f"{what} to print; 0 for all."
-        return click.option("--limit", metavar="K", type=int, default=limit, show_default=True, help=help)(command)
-
-    return decorate
-
-
-def show(rows: "Rows", output: str, **layout: Any) -> None:
-    """`layout` is for the table form."""
-    from termchurn.cli.table import table
-    from termchurn.queries import formats
-
-    write(table(rows, **layout) if output == "table" else formats.WRITERS[output](rows))
+def show(result: Rows | str | Path, output: str, layout: Layout) -> None:
+    if isinstance(result, Path):
+        notice(f"Wrote {result}")
+    elif isinstance(result, str):
+        write([printable_lines(result) + "\n"])
+    else:
+        write(table(result, layout) if output == "table" else formats.WRITERS[output](result))
+        for more in result.appendix() if output == "table" else ():
+            write([more] if isinstance(more, str) else table(more, Layout()))
+        for note in result.notes:
+            notice(note)
 
 
 def write(texts: Iterable[str]) -> None:

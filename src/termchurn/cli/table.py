@@ -1,8 +1,11 @@
 """Rows as aligned text, for people. Nothing in a cell is markup, and no cell is cut short."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+
+from duckdb import DuckDBPyRelation, SQLExpression
 
 from termchurn.escaping import printable
+from termchurn.queries.declaring import Layout
 from termchurn.queries.formats import columns_of, is_number, is_real
 from termchurn.queries.rows import Rows
 
@@ -10,14 +13,16 @@ from termchurn.queries.rows import Rows
 WIDEST_COLUMN = 80
 
 
-def table(rows: Rows, rounded: bool = True, flush_right: Collection[str] = ()) -> Iterator[str]:
+def table(rows: Rows, layout: Layout) -> Iterator[str]:
     """The first batch of rows sets the widths, so that the rest can stream."""
     widths: list[int] = []
-    for part in rows.parts:
+    for part in (_arranged(part, layout) for part in rows.parts):
         names, columns = list(map(printable, part.columns)), columns_of(part)
-        to_right = [is_number(kind) or name in flush_right for name, (_, kind) in zip(names, columns, strict=True)]
+        to_right = [
+            is_number(kind) or name in layout.flush_right for name, (_, kind) in zip(names, columns, strict=True)
+        ]
         texts = [
-            f"printf('%.3f', {column})" if rounded and is_real(kind) else f"{column}::VARCHAR"
+            f"printf('%.3f', {column})" if layout.rounded and is_real(kind) else f"{column}::VARCHAR"
             for column, kind in columns
         ]
         for batch in rows.stream(part.project(", ".join(f"coalesce({text}, 'NULL')" for text in texts))):
@@ -28,6 +33,14 @@ def table(rows: Rows, rounded: bool = True, flush_right: Collection[str] = ()) -
             yield "".join(_line(row, widths, to_right) for row in cells)
     if not widths:
         yield "  ".join(names) + "\n(no rows)\n"
+
+
+def _arranged(part: DuckDBPyRelation, layout: Layout) -> DuckDBPyRelation:
+    if not (layout.first or layout.cells):
+        return part
+    cells = {name: layout.cells.get(name, f"#{place}") for place, name in enumerate(part.columns, 1)}
+    order = dict.fromkeys(name for name in [*layout.first, *cells] if name in cells)
+    return part.project(*(SQLExpression(cells[name]).alias(name) for name in order))
 
 
 def _line(cells: Sequence[str], widths: list[int], to_right: list[bool]) -> str:

@@ -1,232 +1,139 @@
-"""The JSON API. Each route has the name of the `Store` method that it calls, and its docstring is public."""
+"""The JSON API: a route for each declared question, and the console's."""
 
+import functools
+import inspect
+from collections.abc import Mapping
 from typing import Annotated, Any
+from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Query, Request
-from polars import DataFrame
+from anyio import to_thread
+from fastapi import APIRouter, Body, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from termchurn.dashboard import console, schemas
-from termchurn.dashboard.downloads import download
-from termchurn.dashboard.parameters import (
-    Contains,
-    Direction,
-    Fragments,
-    Length,
-    Limit,
-    Measure,
-    MinTf,
-    Numbers,
-    Offset,
-    OpenStore,
-    Order,
-    Output,
-    Typed,
-    Unit,
-)
-from termchurn.dashboard.schemas import Listing
+from termchurn.dashboard import console
+from termchurn.dashboard.downloads import as_json, download
+from termchurn.dashboard.parameters import BLANK_IS_NONE, MAX_QUERY_CHARACTERS, MAX_TEXT_CHARACTERS, OpenStore, Output
+from termchurn.queries import catalog
+from termchurn.queries.declaring import Question
+from termchurn.queries.parameters import Parameter, Texts
+from termchurn.store import Store
 from termchurn.text.inputs import documents
+
+MAX_REPEATS = 100
+EXAMPLE_TEXT = "The tariff on steel rails is to be lowered."
+
+
+class Problem(BaseModel):
+    detail: str
+
 
 router = APIRouter(
     prefix="/api",
     responses={
-        "4XX": {"model": schemas.Problem, "description": "The request was refused."},
-        503: {"model": schemas.Problem, "description": "The store has no run to read yet."},
+        "4XX": {"model": Problem, "description": "The request was refused."},
+        503: {"model": Problem, "description": "The store has no run to read yet."},
     },
 )
 
 
-class _Reply:
-    """Rows in the form that the request asks for."""
+def _add_route(name: str, question: Question) -> None:
+    """A route takes only numbers and text. In place of input files it takes one document, in a POST."""
+    path = name.replace("_", "-")
+    taken = [each for each in question.parameters if each.is_plain and each.mark.route and each.name != "where"]
+    names = {each.name: each.mark.route_name or each.name for each in taken}
+    example = {names[key]: value for key, value in question.examples[0].items() if key in names}
+    shared = {key: value for key, value in question.examples[0].items() if key == "where"}
 
-    def __init__(self, request: Request, output: Output = "json") -> None:
-        self.name, self.output = request.scope["route"].name, output
+    async def answer(request: Request, store: Store, output: str, body: Any = None, **given: Any) -> Response:
+        given = dict(body) if body else given
+        arguments = {each.name: given[each.name] for each in taken if given[each.name] not in (None, [""])}
+        if body:
+            arguments[question.parameters[0].name] = documents([body.text])
+        turns = request.app.state.console_turns if question.costly else None
+        return await to_thread.run_sync(
+            functools.partial(_reply, store, name, question, arguments, output), limiter=turns
+        )
 
-    def __call__(self, frame: DataFrame) -> Any:
-        return {"rows": frame.to_dicts()} if self.output == "json" else download(frame, self.name, self.output)
-
-
-Reply = Annotated[_Reply, Depends()]
-
-
-@router.get("/refine", response_model=schemas.Refinement)
-def refine(store: OpenStore, q: Typed) -> Any:
-    """Weigh each word of a search query, and say whether to keep it."""
-    rows = store.refine(q).to_dicts()
-    return {"rows": rows, "refined": " ".join(row["word"] for row in rows if row["keep"])}
-
-
-@router.get("/expansions", response_model=Listing[schemas.Counts])
-def expansions(store: OpenStore, reply: Reply, q: Typed, limit: Limit = 10) -> Any:
-    """The phrases that extend the words which `refine` keeps of a search query."""
-    return reply(store.expansions(q, limit))
-
-
-@router.post("/tag", response_model=Listing[schemas.Tag])
-def tag(store: OpenStore, body: schemas.TagRequest) -> Any:
-    """The best keyphrases of a text, best first."""
-    return {"rows": store.tag(documents([body.text]), limit=body.limit).to_dicts()}
-
-
-@router.post("/sql", response_model=schemas.SqlResult)
-async def sql(request: Request, store: OpenStore, body: schemas.SqlRequest) -> Any:
-    """Run one query that only reads, within the console's limits."""
-    answer = await console.ask(request, store, body.query)
-    return {"columns": answer.columns, "rows": answer.rows, "truncated": answer.truncated}
-
-
-@router.get("/top", response_model=Listing[schemas.Ngram])
-def top(
-    store: OpenStore,
-    reply: Reply,
-    length: Length = None,
-    by: Measure = "tfidf",
-    contains: Contains = "",
-    stop: Annotated[bool, Query(description="Also n-grams that are all stop words.")] = False,
-    whole: Annotated[bool, Query(description="Only single words and whole phrases.")] = False,
-    limit: Limit = 20,
-    offset: Offset = 0,
-) -> Any:
-    """Rank the n-grams."""
-    return reply(store.top(length, by, limit, offset, contains=contains, stop=stop, whole=whole))
+    declared = [_keyword("request", Request), _keyword("store", OpenStore), _keyword("output", Output, "json")]
+    call: dict[str, Any]
+    if question.takes_document:
+        call = {"url": _address(path, shared), "body": {"text": EXAMPLE_TEXT} | example}
+        declared.append(_keyword("body", Annotated[_body_model(name, taken), Body(examples=[call["body"]])]))
+    else:
+        call = {"url": _address(path, example | shared)}
+        declared += [_keyword(each.name, *_typed(each, Query, example.get(names[each.name]))) for each in taken]
+    vars(answer)["__signature__"] = inspect.Signature(declared)
+    router.add_api_route(
+        f"/{path}",
+        answer,
+        methods=["POST" if question.takes_document else "GET"],
+        name=name,
+        description=question.help,
+        response_model=_reply_model(name, question),
+        openapi_extra={"x-example": call},
+    )
 
 
-@router.get("/phrases", response_model=Listing[schemas.Phrase])
-def phrases(
-    store: OpenStore,
-    reply: Reply,
-    length: Length = None,
-    contains: Contains = "",
-    limit: Limit = 20,
-    offset: Offset = 0,
-) -> Any:
-    """Rank the whole phrases."""
-    return reply(store.phrases(length, contains, limit, offset))
+def _reply(store: Store, name: str, question: Question, arguments: dict[str, Any], output: str) -> Response:
+    reply = store.ask(question, **arguments)
+    if isinstance(reply.value, str):
+        return as_json({"text": reply.value})
+    # The one document of a request has no id.
+    frame = reply.value.drop("id", strict=False) if question.takes_document else reply.value
+    if output != "json":
+        return download(frame, name, output)
+    return as_json({"rows": frame.to_dicts(), **reply.beside} | ({"notes": reply.notes} if reply.notes else {}))
 
 
-@router.get("/entropy", response_model=Listing[schemas.Word])
-def entropy(
-    store: OpenStore,
-    reply: Reply,
-    q: Typed = "",
-    order: Order = "specific",
-    min_tf: MinTf = None,
-    limit: Annotated[Limit | None, Query()] = None,
-    offset: Offset = 0,
-) -> Any:
-    """The context entropy of the words of `q` or, without it, a ranking of all words."""
-    ranking = {"specific": not q and order == "specific", "generic": not q and order == "generic"}
-    return reply(store.entropy(q or (), **ranking, min_tf=min_tf, limit=limit, offset=offset))
+def _keyword(name: str, annotation: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
 
 
-@router.get("/neighbors", response_model=Listing[schemas.Neighbor])
-def neighbors(store: OpenStore, reply: Reply, q: Typed) -> Any:
-    """A word's 20 most frequent neighbours."""
-    return reply(store.neighbors(q))
+def _typed(parameter: Parameter, place: Any, example: Any = None) -> tuple[Any, Any]:
+    """Its annotation and default, for a `Query` or for a body's `Field`."""
+    kind, default, mark = parameter.kind, parameter.default, parameter.mark
+    text = Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS)]
+    if kind in (int, float):
+        least, most = mark.route_range or (mark.least, mark.most)
+        kind = Annotated[kind, Field(ge=least, le=most if most < 2**53 else None)]
+        # Such as a limit of 0, which a request cannot ask for.
+        default = None if default == 0 and least > 0 else default
+    elif kind == Texts:
+        kind, default = Annotated[list[text], Field(max_length=MAX_REPEATS)], default or None
+    elif kind is str:
+        kind = text
+    if default is None:
+        kind = Annotated[kind | None, BLANK_IS_NONE]
+    description = mark.help.replace("; 0 for all", "")
+    described = place(alias=mark.route_name, description=description, examples=None if example is None else [example])
+    return Annotated[kind, described], default
 
 
-@router.get("/ngram", response_model=Listing[schemas.Ngram])
-def ngram(store: OpenStore, reply: Reply, q: Typed) -> Any:
-    """An n-gram's counts: one row, or none if it is under the cut-off."""
-    return reply(store.ngram(q))
+def _address(path: str, parameters: Mapping[str, Any]) -> str:
+    spelled = {name: "true" if value is True else value for name, value in parameters.items()}
+    return f"/api/{path}?{urlencode(spelled, doseq=True)}".rstrip("?")
 
 
-@router.get("/extensions", response_model=Listing[schemas.Counts])
-def extensions(store: OpenStore, reply: Reply, q: Typed, limit: Limit = 10) -> Any:
-    """The commonest longer phrases that hold a word or a phrase."""
-    return reply(store.extensions(q, limit=limit))
+def _body_model(name: str, taken: list[Parameter]) -> Any:
+    fields: dict[str, Any] = {each.name: _typed(each, Field) for each in taken}
+    text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS, description="One document.")]
+    return create_model(f"{name}_request", __config__=ConfigDict(extra="forbid"), text=text, **fields)
 
 
-@router.get("/kwic", response_model=Listing[schemas.Occurrence])
-def kwic(
-    store: OpenStore,
-    reply: Reply,
-    q: Typed,
-    context: Annotated[int, Query(ge=0, le=30, description="Tokens on each side.")] = 8,
-    limit: Limit = 20,
-    offset: Offset = 0,
-) -> Any:
-    """The occurrences of any phrase, in context."""
-    return reply(store.kwic(q, limit=limit, offset=offset, context=context))
+def _reply_model(name: str, question: Question) -> Any:
+    """It only describes the reply, since flags and the store may change the columns."""
+    columns: dict[str, Any] = dict(question.columns or {})
+    if question.takes_document:
+        columns.pop("id", None)
+    row: Any = create_model(f"{name}_row", __config__=ConfigDict(extra="allow"), **columns)
+    fields: dict[str, Any] = {"rows": list[row], **question.beside}
+    fields["notes"] = list[str], Field(default_factory=list, description="What to know about the rows, if anything.")
+    if question.may_give_text:
+        fields |= {"rows": (list[row], None), "text": (str, Field(None, description="In place of the rows."))}
+    return create_model(f"{name}_reply", **fields)
 
 
-@router.get("/groups", response_model=Listing[schemas.Group])
-def groups(store: OpenStore, reply: Reply) -> Any:
-    """The groups of `--group-by`, with their sizes."""
-    return reply(store.groups())
-
-
-@router.get("/by-group", response_model=Listing[schemas.GroupCounts])
-def by_group(store: OpenStore, reply: Reply, q: Typed) -> Any:
-    """An n-gram's counts in each group. They are null if it is under the cut-off."""
-    return reply(store.by_group(q))
-
-
-@router.get("/keyness", response_model=Listing[schemas.KeyNgram])
-def keyness(
-    store: OpenStore,
-    reply: Reply,
-    group: Annotated[str, Query(description="The group to describe.")],
-    against: Annotated[str, Query(description="Another group. By default, all the others.")] = "",
-    by: Unit = "df",
-    limit: Limit = 20,
-    offset: Offset = 0,
-    numbers: Numbers = False,
-    fragments: Fragments = False,
-) -> Any:
-    """The n-grams that are typical of a group."""
-    return reply(store.keyness(group, against or None, by, limit, offset, numbers, fragments))
-
-
-@router.get("/diff", response_model=Listing[schemas.Change])
-def diff(
-    request: Request,
-    store: OpenStore,
-    reply: Reply,
-    old: Annotated[str, Query(description="A run's id. By default, the one before the new run.")] = "",
-    new: Annotated[str, Query(description="A run's id. By default, the newest.")] = "",
-    by: Unit = "df",
-    limit: Limit = 20,
-    offset: Offset = 0,
-    direction: Direction = "both",
-    numbers: Numbers = False,
-    fragments: Fragments = False,
-) -> Any:
-    """The n-grams that rose or fell between two runs."""
-    with request.app.state.diff_turn:
-        return reply(store.diff(old or None, new or None, by, limit, offset, direction, numbers, fragments))
-
-
-@router.get("/repeats", response_model=Listing[schemas.Passage])
-def repeats(store: OpenStore, reply: Reply, limit: Limit = 20, offset: Offset = 0) -> Any:
-    """Rank the repeated passages."""
-    return reply(store.repeats(limit, offset))
-
-
-@router.get("/entropy-histogram", response_model=Listing[schemas.EntropyBin])
-def entropy_histogram(store: OpenStore, reply: Reply, min_tf: MinTf = None) -> Any:
-    """How many words lie in each range of entropy."""
-    return reply(store.entropy_histogram(min_tf))
-
-
-@router.get("/word-map", response_model=Listing[schemas.MappedWord])
-def word_map(store: OpenStore, reply: Reply, limit: Limit = 2000) -> Any:
-    """A sample of the words that spans their frequencies."""
-    return reply(store.word_map(limit))
-
-
-@router.get("/info", response_model=schemas.Info)
-def info(store: OpenStore) -> Any:
-    """The run that answers: its id, size and settings."""
-    return store.info().row(0, named=True)
-
-
-@router.get("/runs", response_model=Listing[schemas.KeptRun])
-def runs(store: OpenStore, reply: Reply) -> Any:
-    """The kept runs, newest first."""
-    return reply(store.runs())
-
-
-@router.get("/tables", response_model=Listing[schemas.TableColumn])
-def tables(store: OpenStore, reply: Reply) -> Any:
-    """The columns of the tables that SQL can ask for."""
-    return reply(store.tables())
+for _name in catalog.entries():
+    if (_question := catalog.find(_name)).route:
+        _add_route(_name, _question.served or _question)
+router.include_router(console.router)

@@ -1,6 +1,9 @@
-"""Frames through the command line's writers, so that a download is what `--output` prints."""
+"""Replies as JSON, and frames through the command line's writers, so that a download is what `--output` prints."""
+
+from typing import Any
 
 import duckdb
+import orjson
 from fastapi import Response
 from polars import DataFrame
 
@@ -8,6 +11,12 @@ from termchurn.queries.formats import WRITERS
 from termchurn.queries.rows import Rows, explaining_queries
 
 _MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
+
+
+def as_json(value: Any) -> Response:
+    """Times are in UTC."""
+    text = orjson.dumps(value, default=str, option=orjson.OPT_NAIVE_UTC | orjson.OPT_UTC_Z)
+    return Response(text, media_type="application/json")
 
 
 def download(frame: DataFrame, name: str, output: str) -> Response:

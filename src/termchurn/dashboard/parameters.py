@@ -7,10 +7,10 @@ from pydantic import BeforeValidator
 
 from termchurn.errors import UsageError
 from termchurn.queries import choices
+from termchurn.queries.parameters import ROUTE_OFFSET, ROUTE_ROWS
 from termchurn.store import Store
 
-MAX_ROWS = 100_000
-MAX_OFFSET = 1_000_000
+MAX_ROWS = ROUTE_ROWS
 MAX_QUERY_CHARACTERS = 4_000
 MAX_TEXT_CHARACTERS = 100_000
 PAGE_ROWS = 50
@@ -21,14 +21,19 @@ class NoStoreError(UsageError):
 
 
 def _store(
-    request: Request, run: Annotated[str, Query(description="A kept run's id. By default, the newest.")] = ""
+    request: Request,
+    run: Annotated[str, Query(description="A kept run's id. By default, the newest.")] = "",
+    where: Annotated[
+        str,
+        Query(max_length=MAX_QUERY_CHARACTERS, description="Only the documents that meet this SQL condition."),
+    ] = "",
 ) -> Store:
     store: Store = request.app.state.pinned_store(run) if run else request.app.state.store
     try:
         request.state.info = store.info().row(0, named=True)
     except UsageError as problem:
         raise (problem if run else NoStoreError(str(problem))) from None
-    return store
+    return store.where(where, confined=True) if where.strip() else store
 
 
 def _blank_is_none(value: Any) -> Any:
@@ -36,12 +41,10 @@ def _blank_is_none(value: Any) -> Any:
     return None if value == "" else value
 
 
-_OPTIONAL = BeforeValidator(_blank_is_none)
+BLANK_IS_NONE = BeforeValidator(_blank_is_none)
 
 OpenStore = Annotated[Store, Depends(_store)]
-Limit = Annotated[int, Query(ge=1, le=MAX_ROWS, description="The most rows to give.")]
-Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="Rows to pass over.")]
-Page = Annotated[int, Query(ge=1, le=MAX_OFFSET // PAGE_ROWS)]
+Page = Annotated[int, Query(ge=1, le=ROUTE_OFFSET // PAGE_ROWS)]
 Output = Annotated[Literal["json", "csv", "jsonl"], Query(description="`csv` and `jsonl` download the rows.")]
 
 Typed = Annotated[
@@ -50,13 +53,11 @@ Typed = Annotated[
 Contains = Annotated[
     str, Query(max_length=MAX_QUERY_CHARACTERS, description="Only those that hold these words, side by side.")
 ]
-Length = Annotated[int | None, Query(ge=1, description="Only those of this many tokens."), _OPTIONAL]
+Length = Annotated[int | None, Query(ge=1, description="Only those of this many tokens."), BLANK_IS_NONE]
 MinTf = Annotated[
-    int | None, Query(ge=1, description="Only words this frequent. By default, chosen for the corpus."), _OPTIONAL
+    int | None, Query(ge=1, description="Only words this frequent. By default, chosen for the corpus."), BLANK_IS_NONE
 ]
 Measure = Annotated[choices.Measure, Query(description="What to rank by.")]
 Unit = Annotated[choices.Unit, Query(description="Count documents, or occurrences.")]
 Order = Annotated[Literal["specific", "generic"], Query(description="Which end of the ranking comes first.")]
 Direction = Annotated[choices.Direction, Query(description="Which changes to list.")]
-Numbers = Annotated[bool, Query(description="Also bare numbers and dates.")]
-Fragments = Annotated[bool, Query(description="Do not fold fragments into longer phrases.")]

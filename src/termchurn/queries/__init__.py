@@ -1,4 +1,4 @@
-"""The queries that `Store` and the command line share. Each takes a `Snapshot` and gives `Rows`.
+"""The questions that a store answers. declaring.py says how to add one.
 
 What `top`, `entropy` and `sql` use imports no Polars, NumPy or Arrow, so that those commands answer at once.
 """

@@ -1,4 +1,4 @@
-"""The fixed choices of queries. The CLI's help lists them, so this imports nothing heavy."""
+"""The fixed choices of questions, which the dashboard's pages offer too."""
 
 from typing import Literal
 

@@ -1,40 +1,56 @@
 """What sets one group apart from others, and one run from another."""
 
 import difflib
+import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import duckdb
 import pyarrow as pa
 
 from termchurn.errors import UsageError
 from termchurn.queries import folding
-from termchurn.queries.arguments import choice, encodable, page
-from termchurn.queries.choices import Direction, Unit
+from termchurn.queries.arguments import encodable, page
+from termchurn.queries.choices import Unit
+from termchurn.queries.declaring import Job, question
 from termchurn.queries.folding import Finding
+from termchurn.queries.grouping import groups
 from termchurn.queries.history import Change
-from termchurn.queries.rankings import groups
+from termchurn.queries.parameters import Argument, Limit, Offset, Option
 from termchurn.queries.rows import Rows, statement
-from termchurn.queries.snapshot import Snapshot
+from termchurn.queries.snapshot import Snapshot, remembered
 
 SIZES = {"df": "documents", "tf": "tokens"}
 
 FIRST_CANDIDATES = 3000
 
 _ONLY_FOR_FOLDING = ["scored", "other_scored", "totals", "is_higher"]
+_PAIRING = threading.Lock()
+
+SCORES = {"log_likelihood": float, "log_ratio": float}
+
+By = Annotated[Unit, Option("Count documents, or occurrences.")]
+Numbers = Annotated[bool, Option("Do not hide bare numbers and dates.")]
+Fragments = Annotated[bool, Option("Do not fold fragments into longer phrases.")]
 
 
+@question(
+    Job.COMPARE,
+    {"ngram": str, "n": int, "count": int, "other_count": int} | SCORES,
+    [{"group": "Republican", "against": "Democratic"}],
+)
 def keyness(
     snapshot: Snapshot,
-    group: str,
-    against: str | None = None,
-    by: str = "df",
-    limit: int = 20,
-    offset: int = 0,
-    numbers: bool = False,
-    fragments: bool = False,
+    group: Annotated[str, Argument("The group to describe.", "GROUP")],
+    against: Annotated[str | None, Option("The group to compare it with. By default, all the others.", "GROUP")] = None,
+    by: By = "df",
+    limit: Limit = 20,
+    offset: Offset = 0,
+    numbers: Numbers = False,
+    fragments: Fragments = False,
 ) -> Rows:
-    unit = _unit(by)
+    """Rank the n-grams that are typical of a group."""
+    unit = SIZES[by]
     sizes = {row["group_name"]: row[unit] for row in groups(snapshot).records()}
     group, against = _group(sizes, group), None if against is None else _group(sizes, against)
     if group == against or len(sizes) < 2:
@@ -59,8 +75,7 @@ def diff(
     numbers: bool = False,
     fragments: bool = False,
 ) -> Rows:
-    old, new, unit = change.old, change.new, _unit(by)
-    choice("direction", direction, Direction)
+    old, new, unit = change.old, change.new, SIZES[by]
     shortest, longest = change.lengths
     parameters = {"by": by, "shortest": shortest, "longest": longest, "only_added": change.only_added}
     for name, run in (("old", old), ("new", new)):
@@ -68,19 +83,21 @@ def diff(
 
     def candidates(most: int | None) -> pa.Table:
         # Pairing every n-gram of two runs takes seconds, so the usual question is answered once.
-        remembered = new.memo if most == FIRST_CANDIDATES else {}
-        if (key := ("diff", old.run["run_id"], by, direction)) not in remembered:
-            with change.connect() as both:
-                counts = both.sql(statement("diff_counts"), params=parameters)
-                size = new.run[unit] - old.run[unit] * change.only_added
-                remembered[key] = _contrast(both, counts, size, old.run[unit], direction, most)
-        return remembered[key]
+        known = _first_changes(new) if most == FIRST_CANDIDATES else {}
+        with _PAIRING:
+            if (key := (old.run["run_id"], by, direction)) not in known:
+                with change.connect() as both:
+                    counts = both.sql(statement("diff_counts"), params=parameters)
+                    size = new.run[unit] - old.run[unit] * change.only_added
+                    known[key] = _contrast(both, counts, size, old.run[unit], direction, most)
+        return known[key]
 
     return _ranking(new, candidates, longest, numbers, fragments, **page(limit, offset))
 
 
-def _unit(by: str) -> str:
-    return SIZES[choice("by", by, Unit)]
+@remembered
+def _first_changes(new: Snapshot) -> dict[tuple[str, str, str], pa.Table]:
+    return {}
 
 
 def _group(sizes: dict[str, int], name: Any) -> str:

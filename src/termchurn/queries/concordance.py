@@ -1,6 +1,7 @@
 """A phrase's occurrences in context, from the store's shards."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import duckdb
 import pyarrow as pa
@@ -9,9 +10,11 @@ from termchurn.cache import is_intact
 from termchurn.corpus.occurrences import Occurrences
 from termchurn.corpus.shards import Shard
 from termchurn.errors import UsageError
-from termchurn.queries.arguments import count, page, typed_segments
+from termchurn.queries.arguments import page, typed_segments
+from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.parameters import Limit, Offset, Option, Phrase
 from termchurn.queries.rows import Rows, statement
-from termchurn.queries.snapshot import Snapshot
+from termchurn.queries.snapshot import Snapshot, remembered
 
 WIDEST_CONTEXT = 1000
 TOKENS_AT_ONCE = 1_000_000
@@ -20,10 +23,22 @@ _TEXTS = dict.fromkeys(("left", "match", "right"), pa.large_string())
 _SCHEMA = pa.schema({"doc_id": pa.int64(), "position": pa.int64(), **_TEXTS})
 
 
-def kwic(snapshot: Snapshot, phrase: str, limit: int = 20, offset: int = 0, context: int = 8) -> Rows:
+@question(
+    Job.SEARCH,
+    {"id": str, "path": str, "line": int, "left": str, "match": str, "right": str},
+    [{"phrase": "panama canal", "context": 4}],
+    layout=Layout(first=["left", "match", "right"], flush_right=["left"], cells={"path": "parse_filename(path)"}),
+)
+def kwic(
+    snapshot: Snapshot,
+    phrase: Phrase,
+    limit: Limit = 20,
+    offset: Offset = 0,
+    context: Annotated[int, Option("Tokens on each side.", most=WIDEST_CONTEXT, route_range=(0, 30))] = 8,
+) -> Rows:
+    """Show a phrase's occurrences in context. A | stands for a break."""
     if not (segments := typed_segments(snapshot, phrase)):
         raise UsageError(f"{phrase!r} has no word to look for.")
-    context = count("context", context, most=WIDEST_CONTEXT)
     rows_at_once = 1 + TOKENS_AT_ONCE // (2 * context + sum(map(len, segments)))
     found = _occurrences(snapshot, segments, **page(limit, offset))
     cursor = snapshot.cursor()
@@ -61,11 +76,15 @@ def _occurrences(
         passed += len(found)
 
 
+@remembered
+def _is_intact(snapshot: Snapshot, name: str) -> bool:
+    return is_intact(snapshot.folder.shards / name)
+
+
 def _shard(snapshot: Snapshot, name: str) -> Shard:
     path = snapshot.folder.shards / name
     try:
-        if snapshot.memo.get(("intact", name)) or is_intact(path):
-            snapshot.memo["intact", name] = True
+        if _is_intact(snapshot, name) or is_intact(path):
             return Shard.read(path)
     except OSError:
         pass

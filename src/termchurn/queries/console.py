@@ -20,10 +20,11 @@ import duckdb
 
 from termchurn.errors import UsageError
 from termchurn.queries import formats
-from termchurn.queries.arguments import count, encodable
+from termchurn.queries.arguments import encodable
 from termchurn.queries.rows import Rows, explaining_queries
-from termchurn.queries.snapshot import Snapshot, connect
+from termchurn.queries.snapshot import Snapshot, connect, remembered
 from termchurn.queries.statements import naming_flags, statements_of, without_final_semicolon
+from termchurn.settings import checked, parsing
 
 SECONDS = 10
 ROWS = 1000
@@ -48,7 +49,8 @@ def console(snapshot: Snapshot, query: str, seconds: float = SECONDS, max_rows: 
     query = without_final_semicolon(encodable(query))
     if [found.type for found in statements_of(snapshot.cursor(), query)] != [duckdb.StatementType.SELECT]:
         raise UsageError("The console runs one statement at a time, and only one that reads, such as SELECT.")
-    request = json.dumps({"query": query, "max_rows": count("max_rows", max_rows, 1), "seconds": seconds})
+    max_rows = checked("max_rows", max_rows, parsing.whole(1))
+    request = json.dumps({"query": query, "max_rows": max_rows, "seconds": seconds})
     with _take_process(snapshot) as process:
         try:
             output, _ = process.communicate(request + "\n", timeout=seconds)
@@ -64,13 +66,17 @@ def console(snapshot: Snapshot, query: str, seconds: float = SECONDS, max_rows: 
     raise UsageError(f"The query failed, most likely at the console's limit of {MEMORY_BYTES >> 30} GB of memory.")
 
 
+@remembered
+def _spares(snapshot: Snapshot) -> list[subprocess.Popen[str]]:
+    spares: list[subprocess.Popen[str]] = []
+    weakref.finalize(snapshot, _dismiss, spares)
+    return spares
+
+
 def _take_process(snapshot: Snapshot) -> subprocess.Popen[str]:
     """Starting one takes longer than most queries do, so the next is started now. It ends with the snapshot."""
     with _SPARES_LOCK:
-        if "console" not in snapshot.memo:
-            snapshot.memo["console"] = []
-            weakref.finalize(snapshot, _dismiss, snapshot.memo["console"])
-        spares = snapshot.memo["console"]
+        spares = _spares(snapshot)
         if not spares or spares[0].poll() is not None:
             _dismiss(spares)
             spares.append(_start(snapshot.path))

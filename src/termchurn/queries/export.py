@@ -2,18 +2,25 @@
 
 import os
 from pathlib import Path
-from typing import BinaryIO
+from typing import Annotated, BinaryIO
 
 from termchurn.errors import UsageError
 from termchurn.queries import formats
+from termchurn.queries.declaring import Job, question
+from termchurn.queries.parameters import Argument, FilePath
 from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot
 
 PARQUET_GROUP_ROWS = 250_000
 
 
-def export(snapshot: Snapshot, table: str, path: str | os.PathLike[str]) -> Path:
-    """The file appears only when it is whole."""
+@question(Job.EXPLORE, None, [{"table": "phrases", "path": "phrases.csv"}], route=False)
+def export(
+    snapshot: Snapshot,
+    table: Annotated[str, Argument("A table of the store.", "TABLE")],
+    path: Annotated[FilePath, Argument("The file, which appears only when it is whole.", "FILE")],
+) -> Path:
+    """Write a table to a .parquet, .csv or .jsonl file."""
     target = Path(path).expanduser().absolute()
     kind = target.suffix.lower().removeprefix(".")
     if kind != "parquet" and kind not in formats.WRITERS:

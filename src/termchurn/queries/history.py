@@ -1,17 +1,21 @@
 """The runs that a store keeps, and what changed between two of them."""
 
 import logging
+from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 import duckdb
 
 from termchurn.errors import TermchurnError, UsageError
 from termchurn.queries.arguments import page
+from termchurn.queries.declaring import Job, question
+from termchurn.queries.parameters import Limit, Offset
 from termchurn.queries.rows import Rows
-from termchurn.queries.snapshot import Snapshot, attach, connect, identity
+from termchurn.queries.snapshot import Snapshot, attach, connect, identity, remembered
 from termchurn.settings import READING, TOKENS, Settings, flag_name
 
-COLUMNS = ("run_id", "started_at", "finished_at", "documents", "tokens")
+COLUMNS = {"run_id": str, "started_at": datetime, "finished_at": datetime, "documents": int, "tokens": int}
 
 _CONTENTS = "SELECT path, digest, documents, tokens FROM source_files"
 _CHANGES_NO_COUNT = ("id_field", "on_error", "group_by", "date_format")
@@ -19,21 +23,26 @@ _CHANGES_NO_COUNT = ("id_field", "on_error", "group_by", "date_format")
 log = logging.getLogger("termchurn")
 
 
-def runs(snapshot: Snapshot, limit: int = 0, offset: int = 0) -> Rows:
+@question(Job.COMPARE, COLUMNS | {"current": bool})
+def runs(snapshot: Snapshot, limit: Limit = 0, offset: Offset = 0) -> Rows:
+    """List the runs that the store keeps, newest first."""
     if snapshot.identity != identity(snapshot.folder.current):
         snapshot = Snapshot(snapshot.folder)
     found = {snapshot.run["run_id"]: snapshot.run}
     for run_id in set(snapshot.folder.run_ids()) - found.keys():
         try:
-            if ("run", run_id) not in snapshot.memo:
-                snapshot.memo["run", run_id] = Snapshot(snapshot.folder, run_id).run
-            found[run_id] = snapshot.memo["run", run_id]
+            found[run_id] = _other_run(snapshot, run_id)
         except TermchurnError as problem:
             # A run that was pruned just now is no loss.
             if run_id in snapshot.folder.run_ids():
                 log.warning(f"Run {run_id} is left out. {problem}")
     described = [{column: run[column] for column in COLUMNS} for run in found.values()]
     return snapshot.rows("runs", runs=described, current=snapshot.run["run_id"], **page(limit, offset))
+
+
+@remembered
+def _other_run(snapshot: Snapshot, run_id: str) -> dict[str, Any]:
+    return Snapshot(snapshot.folder, run_id).run
 
 
 class Change:

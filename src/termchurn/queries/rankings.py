@@ -1,12 +1,14 @@
-"""N-grams, phrases and repeated passages."""
+"""N-grams and phrases."""
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 from termchurn.errors import UsageError
-from termchurn.queries.arguments import choice, count, frequencies, page, stored_length, typed_phrase
+from termchurn.queries.arguments import frequencies, page, stored_length, typed_phrase
 from termchurn.queries.choices import Measure
+from termchurn.queries.declaring import Job, question
+from termchurn.queries.parameters import Length, Limit, Offset, Option, Phrase
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
 
@@ -15,24 +17,30 @@ COMMON_WORD_TF = 50_000
 
 COMMONEST_FIRST = " etaoinsrhldcumfpgwybvk"
 
+COUNTS = {"ngram": str, "n": int, "tf": int, "df": int}
 
+Contains = Annotated[str | None, Option("Only those that hold these words, side by side.", "WORDS")]
+
+
+@question(Job.RANK, COUNTS | {"tfidf": float, "ridf": float}, [{"length": 3, "by": "df"}])
 def top(
     snapshot: Snapshot,
-    length: int | None = None,
-    by: str = "tfidf",
-    limit: int = 20,
-    offset: int = 0,
-    contains: str | None = None,
-    stop: bool = False,
-    whole: bool = False,
+    length: Length = None,
+    by: Annotated[Measure, Option("What to rank by.")] = "tfidf",
+    limit: Limit = 20,
+    offset: Offset = 0,
+    contains: Contains = None,
+    stop: Annotated[bool, Option("Also n-grams that are all stop words.")] = False,
+    whole: Annotated[bool, Option("Only single words and whole phrases.")] = False,
 ) -> Rows:
+    """Rank the n-grams."""
     if whole:
         snapshot.require("phrases")
     parameters: dict[str, Any] = page(limit, offset) | {
         "length": stored_length(snapshot, length),
-        "by": choice("by", by, Measure),
+        "by": by,
         "contains": typed_phrase(snapshot, contains) if contains else None,
-        "stop": bool(stop),
+        "stop": stop,
     }
 
     def ranking(least_tf: int) -> Rows:
@@ -56,16 +64,19 @@ def top(
     return ranking(1)
 
 
-def extensions(snapshot: Snapshot, phrase: str, limit: int = 10) -> Rows:
-    """The commonest longer n-grams that hold it: whole phrases, if the store has them."""
-    spelled, most = typed_phrase(snapshot, phrase), count("limit", limit)
-    if not spelled:
+@question(Job.SEARCH, COUNTS, [{"phrase": "national bank"}])
+def extensions(snapshot: Snapshot, phrase: Phrase, limit: Limit = 10, offset: Offset = 0) -> Rows:
+    """List the commonest longer phrases that hold a word or a phrase.
+
+    In a store without phrases, any n-grams stand in.
+    """
+    if not (spelled := typed_phrase(snapshot, phrase)):
         raise UsageError(f"{phrase!r} has no word to look for.")
     if "phrases" in snapshot.tables:
-        return snapshot.rows("extensions", phrase=spelled, clue=_clue(spelled), **page(most))
-    rows = top(snapshot, by="tf", limit=most and most + 1, contains=spelled)
+        return snapshot.rows("extensions", phrase=spelled, clue=_clue(spelled), **page(limit, offset))
+    rows = top(snapshot, by="tf", limit=limit and offset + limit + 1, contains=spelled)
     longer = [part.filter(f"n > {spelled.count(' ') + 1}").project("ngram, n, tf, df") for part in rows.parts]
-    return replace(rows, parts=[part.limit(most) if most else part for part in longer])
+    return replace(rows, parts=longer).page(limit, offset)
 
 
 def _clue(phrase: str) -> str:
@@ -90,9 +101,15 @@ def _ceiling(snapshot: Snapshot, by: str, tf: int) -> float:
     return {"tfidf": tf * math.log2(snapshot.run["documents"]), "tf": tf, "df": tf, "ridf": math.log2(tf)}[by]
 
 
+@question(
+    Job.RANK,
+    COUNTS | {"tfidf": float, "left_entropy": float | None, "right_entropy": float | None, "score": float, "rank": int},
+    [{"contains": "bank"}],
+)
 def phrases(
-    snapshot: Snapshot, length: int | None = None, contains: str | None = None, limit: int = 20, offset: int = 0
+    snapshot: Snapshot, length: Length = None, contains: Contains = None, limit: Limit = 20, offset: Offset = 0
 ) -> Rows:
+    """Rank the whole phrases, without fragments."""
     snapshot.require("phrases")
     return snapshot.rows(
         "phrases",
@@ -102,21 +119,13 @@ def phrases(
     )
 
 
-def repeats(snapshot: Snapshot, limit: int = 20, offset: int = 0) -> Rows:
-    snapshot.require("repeats")
-    return snapshot.rows("repeats", **page(limit, offset))
+@question(
+    Job.SEARCH, COUNTS | {"idf": float, "tfidf": float, "ridf": float, "is_stop": bool}, [{"phrase": "civil war"}]
+)
+def ngram(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset = 0) -> Rows:
+    """Give an n-gram's counts and scores.
 
-
-def ngram(snapshot: Snapshot, phrase: str) -> Rows:
+    One that is under the cut-off has no row.
+    """
     spelled = typed_phrase(snapshot, phrase)
-    return snapshot.rows("ngram", ngram=spelled, n=spelled.count(" ") + 1)
-
-
-def groups(snapshot: Snapshot, limit: int = 0) -> Rows:
-    snapshot.require("groups")
-    return snapshot.rows("groups", **page(limit))
-
-
-def by_group(snapshot: Snapshot, phrase: str) -> Rows:
-    snapshot.require("groups")
-    return snapshot.rows("by_group", ngram=typed_phrase(snapshot, phrase))
+    return snapshot.rows("ngram", ngram=spelled, n=spelled.count(" ") + 1).page(limit, offset)

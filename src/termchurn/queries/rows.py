@@ -1,9 +1,9 @@
 """The result of a query, which is computed as it is read."""
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 BATCH_ROWS = 10_000
+_ALL_ROWS = 2**61
 
 
 @functools.cache
@@ -26,12 +27,16 @@ def statement(name: str) -> str:
 class Rows:
     """`parts` are one or more relations of `cursor` with the same columns, and may be a generator.
 
-    `owner` is whatever must outlive the cursor.
+    `owner` is whatever must outlive the cursor. `notes` tell the user something about the rows, and a generator may
+    add to them. `beside` has further fields for the route's JSON. `appendix` gives what follows the table form.
     """
 
     cursor: duckdb.DuckDBPyConnection
     parts: Iterable[duckdb.DuckDBPyRelation]
     owner: object = None
+    notes: list[str] = field(default_factory=list)
+    beside: dict[str, Any] = field(default_factory=dict)
+    appendix: "Callable[[], Iterable[str | Rows]]" = tuple
 
     def frame(self) -> "pl.DataFrame":
         import polars as pl
@@ -42,11 +47,16 @@ class Rows:
         return [dict(zip(part.columns, row, strict=True)) for part in self.parts for row in part.fetchall()]
 
     def project(self, columns: str) -> "Rows":
-        return Rows(self.cursor, (part.project(columns) for part in self.parts), self.owner)
+        return replace(self, parts=(part.project(columns) for part in self.parts))
+
+    def page(self, limit: int, offset: int) -> "Rows":
+        """For one ordered part whose statement has no LIMIT of its own."""
+        [part] = self.parts
+        return replace(self, parts=[part.limit(limit or _ALL_ROWS, offset) if limit or offset else part])
 
     def held(self) -> "Rows":
         """The same rows, computed once to be read more than once."""
-        return Rows(self.cursor, [part.materialize() for part in self.parts], self.owner)
+        return replace(self, parts=[part.materialize() for part in self.parts])
 
     def stream(self, relation: duckdb.DuckDBPyRelation) -> Iterator[Sequence[tuple[Any, ...]]]:
         """The rows of a part, or of a relation made from one, a batch at a time."""

@@ -1,12 +1,15 @@
 """One run's database, open for reading."""
 
+import functools
 import json
 import os
 import tempfile
+import threading
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import duckdb
 
@@ -14,6 +17,12 @@ from termchurn.errors import TransientError, UsageError
 from termchurn.folder import StoreFolder, require_known_format
 from termchurn.queries.rows import Rows, statement
 from termchurn.settings import TOKENS, Settings
+
+if TYPE_CHECKING:
+    from termchurn.native import I64
+
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
 
 # The tables that a store may lack, and how to get them.
 OPTIONAL_TABLES = {
@@ -93,18 +102,26 @@ def _using(connection: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyC
 
 
 class Snapshot:
-    """It stays whole when its file is replaced or pruned. Threads may share it: each query has its own cursor."""
+    """It stays whole when its file is replaced or pruned. Threads may share it: each query has its own cursor.
+
+    For a slice, `whole` is the snapshot of the run itself, and `doc_ids` are the slice's documents, in order.
+    """
+
+    doc_ids: "I64 | None" = None
 
     def __init__(self, folder: StoreFolder, run: str | None = None) -> None:
         self.folder, self.path = folder, locate(folder, run)
         self.identity = identity(self.path)
         self._connection = connect(self.path)
-        # What is slow to work out, and cannot change.
-        self.memo: dict[Any, Any] = {}
+        self._remembered: dict[Hashable, _Slot] = {}
         [self.run] = self.rows("info").records()
         self.recorded: dict[str, Any] = Settings.completed(json.loads(self.run["settings"]))
         if run not in (None, self.run["run_id"]):
             raise UsageError(f"{folder.path} has no run {run!r}. `termchurn runs` lists those that it keeps.")
+
+    @property
+    def whole(self) -> "Snapshot":
+        return self
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
         return _using(self._connection.cursor(), "store")
@@ -129,3 +146,25 @@ class Snapshot:
     def require(self, table: str) -> None:
         if table in OPTIONAL_TABLES and table not in self.tables:
             raise UsageError(f"This store has no {table}. Run termchurn again {OPTIONAL_TABLES[table]}.")
+
+
+class _Slot:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.values: list[Any] = []
+
+
+def remembered(
+    function: Callable[Concatenate[Snapshot, Arguments], Value],
+) -> Callable[Concatenate[Snapshot, Arguments], Value]:
+    """Keep each result for as long as the snapshot lives. Threads that want the same one wait for the first."""
+
+    @functools.wraps(function)
+    def recall(snapshot: Snapshot, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
+        slot = snapshot._remembered.setdefault((function, args, *kwargs.items()), _Slot())
+        with slot.lock:
+            if not slot.values:
+                slot.values.append(function(snapshot, *args, **kwargs))
+            return slot.values[0]
+
+    return recall

@@ -3,17 +3,36 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any
 
 import duckdb
 
 from termchurn.errors import UsageError
-from termchurn.queries.arguments import count, encodable
+from termchurn.queries.arguments import encodable
+from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.parameters import Argument, Limit, Offset
 from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot, connect
 
 
-def sql(snapshot: Snapshot, query: str, parameters: Any = None, limit: int = 0) -> Rows:
+@question(
+    Job.EXPLORE,
+    {},
+    [{"query": "SHOW TABLES"}, {"query": "SELECT word, entropy FROM words WHERE tf > 1000"}],
+    layout=Layout(rounded=False),
+    route=False,
+)
+def sql(
+    snapshot: Snapshot,
+    query: Annotated[str, Argument("A - is read from standard input.", "QUERY", stdin=True)],
+    parameters: Any = None,
+    limit: Limit = 0,
+    offset: Offset = 0,
+) -> Rows:
+    """Ask the store in DuckDB's SQL.
+
+    The store is read-only, and the query may use your files.
+    """
     cursor = snapshot.cursor()
     query = without_final_semicolon(encodable(query))
     if any(found.type != duckdb.StatementType.SELECT for found in statements_of(cursor, query)):
@@ -21,7 +40,7 @@ def sql(snapshot: Snapshot, query: str, parameters: Any = None, limit: int = 0) 
         cursor = connect(snapshot.path)
     with naming_flags(snapshot):
         relation = cursor.sql(query, params=parameters)
-    return Rows(cursor, [relation.limit(int(limit)) if count("limit", limit) else relation], snapshot)
+    return Rows(cursor, [relation], snapshot).page(limit, offset)
 
 
 def statements_of(cursor: duckdb.DuckDBPyConnection, query: str) -> list[duckdb.Statement]:

@@ -4,7 +4,7 @@ import logging
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import duckdb
 import numpy as np
@@ -14,9 +14,10 @@ from termchurn.bounds import Bounds
 from termchurn.corpus.maker import ShardMaker
 from termchurn.corpus.shards import Shard
 from termchurn.corpus.splits import Split, read_batches, split_files
-from termchurn.errors import UsageError
 from termchurn.queries.arguments import page
 from termchurn.queries.candidates import candidates
+from termchurn.queries.declaring import Job, question
+from termchurn.queries.parameters import Inputs, Offset, Option
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
 from termchurn.settings import TAG_SETTINGS, TOKENS, Settings
@@ -30,13 +31,27 @@ _NO_TAGS = "SELECT '' AS id, '' AS tag, 0::DOUBLE AS score LIMIT 0"
 log = logging.getLogger("termchurn")
 
 
-def tag(snapshot: Snapshot, inputs: Any, limit: int = 10, **reading: Any) -> Rows:
-    if unknown := sorted(reading.keys() - set(TAG_SETTINGS)):
-        raise UsageError(f"tag has no setting {unknown[0]!r}. It takes: limit, {', '.join(TAG_SETTINGS)}.")
+@question(
+    Job.APPLY,
+    {"id": str, "tag": str, "score": float},
+    [{"inputs": ["new-tickets.csv"], "text_field": "body", "limit": 5}],
+    settings=TAG_SETTINGS,
+)
+def tag(
+    snapshot: Snapshot,
+    inputs: Inputs,
+    limit: Annotated[int, Option("The most tags of each document; 0 for all.", "K", route_range=(1, 1000))] = 10,
+    offset: Offset = 0,
+    **reading: Any,
+) -> Rows:
+    """Find the best keyphrases of each document, whether or not the store has seen it.
+
+    An INPUT is read as `run` reads it. The tokeniser is the store's, and by default so are --markup and --ignore.
+    """
     inherited = snapshot.tokenization.as_dict(TOKENS) | {name: snapshot.recorded[name] for name in ("markup", "ignore")}
     given = {name: value for name, value in reading.items() if value is not None}
     settings = Settings(**inherited | given, store=str(snapshot.folder.path))
-    most, cursor = page(limit)["limit"], snapshot.cursor()
+    cursor = snapshot.cursor()
 
     def parts() -> Iterator[duckdb.DuckDBPyRelation]:
         identified = 0
@@ -45,7 +60,7 @@ def tag(snapshot: Snapshot, inputs: Any, limit: int = 10, **reading: Any) -> Row
             for file, line, reason in zip(shard.reject_files, shard.reject_lines, shard.reject_reasons, strict=True):
                 log.warning("Skipped %s, line %d: %s", split[file].name, line, reason)
             if len(shard.ends):
-                yield _tags(cursor, shard, split, snapshot.recorded["window"], most)
+                yield _tags(cursor, shard, split, snapshot.recorded["window"], page(limit, offset))
         warn_if_no_ids(identified, settings)
         yield cursor.sql(_NO_TAGS)
 
@@ -62,7 +77,7 @@ def _shards(inputs: Any, settings: Settings) -> Iterator[tuple[Shard, Split]]:
 
 
 def _tags(
-    cursor: duckdb.DuckDBPyConnection, shard: Shard, split: Split, window: int, limit: int | None
+    cursor: duckdb.DuckDBPyConnection, shard: Shard, split: Split, window: int, paging: dict[str, Any]
 ) -> duckdb.DuckDBPyRelation:
     cursor.register(
         "vocabulary", pa.table({"token": np.arange(len(shard.words), dtype=np.uint32), "word": shard.words})
@@ -73,4 +88,4 @@ def _tags(
     cursor.register("tag_words", words)
     cursor.register("tagged", pa.table({"document": np.arange(len(ids)), "id": ids, "length": shard.lengths}))
     cursor.register("candidates", candidates(shard, words["is_content"].to_numpy()))
-    return cursor.sql(statement("tag"), params={"limit": limit})
+    return cursor.sql(statement("tag"), params=paging)

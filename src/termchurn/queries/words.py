@@ -1,53 +1,89 @@
 """Words and their context entropy."""
 
 import math
-from collections.abc import Iterable
+from typing import Annotated, Literal
 
 from termchurn.errors import UsageError
-from termchurn.queries.arguments import count, page, typed_phrase, typed_tokens
+from termchurn.queries.arguments import each_text, page, typed_phrase, typed_tokens
+from termchurn.queries.declaring import Job, question
+from termchurn.queries.parameters import Argument, Limit, Offset, Option, OptionalLimit, Texts
 from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot
 
 BITS_PER_BIN = 0.25
 
+Words = Annotated[Texts, Argument("Words, which are tokenised as the corpus was.", "WORD", route_name="q")]
+Word = Annotated[str, Argument("A word, which is tokenised as the corpus was.", "WORD", route_name="q")]
+MinTf = Annotated[int | None, Option("Fewest occurrences.  [default: 50; less in a small corpus]", "K")]
+
 
 def least_tf(snapshot: Snapshot, min_tf: int | None) -> int:
     """A rare word has few neighbours, and so a low entropy whatever it means."""
     if min_tf is not None:
-        return count("min_tf", min_tf)
+        return min_tf
     return max(2, min(50, math.isqrt(snapshot.run["tokens"]) // 20))
 
 
+@question(
+    Job.RANK,
+    {"word": str, "tf": int, "df": int} | dict.fromkeys(("entropy", "left_entropy", "right_entropy"), float | None),
+    [{"words": ["the", "tariff"]}, {"specific": True, "min_tf": 100}],
+)
 def entropy(
     snapshot: Snapshot,
-    words: str | Iterable[str] = (),
-    specific: bool = False,
-    generic: bool = False,
-    min_tf: int | None = None,
-    limit: int | None = None,
-    offset: int = 0,
+    words: Words = (),
+    specific: Annotated[bool, Option("List the words of lowest entropy.")] = False,
+    generic: Annotated[bool, Option("List the words of highest entropy.")] = False,
+    min_tf: MinTf = None,
+    limit: OptionalLimit = None,
+    offset: Offset = 0,
 ) -> Rows:
-    texts = [words] if isinstance(words, str) else list(words)
-    if bool(texts) + bool(specific) + bool(generic) != 1:
+    """Show how varied the neighbours of words are, in bits.
+
+    It lists the words that are given, or by default 20 of a ranking.
+    """
+    texts = each_text(words)
+    if bool(texts) + specific + generic != 1:
         raise UsageError("Give one of: some words, --specific, or --generic.")
     if texts:
         tokens = [token for text in texts for token in typed_tokens(snapshot, text)]
         return snapshot.rows("entropy_of_words", words=tokens, **page(limit or 0, offset))
     return snapshot.rows(
         "entropy_ranking",
-        generic=bool(generic),
+        generic=generic,
         least_tf=least_tf(snapshot, min_tf),
         **page(20 if limit is None else limit, offset),
     )
 
 
-def neighbors(snapshot: Snapshot, word: str) -> Rows:
-    return snapshot.rows("neighbors", word=typed_phrase(snapshot, word))
+@entropy.serve
+def entropy_by_order(
+    snapshot: Snapshot,
+    words: Words = (),
+    order: Annotated[Literal["specific", "generic"], Option("Which end of the ranking comes first.")] = "specific",
+    min_tf: MinTf = None,
+    limit: OptionalLimit = None,
+    offset: Offset = 0,
+) -> Rows:
+    """The context entropy of the words of `q` or, without it, a ranking of all words."""
+    ranking = None if words else order
+    return entropy(snapshot, words, ranking == "specific", ranking == "generic", min_tf, limit, offset)
 
 
-def entropy_histogram(snapshot: Snapshot, min_tf: int | None = None) -> Rows:
-    return snapshot.rows("entropy_histogram", least_tf=least_tf(snapshot, min_tf), width=BITS_PER_BIN)
+@question(Job.SEARCH, {"neighbor": str, "count": int, "left_count": int, "right_count": int}, [{"word": "tariff"}])
+def neighbors(snapshot: Snapshot, word: Word, limit: Limit = 0, offset: Offset = 0) -> Rows:
+    """List a word's 20 most frequent neighbours."""
+    return snapshot.rows("neighbors", word=typed_phrase(snapshot, word)).page(limit, offset)
 
 
-def word_map(snapshot: Snapshot, limit: int = 2000) -> Rows:
-    return snapshot.rows("word_map", limit=page(limit)["limit"])
+@question(Job.EXPLORE, {"from": float, "to": float, "words": int})
+def entropy_histogram(snapshot: Snapshot, min_tf: MinTf = None, limit: Limit = 0, offset: Offset = 0) -> Rows:
+    """Count the words in each quarter of a bit of entropy."""
+    bins = snapshot.rows("entropy_histogram", least_tf=least_tf(snapshot, min_tf), width=BITS_PER_BIN)
+    return bins.page(limit, offset)
+
+
+@question(Job.EXPLORE, {"word": str, "tf": int, "entropy": float, "is_stop": bool}, [{"limit": 50}])
+def word_map(snapshot: Snapshot, limit: Limit = 2000, offset: Offset = 0) -> Rows:
+    """Sample the words of all frequencies, repeatably."""
+    return snapshot.rows("word_map", **page(limit, offset))

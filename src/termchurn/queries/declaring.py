@@ -1,0 +1,117 @@
+"""A question is declared once, here. Its command, `Store` method, route and reference text all follow from that."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Annotated, Any, Concatenate, Generic, ParamSpec, TypeVar, get_args, get_origin
+
+from termchurn.errors import UsageError
+from termchurn.queries.catalog import Job
+from termchurn.queries.parameters import Parameter, Where
+from termchurn.queries.snapshot import Snapshot
+
+__all__ = ["WHERE", "Job", "Layout", "Question", "question"]
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result", covariant=True)
+
+# Every question takes it, and sees only the slice that it picks.
+WHERE = inspect.Parameter("where", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Where)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How the table form sets the columns. `cells` has SQL for those that it shortens."""
+
+    first: Sequence[str] = ()
+    flush_right: Sequence[str] = ()
+    cells: Mapping[str, str] = field(default_factory=dict)
+    rounded: bool = True
+
+
+@dataclass
+class Question(Generic[Arguments, Result]):
+    """A function of a snapshot. Calling the question checks the arguments, and calls the function."""
+
+    function: Callable[Concatenate[Snapshot, Arguments], Result]
+    job: Job
+    columns: Mapping[str, Any] | None
+    examples: Sequence[Mapping[str, Any]]
+    beside: Mapping[str, Any]
+    layout: Layout
+    settings: Sequence[str]
+    route: bool
+    costly: bool
+    served: "Question | None" = None
+
+    def __call__(self, snapshot: Snapshot, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if unknown := self.settings and sorted(kwargs.keys() - {*self.signature.parameters, *self.settings}):
+            raise UsageError(
+                f"{self.function.__name__} has no setting {unknown[0]!r}. It takes: {', '.join(self.settings)}."
+            )
+        given = self.signature.bind(snapshot, *args, **kwargs)
+        for parameter in self.parameters:
+            if parameter.name in given.arguments:
+                given.arguments[parameter.name] = parameter.checked(given.arguments[parameter.name])
+        return self.function(*given.args, **given.kwargs)
+
+    def serve(self, function: Callable[..., Any]) -> "Question":
+        """Decorates the function that answers the route, where that has other parameters than the method."""
+        self.served = replace(self, function=function)
+        return self.served
+
+    @property
+    def help(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.function)
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        """Those that are described, and so have a flag or an argument."""
+        declared = [*self.signature.parameters.values(), WHERE]
+        return [Parameter.of(each) for each in declared if get_origin(each.annotation) is Annotated]
+
+    @property
+    def reads_inputs(self) -> bool:
+        return any(parameter.kind is Any for parameter in self.parameters)
+
+    @property
+    def takes_document(self) -> bool:
+        """Whether it asks about input documents, which its route then takes one of."""
+        return self.parameters[0].kind is Any
+
+    @property
+    def may_give_text(self) -> bool:
+        return str in get_args(self.signature.return_annotation)
+
+
+def question(
+    job: Job,
+    columns: Mapping[str, Any] | None,
+    examples: Sequence[Mapping[str, Any]] = ({},),
+    *,
+    beside: Mapping[str, Any] | None = None,
+    layout: Layout | None = None,
+    settings: Sequence[str] = (),
+    route: bool = True,
+    costly: bool = False,
+) -> Callable[[Callable[Concatenate[Snapshot, Arguments], Result]], Question[Arguments, Result]]:
+    """Declare a function as a question. Its name and its docstring are public.
+
+    It returns `Rows`, or text to print instead of them, or the `Path` that it wrote.
+
+    job: written as `Job.NAME`, for the catalog to read.
+    columns: the type of each column that it gives by default. Flags and the store may change them. None: no listing.
+    examples: arguments, for the help. The first is the route's example too, and works on the demo store.
+    beside: the types of `Rows.beside`.
+    settings: the settings of a run that its `**keywords` take. They become flags, and no route takes them.
+    route: False for what writes files.
+    costly: requests for it take turns, as the console's do.
+    """
+    return lambda function: Question(
+        function, job, columns, examples, beside or {}, layout or Layout(), settings, route, costly
+    )
