@@ -9,9 +9,6 @@ from contextlib import contextmanager
 
 PR_SET_PDEATHSIG = 1
 
-# Looked up now, since a child must do as little as it can between fork and exec.
-_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
-
 
 @contextmanager
 def loading() -> Iterator[None]:
@@ -24,7 +21,8 @@ def loading() -> Iterator[None]:
         gc.enable()
 
 
-def end_with_parent() -> None:
-    """Have Linux terminate this process when its parent ends, even by SIGKILL. Elsewhere, do nothing."""
-    if _prctl:
-        _prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+def end_with_launcher() -> None:
+    """End without a traceback when the launcher interrupts this rank and, on Linux, also when it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)

@@ -3,14 +3,13 @@
 import importlib
 import logging
 import os
-import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
-from collections import deque
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,66 +19,82 @@ from termchurn import errors
 from termchurn.compute import events
 from termchurn.compute.budget import TooLittleMemory
 from termchurn.compute.job import Job, save
-from termchurn.compute.lifetime import end_with_parent
+from termchurn.pipeline import environment, resources
+from termchurn.pipeline.environment import LOCAL_ENVIRONMENT
+from termchurn.pipeline.post_mortem import PostMortem
 from termchurn.pipeline.run import Progress
+
+__all__ = ["LOCAL_ENVIRONMENT", "LOCAL_MPIEXEC", "launch"]
 
 SECONDS_TO_END = 5
 
-# The lines of mpiexec's report of a dead rank that say nothing about it.
-BANNER = re.compile("CLEANING UP|YOU CAN IGNORE|This typically refers|Please see the FAQ")
-
-RANK_ENVIRONMENT = {
-    # Each library would start a thread for every core, in every rank.
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "ARROW_IO_THREADS", "POLARS_MAX_THREADS"), "1"),
-    "PYTHONFAULTHANDLER": "1",
-    # Fresh pages are slow, so have one allocator, and let it use the buffers of a batch again for the next.
-    "ARROW_DEFAULT_MEMORY_POOL": "system",
-    "MALLOC_MMAP_THRESHOLD_": str(20 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(40 << 20),
-}
-# On one host a run needs no network. Unlike plain mpiexec, this one listens on no port, and then nor do the ranks.
+# Unlike plain mpiexec, this one listens on no port.
 LOCAL_MPIEXEC = "mpiexec.gforker"
-LOCAL_ENVIRONMENT = {"UCX_TLS": "self,sm", "MPIEXEC_STDOUTBUF": "line"}
+
+# Ends a process group when its input closes, as it does if this process is killed. A parent-death signal would have to
+# be asked for between fork and exec, which can deadlock in a process that has threads.
+WATCHDOG = ["/bin/sh", "-c", 'read -r line; kill -s TERM -- "-$1"', "termchurn-watchdog"]
 
 log = logging.getLogger("termchurn")
 
 
 def launch(job: Job, progress: Progress) -> None:
-    """Run the MPI stage to its end, or raise what stopped it."""
+    """Run the MPI stage to its end, or raise what stopped it. Any thread may call this."""
     job_path = job.work_folder / "job.pickle"
     save(job, job_path)
+    ranks = job.workers + 1
     launcher = shlex.split(job.settings.launcher) if job.settings.launcher else [_bundled_mpiexec()]
-    command = [*launcher, "-n", str(job.workers + 1), sys.executable, "-P", "-m", "termchurn.compute", str(job_path)]
+    name = Path(launcher[0]).name
+    if is_local := name == LOCAL_MPIEXEC:
+        resources.make_room_for(ranks)
+        variables, prefix = environment.for_local_launcher(), []
+    else:
+        variables, prefix = environment.for_site_launcher(), environment.command_prefix()
+    command = [*launcher, "-n", str(ranks), *prefix, sys.executable, "-P", "-m", "termchurn.compute", str(job_path)]
+
+    post_mortem = PostMortem(ranks)
+    with _running(command, variables) as process:
+        is_done = _listen(process.stdout or (), progress, post_mortem)
+        if is_done and is_local:
+            # The local launcher may spin for two seconds after its ranks have ended.
+            psutil.wait_procs(psutil.Process(process.pid).children(), SECONDS_TO_END)
+            process.kill()
+        process.communicate()
+    if not is_done:
+        raise post_mortem.error(name, process.returncode)
+
+
+@contextmanager
+def _running(command: list[str], variables: dict[str, str]) -> Iterator[subprocess.Popen[str]]:
+    """A process in a group of its own, which ends with this block, or with this process."""
     try:
         process = subprocess.Popen(
             command,
-            env={**({} if job.settings.launcher else LOCAL_ENVIRONMENT), **os.environ, **RANK_ENVIRONMENT},
+            # Found on this process's PATH, which `variables` may lack.
+            executable=shutil.which(command[0]),
+            env=variables,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
             start_new_session=True,
-            preexec_fn=end_with_parent,
         )
     except OSError as problem:
-        raise errors.UsageError(f"Cannot start {launcher[0]}: {problem.strerror}. Check --launcher.") from None
-    with process:
-        try:
-            is_done, last_words = _listen(process.stdout or (), progress)
-            if is_done and not job.settings.launcher:
-                # The local launcher may spin for two seconds after its ranks have ended.
-                psutil.wait_procs(psutil.Process(process.pid).children(), SECONDS_TO_END)
-                process.kill()
-            process.communicate()
-        finally:
-            _end(process)
-    if not is_done:
-        raise errors.TransientError(
-            f"A rank was killed, or the launcher failed (exit status {process.returncode}). The store is unchanged. "
-            "If the system ran out of memory, give a lower --memory; otherwise run it again."
-            + (" A launcher of another MPI needs MPI4PY_LIBMPI set to its library." if job.settings.launcher else "")
-            + "".join(f"\n  {line}" for line in last_words)
-        )
+        raise errors.UsageError(f"Cannot start {command[0]}: {problem.strerror}. Check --launcher.") from None
+    with process, ExitStack() as at_exit:
+        at_exit.callback(_end, process)
+        watchdog = subprocess.Popen([*WATCHDOG, str(process.pid)], stdin=subprocess.PIPE, start_new_session=True)
+        at_exit.enter_context(watchdog)
+        at_exit.callback(watchdog.kill)
+        yield process
+
+
+def _end(process: subprocess.Popen[str]) -> None:
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        if process.poll() is None:
+            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                os.killpg(process.pid, number)
+                process.communicate(timeout=SECONDS_TO_END)
 
 
 def _bundled_mpiexec() -> str:
@@ -93,24 +108,22 @@ def _bundled_mpiexec() -> str:
     return next(installed, LOCAL_MPIEXEC)
 
 
-def _listen(lines: Iterable[str], progress: Progress) -> tuple[bool, deque[str]]:
-    """Act on events until the ranks are done or the launcher ends. Return which, and the last of its own lines."""
-    other: deque[str] = deque(maxlen=12)
+def _listen(lines: Iterable[str], progress: Progress, post_mortem: PostMortem) -> bool:
+    """Act on events until the ranks are done or the launcher ends. Return whether they are done."""
     for event in events.parse(lines):
         if isinstance(event, str):
-            if event.strip("= \n") and not BANNER.search(event):
-                other.append(event.strip("= \n"))
+            post_mortem.note(event)
         elif event["kind"] == "progress":
             progress(event["stage"], event["done"], event["total"])
             if event["stage"] != "encode" or event["done"] == event["total"]:
                 _warm_up_sql()
         elif event["kind"] == "done":
-            return True, other
+            return True
         elif event["kind"] == "failure":
             raise _failure(event)
         else:
             log.log(event["level"], "%s", event["text"])
-    return False, other
+    return False
 
 
 def _warm_up_sql() -> None:
@@ -124,11 +137,3 @@ def _failure(event: dict[str, Any]) -> Exception:
         return TooLittleMemory(event["text"], event["workers_that_fit"])
     kind: type[Exception] = getattr(errors, event["error"], errors.TermchurnError)
     return kind(event["text"])
-
-
-def _end(process: subprocess.Popen[str]) -> None:
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        if process.poll() is None:
-            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-                os.killpg(process.pid, number)
-                process.communicate(timeout=SECONDS_TO_END)

@@ -2,13 +2,26 @@
 
 import math
 import os
+import re
+import resource
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from termchurn.errors import UsageError
+
 CGROUPS = Path("/sys/fs/cgroup")
 MEMBERSHIP = Path("/proc/self/cgroup")
+KERNEL_COUNTERS = Path("/proc/vmstat")
+SHARED_MEMORY = Path("/dev/shm")
+
+# What the bundled MPICH was seen to take: by itself, and with the UCX transports that it picks under other launchers.
+SHARED_BYTES_PER_RANK = 1_100_000
+UCX_SHARED_BYTES_PER_RANK = 5_500_000
+# The local launcher keeps three pipes to each rank.
+FILES_PER_RANK, SPARE_FILES = 3, 16
 
 
 def usable_cores() -> int:
@@ -25,6 +38,43 @@ def available_memory() -> int:
     names = ("memory.max", "memory.high", "memory.limit_in_bytes")
     limits = [limit for group in _cgroups("memory") for name in names for limit in _numbers(group / name)]
     return min([psutil.virtual_memory().available, *limits])
+
+
+def make_room_for(ranks: int) -> None:
+    """Refuse more ranks than this host can start. They would crash without shared memory, and hang without files."""
+    if shortage := shared_memory_shortage(ranks * SHARED_BYTES_PER_RANK):
+        raise UsageError(shortage)
+    files = ranks * FILES_PER_RANK + SPARE_FILES
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft != resource.RLIM_INFINITY and soft < files:
+        try:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+        except (ValueError, OSError):
+            raise UsageError(
+                f"{ranks - 1} workers need {files} open files, and the limit is {hard}. "
+                "Raise `ulimit -n`, or give fewer --workers."
+            ) from None
+
+
+def shared_memory_shortage(needed: int) -> str | None:
+    if not SHARED_MEMORY.is_dir():
+        return None
+    usage = shutil.disk_usage(SHARED_MEMORY)
+    # A file system with no limit has a size of 0.
+    if not usage.total or usage.free >= needed:
+        return None
+    return (
+        f"{SHARED_MEMORY} has {usage.free // 10**6} MB free, and these ranks need {math.ceil(needed / 10**6)} MB "
+        "on one host. Enlarge it (in Docker, with --shm-size), or give fewer --workers."
+    )
+
+
+def out_of_memory_kills() -> int:
+    """How many processes Linux has killed for lack of memory, in the machine or in a cgroup."""
+    with suppress(OSError):
+        if found := re.search(r"^oom_kill (\d+)", KERNEL_COUNTERS.read_text(), re.MULTILINE):
+            return int(found[1])
+    return 0
 
 
 def _cgroups(controller: str) -> list[Path]:
