@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import xxhash
-
+from termchurn import __version__
+from termchurn.cache import folder_digest, key
 from termchurn.compute import events
 from termchurn.compute.budget import document_limit
 from termchurn.compute.encode.catalog import Catalog, signature_of
@@ -16,7 +16,7 @@ from termchurn.compute.exchange.channel import Channel
 from termchurn.compute.job import Job, Report
 from termchurn.corpus.splits import ShardSummary, Split, read_batches, shard_recipe, size_of, split_files
 from termchurn.errors import InputError
-from termchurn.settings import COUNTING, TUNING
+from termchurn.settings import COUNTING
 
 MANAGER, FIRST_WORKER = 0, 1
 ATTENTIVE_NAP_SECONDS = 0.0005
@@ -90,7 +90,7 @@ class Dispatcher:
 def manage(job: Job, world: Channel) -> Report:
     dispatcher = Dispatcher(world, document_limit(job.memory))
     splits = split_files(job.files, job.bounds)
-    with world.meter.stage("encode"):
+    with world.metrics.stage("encode"):
         summaries, cached = _encode(job, splits, dispatcher)
     corpus = Corpus.of(splits, summaries)
     every = [summary for its_summaries in summaries for summary in its_summaries]
@@ -115,11 +115,16 @@ def manage(job: Job, world: Channel) -> Report:
     dispatcher.stop(None if is_unchanged else corpus)
     chosen, ranks = ({}, []) if is_unchanged else world.receive(FIRST_WORKER)
     shards = [
-        {"name": shard.name, "first_doc_id": shard.first_document, "documents": shard.documents}
+        {
+            "name": shard.name,
+            "first_doc_id": shard.first_document,
+            "documents": shard.documents,
+            "first_source": shard.first_source,
+        }
         for shard in corpus.shards
     ]
     sources = [row for arguments in zip(splits, summaries, cached, strict=True) for row in _source_rows(*arguments)]
-    return Report(fingerprint, is_unchanged, totals, chosen, sources, shards, world.meter.rows + ranks)
+    return Report(fingerprint, is_unchanged, totals, chosen, sources, shards, world.metrics.rows + ranks)
 
 
 def _encode(job: Job, splits: list[Split], dispatcher: Dispatcher) -> tuple[list[list[ShardSummary]], list[bool]]:
@@ -181,8 +186,8 @@ def _if_huge(text_bytes: int, job: Job) -> int:
 def _fingerprint(job: Job, corpus: Corpus) -> str:
     """A hash of everything that a run's result depends on."""
     inputs = [file.name for file in job.files], [shard.name for shard in corpus.shards], job.stoplist_text
-    described = repr((job.settings.as_dict(COUNTING, TUNING), inputs))
-    return xxhash.xxh3_128_hexdigest(shard_recipe(job.settings) + described.encode())
+    code = __version__, folder_digest("termchurn.compute"), folder_digest("termchurn.sql")
+    return key(code, shard_recipe(job.settings), job.settings.as_dict(COUNTING), inputs)
 
 
 def _source_rows(split: Split, summaries: list[ShardSummary], cached: bool) -> Iterator[dict[str, Any]]:

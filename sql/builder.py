@@ -16,6 +16,7 @@ from typing import Any, Self
 import duckdb
 
 from termchurn.errors import TermchurnError
+from termchurn.sql.fields import build_fields
 
 FOLDER = Path(__file__).parent
 
@@ -82,6 +83,10 @@ class Builder:
             self._connection.execute(f"CREATE {model.kind} {model.name} AS\n{model.select}")
             self._comment(model)
         self._connection.commit()
+
+    def build_fields(self, records: Any, date_format: str | None) -> list[str]:
+        """See `fields.build_fields`."""
+        return build_fields(self._connection, records, date_format)
 
     def _comment(self, model: Model) -> None:
         statements = [f"COMMENT ON {model.kind} {model.name} IS {_literal(model.comment)}"]

@@ -8,13 +8,12 @@ import os
 import time
 from contextlib import suppress
 
-import xxhash
-
+from termchurn.cache import key, read_intact, sealed
 from termchurn.compute.budget import document_limit
 from termchurn.compute.job import Job
 from termchurn.corpus.splits import Split, shard_recipe
 
-FILE_NAME = "catalog.json"
+FILE_NAME = "catalog"
 
 # Some file systems keep times to two seconds. A file so new could change again with no sign of it.
 SETTLING_NANOSECONDS = 2_000_000_000
@@ -39,15 +38,13 @@ class Catalog:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._settled_before = time.time_ns() - SETTLING_NANOSECONDS
-        self._shards: dict[str, list[str]] = {}
-        with suppress(FileNotFoundError, ValueError, TypeError):
-            self._shards = dict(json.loads((job.shard_folder / FILE_NAME).read_bytes()))
+        self._shards: dict[str, list[str]] = json.loads(read_intact(job.shard_folder / FILE_NAME) or "{}")
         # Which documents are skipped as too large depends on the memory cap.
         limit = document_limit(job.memory) if job.settings.on_error == "skip" else None
-        self._recipe = shard_recipe(job.settings) + repr((limit, job.bounds.piece_bytes)).encode()
+        self._recipe = shard_recipe(job.settings), limit, job.bounds.piece_bytes
 
     def _key(self, signature: Signature) -> str:
-        return xxhash.xxh3_128_hexdigest(self._recipe + repr(signature).encode())
+        return key(self._recipe, signature)
 
     def shards_of(self, signature: Signature) -> list[str] | None:
         return self._shards.get(self._key(signature))
@@ -58,7 +55,6 @@ class Catalog:
 
     def save(self) -> None:
         present = {path.name for path in self._job.shard_folder.iterdir()}
-        usable = {key: names for key, names in self._shards.items() if present.issuperset(names)}
-        unfinished = self._job.work_folder / FILE_NAME
-        unfinished.write_text(json.dumps(usable))
-        unfinished.replace(self._job.shard_folder / FILE_NAME)
+        usable = {split: names for split, names in self._shards.items() if present.issuperset(names)}
+        with sealed(self._job.shard_folder / FILE_NAME, self._job.work_folder / FILE_NAME) as file:
+            file.write(json.dumps(usable).encode())

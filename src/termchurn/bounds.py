@@ -13,6 +13,8 @@ class Bounds:
     piece_bytes: int = 4 << 20
     small_file_bytes: int = 1_000_000
     span_block: int = 1 << 17
+    text_block_bytes: int = 1 << 18
+    index_section: int = 1 << 22
     message_bytes: int = 64 << 20
     block_bytes: int = 8 << 20
     arena_bytes: int = 1 << 62

@@ -15,13 +15,13 @@ from typing import Any
 
 from termchurn.errors import TransientError, UsageError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MARKER = "termchurn-store.json"
 SECONDS_BETWEEN_SYNCS = 0.1
 
 _RUN_ID_FORMAT = "%Y%m%d-%H%M%S-%f"
 _RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}")
-_SHARD = re.compile(r"[0-9a-f]{32}\.shard")
+_SHARD_FILE = re.compile(r"[0-9a-f]{32}\.(shard|text|index)")
 
 
 def require_known_format(version: int, path: Path) -> None:
@@ -101,11 +101,17 @@ class StoreFolder:
                     f"Another run is using {self.path}. Wait for it, or use another --store."
                 ) from None
             if not lock.tell():
-                print(json.dumps({"format_version": FORMAT_VERSION}), file=lock, flush=True)
+                self._mark_format()
             for folder in (self.shards, self.runs, self.work):
                 folder.mkdir(exist_ok=True)
             self.remove_work()
             yield
+
+    def _mark_format(self) -> None:
+        """In place, since the marker is also the lock. Earlier releases then refuse the store, and spoil nothing."""
+        with (self.path / MARKER).open("r+") as marker:
+            print(json.dumps({"format_version": FORMAT_VERSION}), file=marker)
+            marker.truncate()
 
     def publish(self, run_id: str, database: Path, record: dict[str, Any]) -> None:
         """Add a finished file, in the run's work folder, to the history, and make it current in one atomic step."""
@@ -118,6 +124,7 @@ class StoreFolder:
         note.write_text(json.dumps(record | {"stamp": _stamp(database)}))
         _sync(twin)
         _sync(note)
+        self._mark_format()
         database.replace(self.database(run_id))
         # A client that wrote to the old file may have left its log, which DuckDB would apply to the new one.
         self.current.with_suffix(".duckdb.wal").unlink(missing_ok=True)
@@ -136,7 +143,7 @@ class StoreFolder:
         if all("shards" in record for record in records):
             needed = {name for record in records for name in record["shards"]}
             for path in self.shards.iterdir():
-                if _SHARD.fullmatch(path.name) and path.name not in needed:
+                if _SHARD_FILE.fullmatch(path.name) and f"{path.stem}.shard" not in needed:
                     path.unlink()
 
     def remove_work(self) -> None:

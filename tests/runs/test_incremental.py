@@ -13,6 +13,7 @@ from counting_check import assert_store_is_right, random_documents, write_docume
 from running import cli, query
 
 import termchurn
+from termchurn.cache import read_intact
 from termchurn.compute import manager
 from termchurn.compute.encode import catalog
 from termchurn.compute.job import Job
@@ -50,7 +51,7 @@ def test_only_new_and_changed_files_are_read_again(folder, store):
     (folder / "c.jsonl").rename(folder / "d.jsonl")
     (folder / "a.jsonl").touch()
     run(folder, store)
-    assert cached(store) == {"a": True, "b": False, "d": False}
+    assert cached(store) == {"a": True, "b": False, "d": True}
 
     run(folder, store, ngrams=(2, 3), window=2, min_count=3, workers=2)
     assert set(cached(store).values()) == {True}
@@ -90,7 +91,7 @@ def test_a_file_that_could_not_be_read_to_its_end_is_not_trusted(folder, store):
     (folder / "z.jsonl.gz").write_bytes(gzip.compress(b'{"text": "cut short"}\n')[:-9])
     time.sleep(catalog.SETTLING_NANOSECONDS / 1e9)
     assert run(folder, store, on_error="skip").rejected == 1
-    assert len(json.loads((store / "shards" / catalog.FILE_NAME).read_text())) == 3
+    assert len(json.loads(read_intact(store / "shards" / catalog.FILE_NAME))) == 3
 
 
 def test_an_empty_input_is_not_the_current_folder(folder, store):

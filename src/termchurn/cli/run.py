@@ -89,6 +89,8 @@ def summary(outcome: "Outcome") -> str:
         f"with a cut-off of {outcome.min_count}",
         *(f"  {stage:>12} {seconds:8.2f} s" for stage, seconds in outcome.stage_seconds.items()),
     ]
+    if outcome.fields:
+        lines.insert(2, f"  The store keeps the text, and the fields {', '.join(outcome.fields)}")
     if outcome.oversized_tokens:
         lines.append(f"  {outcome.oversized_tokens:,} oversized token(s), of over 1,024 bytes, became breaks")
     if outcome.rejected:

@@ -1,15 +1,18 @@
 """Parses and tokenises a batch, and numbers its words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from termchurn.bounds import Bounds
+from termchurn.corpus.index import Index
 from termchurn.corpus.kernels import recent_words, spans
-from termchurn.corpus.shards import Shard, strings
+from termchurn.corpus.shards import Shard, count_words, strings
 from termchurn.corpus.splits import Batch, size_of
+from termchurn.corpus.stored import Stored
 from termchurn.corpus.vocabulary import Vocabulary
+from termchurn.corpus.wording import Wording
 from termchurn.native import I64, U8, U32
 from termchurn.settings import Settings
 from termchurn.text.readers import Documents, parse
@@ -19,7 +22,7 @@ from termchurn.text.tokenizer import tokenize
 
 class ShardMaker:
     def __init__(self, settings: Settings, bounds: Bounds, document_limit: int) -> None:
-        self._settings, self._document_limit = settings, document_limit
+        self._settings, self._bounds, self._document_limit = settings, bounds, document_limit
         self._vocabulary = Vocabulary()
         self._starts, self._ends = np.empty((2, bounds.span_block), np.int64)
         self._missed = np.empty(bounds.span_block, np.uint32)
@@ -27,22 +30,32 @@ class ShardMaker:
 
     def make(self, batch: Batch, digests: Sequence[int] = ()) -> Shard:
         """Its vocabulary is valid until the next call."""
-        settings, limit = self._settings, self._document_limit
-        parsed = [parse(portion.file, portion.piece, settings, limit) for portion in batch]
-        tokens, ends, oversized = self._to_ids(tokenize(_joined([found.texts for found in parsed]), settings))
+        return self._make(batch, digests)[0]
 
-        counts = np.zeros((len(self._vocabulary), 3), np.uint32)
-        lengths = np.empty(len(ends), np.int64)
-        spans.count_tokens(tokens, ends, counts, lengths)
-        counts[0] = 0
+    def make_files(self, batch: Batch, digests: Sequence[int]) -> Iterator[Stored]:
+        """All that a store keeps of a batch. Each is made once the last is let go, as a document may be huge."""
+        shard, parsed, texts, kept = self._make(batch, digests)
+        if not self._settings.lean:
+            too_long = {name for found in parsed for name in found.long_fields}
+            yield Wording.of(texts, kept, _labels(parsed, "fields", kept), too_long, self._bounds.text_block_bytes)
+            del parsed, texts
+            yield Index.of(shard, self._bounds.index_section)
+        yield shard
+
+    def _make(self, batch: Batch, digests: Sequence[int]) -> tuple[Shard, list[Documents], Texts, I64]:
+        """The shard, what was parsed, the texts of that, and which of those have a token."""
+        parsed = [parse(portion.file, portion.piece, self._settings, self._document_limit) for portion in batch]
+        texts = _joined([found.texts for found in parsed])
+        tokens, ends, oversized = self._to_ids(tokenize(texts, self._settings))
+        tf, df, lengths = count_words(tokens, ends, len(self._vocabulary))
         kept = np.flatnonzero(lengths)
         numbers = np.array([portion.number for portion in batch], np.uint32)
         rejects = [reject for found in parsed for reject in found.rejects]
-        return Shard(
+        shard = Shard(
             tokens=tokens[: ends[kept].max(initial=0)],
             words=strings(self._vocabulary.text, self._vocabulary.offsets),
-            tf=counts[:, spans.TF],
-            df=counts[:, spans.DF],
+            tf=tf,
+            df=df,
             ends=ends[kept],
             lengths=lengths[kept],
             files=numbers.repeat([len(found.texts) for found in parsed])[kept],
@@ -55,6 +68,7 @@ class ShardMaker:
             digests=np.array(digests, np.uint64),
             totals=np.array([size_of(batch), oversized, sum(found.tagged for found in parsed)], np.int64),
         )
+        return shard, parsed, texts, kept
 
     def _to_ids(self, texts: Texts) -> tuple[U32, I64, int]:
         """The ids of tokenised text, where each document ends among them, and the number of oversized tokens."""
@@ -87,7 +101,7 @@ def _joined(batches: list[Texts]) -> Texts:
 
 
 def _labels(parsed: list[Documents], kind: str, kept: I64) -> pa.Array:
-    """The ids or groups of the documents that are kept."""
+    """The ids, groups or fields of the documents that are kept."""
     columns = [(getattr(found, kind), len(found.texts)) for found in parsed]
     if all(column is None for column, _ in columns):
         return pa.nulls(len(kept), pa.string())

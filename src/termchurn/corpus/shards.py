@@ -1,22 +1,25 @@
 """A shard: some documents as word ids, with their own vocabulary. docs/store.md has the file format."""
 
-from dataclasses import dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
-from termchurn.cache import sealed
+from termchurn.corpus.kernels import spans
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.corpus.stored import Stored
 
 
 @dataclass(frozen=True)
-class Shard:
+class Shard(Stored):
     """Every document has a token, and ends with a break. `words`, `tf` and `df` start with the break's own entry.
 
     `files` and `reject_files` number the files of the shard's split from 0, and `digests` hashes what was read of each.
     `totals` counts the bytes read, the oversized tokens, and the documents that seem to be HTML.
     """
+
+    SUFFIX = ".shard"
 
     tokens: np.ndarray
     words: pa.Array
@@ -34,20 +37,6 @@ class Shard:
     digests: np.ndarray
     totals: np.ndarray
 
-    def write(self, path: Path, unfinished: Path) -> None:
-        """Write to `unfinished`, which is on the same file system, and then rename."""
-        row = pa.record_batch({field.name: _as_list(getattr(self, field.name)) for field in fields(self)})
-        with sealed(path, unfinished) as file, pa.ipc.new_stream(file, row.schema) as writer:
-            writer.write_batch(row)
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        """Map the file: only what is used is read, and nothing is copied."""
-        with pa.memory_map(str(path)) as file:
-            row = pa.ipc.open_stream(file.read_buffer()).read_next_batch()
-        columns = {name: row[name].values for name in row.schema.names}
-        return cls(**{name: _as_numpy(values) for name, values in columns.items()})
-
     @property
     def identified(self) -> int:
         """How many documents have an id."""
@@ -58,6 +47,27 @@ class Shard:
         _, offsets, text = self.words.buffers()
         return np.frombuffer(text, np.uint8), np.frombuffer(offsets, np.int64, len(self.words) + 1)
 
+    def only(self, kept: np.ndarray) -> Self:
+        """The shard in which each document that the mask leaves out is one break, with the words that remain."""
+        sizes = np.diff(self.ends, prepend=0)
+        is_left = kept.repeat(sizes)
+        is_left[self.ends - 1] = True
+        tokens, ends = self.tokens[is_left], np.where(kept, sizes, 1).cumsum()
+        tf, df, lengths = count_words(tokens, ends, len(self.words))
+        remains = tf > 0
+        remains[BREAK] = True
+        tokens = (remains.cumsum(dtype=np.uint32) - np.uint32(1))[tokens]
+        words = self.words.filter(remains)
+        return replace(self, tokens=tokens, words=words, tf=tf[remains], df=df[remains], ends=ends, lengths=lengths)
+
+
+def count_words(tokens: np.ndarray, ends: np.ndarray, words: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each word's tf and df, which are 0 for the break, and the number of words in each document."""
+    counts, lengths = np.zeros((words, 3), np.uint32), np.empty(len(ends), np.int64)
+    spans.count_tokens(tokens, ends, counts, lengths)
+    counts[BREAK] = 0
+    return counts[:, spans.TF], counts[:, spans.DF], lengths
+
 
 def strings(text: np.ndarray, offsets: np.ndarray) -> pa.Array:
     """An Arrow array over words that lie end to end, without a copy."""
@@ -66,11 +76,3 @@ def strings(text: np.ndarray, offsets: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(
         kind, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(text[: offsets[-1]])]
     )
-
-
-def _as_list(values: np.ndarray | pa.Array) -> pa.Array:
-    return pa.LargeListArray.from_arrays([0, len(values)], pa.array(values))
-
-
-def _as_numpy(values: pa.Array) -> np.ndarray | pa.Array:
-    return values.to_numpy() if pa.types.is_integer(values.type) else values

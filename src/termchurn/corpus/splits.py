@@ -1,14 +1,14 @@
 """Divides the input into the work that the manager hands out. The division depends on the input alone."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import xxhash
 
-from termchurn import __version__
 from termchurn.bounds import Bounds
+from termchurn.cache import code_digest, folder_digest, key
 from termchurn.settings import READING, TOKENS, Settings
+from termchurn.text import tokenizer
 from termchurn.text.readers import InputFile, Piece, cut
 
 # What opening a file costs, as bytes of text.
@@ -58,18 +58,17 @@ def size_of(batch: Batch) -> int:
     return sum(len(portion.piece.data) for portion in batch)
 
 
-def shard_recipe(settings: Settings) -> bytes:
-    """All that a shard depends on, besides its text."""
-    versions = [__version__]
-    if settings.tokenizer == "words":
-        import regex
-
-        versions += [regex.__version__, unicodedata.unidata_version]
-    return repr((versions, settings.as_dict(READING, TOKENS))).encode()
+def shard_recipe(settings: Settings) -> str:
+    """All that a shard depends on besides its text: the settings, and the code and tables that read and tokenise."""
+    code = folder_digest("termchurn.text"), code_digest("termchurn.corpus.maker")
+    return key(code, tokenizer.identity(settings), settings.as_dict(READING, TOKENS), settings.lean)
 
 
 def split_files(files: Sequence[InputFile], bounds: Bounds) -> list[Split]:
-    """A run of small files ends where a name's hash says so. Adding a file then disturbs only the run that it joins."""
+    """A run of small files ends where a name's hash says so. Adding a file then disturbs only the run that it joins.
+
+    The folders are no part of that name, so a corpus that has moved is divided as before.
+    """
     splits: list[Split] = [[]]
     weight_so_far = 0
     for file in files:
@@ -79,7 +78,7 @@ def split_files(files: Sequence[InputFile], bounds: Bounds) -> list[Split]:
         splits[-1].append(file)
         weight = file.size + FILE_OVERHEAD_BYTES
         weight_so_far += weight
-        is_chosen = xxhash.xxh3_64_intdigest(file.name.encode()) % bounds.piece_bytes < 2 * weight
+        is_chosen = xxhash.xxh3_64_intdigest(file.name.rpartition("/")[2].encode()) % bounds.piece_bytes < 2 * weight
         if is_large or is_chosen or weight_so_far > 2 * bounds.piece_bytes:
             splits.append([])
             weight_so_far = 0

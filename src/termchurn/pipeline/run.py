@@ -40,6 +40,7 @@ class Outcome:
     min_count: int | None
     stage_seconds: dict[str, float]
     seconds: float
+    fields: list[str]
 
 
 class Run(ExitStack):
@@ -55,6 +56,7 @@ class Run(ExitStack):
         self.started_at, self._started = datetime.now(UTC), time.perf_counter()
         self.last_run_id, self.run_id = folder.current_run_id(), folder.new_run_id()
         self.stage_seconds: dict[str, float] = {}
+        self.fields: list[str] = []
 
         self.work = folder.work / self.run_id
         self.work.mkdir()
@@ -81,6 +83,7 @@ class Run(ExitStack):
             files=len(report.sources),
             cached_files=sum(source["cached"] for source in report.sources),
             min_count=report.chosen.get("min_count"),
+            fields=self.fields,
             stage_seconds=self.stage_seconds,
             seconds=time.perf_counter() - self._started,
             **{name: total for name, total in report.totals.items() if name not in ("tagged", "identified")},

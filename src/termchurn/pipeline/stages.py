@@ -109,6 +109,13 @@ def model(run: Run) -> None:
         variables = report.totals | report.chosen | {"top": run.settings.top}
         with syncing(run.database):
             run.builder.build(_families(run), inputs, variables)
+            if not run.settings.lean:
+                from termchurn.pipeline.fields import add_fields
+
+                shards = [
+                    (run.folder.shards / row["name"], row["first_doc_id"], row["first_source"]) for row in report.shards
+                ]
+                run.fields = add_fields(run.builder, shards, [row["path"] for row in report.sources], run.settings)
         run.progress("model", 1, 1)
 
 
