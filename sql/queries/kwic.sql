@@ -2,4 +2,4 @@
 SELECT id, path, line, "left", match, "right"
 FROM occurrences
 JOIN documents USING (doc_id)
-ORDER BY doc_id, position
+ORDER BY place

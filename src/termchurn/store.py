@@ -16,9 +16,11 @@ from termchurn.errors import TermchurnError
 from termchurn.folder import StoreFolder
 from termchurn.queries import (
     catalog,
+    collocation,
     comparisons,
     concordance,
     console,
+    counting,
     describing,
     differences,
     export,
@@ -27,6 +29,7 @@ from termchurn.queries import (
     passages,
     rankings,
     refining,
+    showing,
     statements,
     tagging,
     words,
@@ -116,6 +119,10 @@ class Store:
     phrases = _method(rankings.phrases)
     entropy = _method(words.entropy)
 
+    search = _method(concordance.search)
+    count = _method(counting.count)
+    collocates = _method(collocation.collocates)
+    show = _method(showing.show)
     kwic = _method(concordance.kwic)
     ngram = _method(rankings.ngram)
     extensions = _method(rankings.extensions)

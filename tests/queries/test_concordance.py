@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import termchurn
-from termchurn.queries import concordance
+from termchurn.queries import hits
 
 
 def test_every_phrase_has_as_many_lines_as_its_tf(ticket_store):
@@ -23,7 +23,7 @@ def test_pages_follow_the_corpus_across_shards(ticket_store, tickets, monkeypatc
         ticket["id"] for ticket in tickets for word in ticket["text"].replace(".", "").split() if word == "balo"
     ]
     assert ticket_store.sql("SELECT count(*) FROM shards").item() > 3
-    monkeypatch.setattr(concordance, "TOKENS_AT_ONCE", 9000)
+    monkeypatch.setattr(hits, "TOKENS_AT_ONCE", 9000)
     assert ticket_store.kwic("Balo", limit=0)["id"].to_list() == expected
     assert ticket_store.kwic("balo", limit=2500, offset=1500)["id"].to_list() == expected[1500:4000]
     assert ticket_store.kwic("balo", offset=len(expected)).is_empty()

@@ -31,8 +31,15 @@ class Index(Stored):
         size = len(shard.tokens)
         positions, scratch = np.empty(POSITION_BYTES * size, np.uint8), np.empty(min(section, size), np.uint32)
         for start in range(0, size, section):
-            counters = np.zeros((2, len(shard.words)), np.uint32)
-            sort_section(shard.tokens, start, scratch[: size - start], *counters, positions[POSITION_BYTES * start :])
+            next_ends, word_starts = np.zeros((2, len(shard.words)), np.uint32)
+            sort_section(
+                shard.tokens,
+                start,
+                scratch[: size - start],
+                next_ends,
+                word_starts,
+                positions[POSITION_BYTES * start :],
+            )
         return cls(byte_order(*shard.spelling()), np.array([section]), positions)
 
     @classmethod

@@ -44,8 +44,7 @@ class Shard(Stored):
 
     def spelling(self) -> tuple[np.ndarray, np.ndarray]:
         """The vocabulary's text and offsets."""
-        _, offsets, text = self.words.buffers()
-        return np.frombuffer(text, np.uint8), np.frombuffer(offsets, np.int64, len(self.words) + 1)
+        return spelling_of(self.words)
 
     def only(self, kept: np.ndarray) -> Self:
         """The shard in which each document that the mask leaves out is one break, with the words that remain."""
@@ -67,6 +66,12 @@ def count_words(tokens: np.ndarray, ends: np.ndarray, words: int) -> tuple[np.nd
     spans.count_tokens(tokens, ends, counts, lengths)
     counts[BREAK] = 0
     return counts[:, spans.TF], counts[:, spans.DF], lengths
+
+
+def spelling_of(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The text and offsets of an Arrow array of large strings, without a copy."""
+    _, offsets, text = words.buffers()
+    return np.frombuffer(text or b"", np.uint8), np.frombuffer(offsets, np.int64, len(words) + 1, 8 * words.offset)
 
 
 def strings(text: np.ndarray, offsets: np.ndarray) -> pa.Array:

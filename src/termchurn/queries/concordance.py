@@ -1,94 +1,147 @@
-"""A phrase's occurrences in context, from the store's shards."""
+"""Hits in context: as tokens, or in their original wording."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Literal
 
-import duckdb
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from termchurn.cache import is_intact
-from termchurn.corpus.occurrences import Occurrences
-from termchurn.corpus.shards import Shard
-from termchurn.errors import UsageError
-from termchurn.queries.arguments import page, typed_segments
+from termchurn.corpus.patterns import has_signs
+from termchurn.corpus.query import Query
+from termchurn.corpus.quoting import quoted
+from termchurn.corpus.searching import Corpus, Hits
 from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.hits import (
+    AcrossBreaks,
+    Context,
+    IsLiteral,
+    PatternText,
+    across_breaks_note,
+    corpus_of,
+    how_to_keep_text,
+    on_page,
+    with_documents,
+)
+from termchurn.queries.matching import one_pattern
 from termchurn.queries.parameters import Limit, Offset, Option, Phrase
-from termchurn.queries.rows import Rows, statement
-from termchurn.queries.snapshot import Snapshot, remembered
+from termchurn.queries.rows import Rows
+from termchurn.queries.snapshot import Snapshot
 
-WIDEST_CONTEXT = 1000
-TOKENS_AT_ONCE = 1_000_000
+# The tokens beside a hit that decide its place in a sorted concordance.
+SORTED_TOKENS = 5
 
-_TEXTS = dict.fromkeys(("left", "match", "right"), pa.large_string())
-_SCHEMA = pa.schema({"doc_id": pa.int64(), "position": pa.int64(), **_TEXTS})
+Order = Literal["corpus", "left", "right", "match"]
+
+_PLACE = {"id": str, "path": str, "line": int}
+_TEXTS = {"left": str, "match": str, "right": str}
+_ON_ONE_LINE = {name: rf"""regexp_replace(trim("{name}", e' \t\n\r'), '\s+', ' ', 'g')""" for name in _TEXTS}
+_LAYOUT = Layout(first=list(_TEXTS), flush_right=["left"], cells={"path": "parse_filename(path)", **_ON_ONE_LINE})
+
+
+@question(Job.SEARCH, _PLACE | _TEXTS, [{"phrase": "panama canal", "context": 4}], layout=_LAYOUT)
+def kwic(snapshot: Snapshot, phrase: Phrase, limit: Limit = 20, offset: Offset = 0, context: Context = 8) -> Rows:
+    """Show a phrase's occurrences in context, as tokens. A | stands for a break."""
+    query = one_pattern(snapshot, phrase, literal=True)
+    notes = []
+    if has_signs(phrase.replace(" | ", " ")):
+        notes.append("kwic looks for a plain phrase, and reads *, |, {}, / and ~ as text. For a pattern, use search.")
+    found = on_page(_noting(snapshot, query, phrase, notes), limit, offset)
+    return replace(with_documents(snapshot, found, lambda hits: hits.in_context(context), context, "kwic"), notes=notes)
 
 
 @question(
     Job.SEARCH,
-    {"id": str, "path": str, "line": int, "left": str, "match": str, "right": str},
-    [{"phrase": "panama canal", "context": 4}],
-    layout=Layout(first=["left", "match", "right"], flush_right=["left"], cells={"path": "parse_filename(path)"}),
+    _TEXTS | {"doc_id": int} | _PLACE | {"start": int | None, "end": int | None},
+    [{"pattern": "protective tariff*", "context": 5}, {"pattern": "civil {0,2} rights", "sort": "right"}],
+    layout=_LAYOUT,
 )
-def kwic(
+def search(
     snapshot: Snapshot,
-    phrase: Phrase,
+    pattern: PatternText,
     limit: Limit = 20,
     offset: Offset = 0,
-    context: Annotated[int, Option("Tokens on each side.", most=WIDEST_CONTEXT, route_range=(0, 30))] = 8,
+    context: Context = 8,
+    sort: Annotated[Order, Option("By place, by the words before or after, or by the match.")] = "corpus",
+    sample: Annotated[int | None, Option("Only N hits, chosen at random.", least=1)] = None,
+    seed: Annotated[int, Option("Another seed gives another sample.")] = 0,
+    literal: IsLiteral = False,
+    across_breaks: AcrossBreaks = False,
 ) -> Rows:
-    """Show a phrase's occurrences in context. A | stands for a break."""
-    if not (segments := typed_segments(snapshot, phrase)):
-        raise UsageError(f"{phrase!r} has no word to look for.")
-    rows_at_once = 1 + TOKENS_AT_ONCE // (2 * context + sum(map(len, segments)))
-    found = _occurrences(snapshot, segments, **page(limit, offset))
-    cursor = snapshot.cursor()
+    """Find a pattern's hits, and quote them in their original wording.
 
-    def with_documents(batches: list[pa.RecordBatch]) -> duckdb.DuckDBPyRelation:
-        cursor.register("occurrences", pa.Table.from_batches(batches, _SCHEMA))
-        return cursor.sql(statement("kwic"))
+    `start` and `end` count the characters of the text that `show` gives.
+    """
+    query, run = one_pattern(snapshot, pattern, literal, across_breaks), snapshot.whole
+    notes = [f"These are tokens, not the text. {how_to_keep_text(run)}"] if run.recorded["lean"] else []
 
-    def parts() -> Iterator[duckdb.DuckDBPyRelation]:
-        batches: list[pa.RecordBatch] = []
-        for first_document, occurrences in found:
-            for at in range(0, len(occurrences), rows_at_once):
-                some = occurrences[at : at + rows_at_once]
-                places = {"doc_id": first_document + some.documents, "position": some.starts}
-                batches.append(pa.record_batch(places | some.in_context(context), _SCHEMA))
-                if sum(map(len, batches)) >= rows_at_once:
-                    yield with_documents(batches)
-                    batches = []
-        yield with_documents(batches)
+    def columns(hits: Hits) -> dict[str, pa.Array]:
+        if run.recorded["lean"]:
+            return hits.in_context(context) | dict.fromkeys(("start", "end"), pa.nulls(len(hits), pa.int64()))
+        return quoted(hits, context, run.tokenization)
 
-    return Rows(cursor, parts(), snapshot)
+    found, ranks = _noting(snapshot, query, pattern, notes), None
+    if sample:
+        found = _sampled(corpus_of(snapshot), query, found, sample, seed)
+    if sort == "corpus":
+        found = on_page(found, limit, offset)
+    else:
+        found, ranks = _sorted_page(found, sort, limit, offset)
+    return replace(with_documents(snapshot, found, columns, context, "search", ranks), notes=notes)
 
 
-def _occurrences(
-    snapshot: Snapshot, segments: list[list[str]], limit: int | None, offset: int
-) -> Iterator[tuple[int, Occurrences]]:
-    """Those of each shard that are on the page, with the number of the shard's first document."""
-    shards = snapshot.cursor().execute("SELECT name, first_doc_id FROM shards WHERE documents > 0 ORDER BY 2")
+def _noting(snapshot: Snapshot, query: Query, pattern: str, notes: list[str]) -> Iterator[Hits]:
+    """The hits and, if there turn out to be none, a note on those across breaks."""
+    hits = None
+    for hits in corpus_of(snapshot).hits(query):
+        yield hits
+    if hits is None:
+        notes += across_breaks_note(snapshot, query, [pattern])
+
+
+def _sampled(corpus: Corpus, query: Query, found: Iterator[Hits], size: int, seed: int) -> Iterator[Hits]:
+    """Hits are drawn by their number, so the sample does not depend on how the corpus lies in shards."""
+    total = int(corpus.count(query)[0].sum())
+    drawn = np.sort(np.random.default_rng(seed).choice(total, min(size, total), replace=False))
     passed = 0
-    for name, first_document in shards.fetchall():
-        if limit and passed >= offset + limit:
-            return
-        found = Occurrences.find(_shard(snapshot, name), segments)
-        yield first_document, found[max(0, offset - passed) : limit and offset + limit - passed]
-        passed += len(found)
+    for hits in found:
+        low, high = drawn.searchsorted([passed, passed + len(hits)])
+        if high > low:
+            yield hits[drawn[low:high] - passed]
+        passed += len(hits)
 
 
-@remembered
-def _is_intact(snapshot: Snapshot, name: str) -> bool:
-    return is_intact(snapshot.folder.shards / name)
+def _sorted_page(found: Iterator[Hits], order: Order, limit: int, offset: int) -> tuple[Iterator[Hits], np.ndarray]:
+    """The page's hits in the corpus's order, and the rank of each. It holds only those that may yet reach the page."""
+    contenders: list[Hits] = []
+    keys: list[pa.Array] = []
+    for hits in found:
+        contenders.append(hits)
+        keys.append(_sort_keys(hits, order))
+        if limit and sum(map(len, keys)) > 2 * (offset + limit):
+            contenders, keys, _ = _best(contenders, keys, 0, offset + limit)
+    contenders, _, ranks = _best(contenders, keys, offset, offset + limit if limit else sum(map(len, keys)))
+    return iter(contenders), ranks
 
 
-def _shard(snapshot: Snapshot, name: str) -> Shard:
-    path = snapshot.folder.shards / name
-    try:
-        if _is_intact(snapshot, name) or is_intact(path):
-            return Shard.read(path)
-    except OSError:
-        pass
-    raise UsageError(
-        f"The concordance needs the tokenised text in {path}, which is missing or damaged. "
-        "Run termchurn again on the same store, which rebuilds it."
-    )
+def _best(
+    found: list[Hits], keys: list[pa.Array], first: int, stop: int
+) -> tuple[list[Hits], list[pa.Array], np.ndarray]:
+    """Those whose ranks by key, and then by place, are from `first` to `stop`: the hits, their keys and their ranks."""
+    every = pa.chunked_array(keys, pa.large_string())
+    table = pa.table({"key": every, "place": np.arange(len(every))})
+    best = pc.select_k_unstable(table, stop, [("key", "ascending"), ("place", "ascending")])[first:].to_numpy()
+    places, edges = np.sort(best).astype(np.int64), np.cumsum([0, *map(len, keys)])
+    chosen = [own - edge for own, edge in zip(np.split(places, places.searchsorted(edges[1:])), edges, strict=True)]
+    kept = [at for at, own in enumerate(chosen) if len(own)]
+    return [found[at][chosen[at]] for at in kept], [keys[at].take(chosen[at]) for at in kept], np.argsort(best)
+
+
+def _sort_keys(hits: Hits, order: Order) -> pa.Array:
+    (firsts, lasts), starts, ends = hits.part.extent(hits.documents), hits.starts, hits.ends
+    if order == "left":
+        return hits.part.spelled(np.maximum(starts - SORTED_TOKENS, firsts), starts, backwards=True)
+    if order == "right":
+        return hits.part.spelled(ends, np.minimum(ends + SORTED_TOKENS, lasts))
+    return hits.part.spelled(starts, ends, breaks=False)

@@ -1,0 +1,280 @@
+"""Finds the hits of patterns in a shard.
+
+A pattern is a series of steps, each a row of (kind, first, stop). A `WORD` or a `CLASS` matches one of the words
+`members[first:stop]`, and a `GAP` passes over up to `stop` words. The rarest step is the anchor: the index, or else a
+scan, marks in a bitmap where a match could start, and each of those places is then tried against the tokens.
+"""
+
+import numpy as np
+
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.corpus.kernels.pairs import first_from, position_at
+from termchurn.native import I64, U8, U32, Rows, inline, kernel
+from termchurn.native.machine import trailing_zeros
+
+WORD, CLASS, ANY, GAP, BREAKS = range(5)
+KIND, FIRST, STOP = range(3)
+
+# Each class of a pattern has a bit of a word's 32.
+MOST_CLASSES = 32
+TOO_COSTLY = -1
+
+# In tokens of a scan: what the index costs for each position that it gives, and for each search.
+POSITION_COST, SEARCH_COST = 8, 300
+
+# What the steps of a search share: the range of the bitmap that has marks, and the tokens compared so far.
+LOWEST, HIGHEST, WORK = range(3)
+
+
+@inline
+def flip_classes(steps: Rows, members: U32, ids: U32, classes: U32) -> None:
+    """Set bit c of `classes[word]` for each word of the pattern's class c. Done again, it clears them."""
+    bit = 1
+    for step in range(len(steps)):
+        if steps[step, KIND] == CLASS:
+            for member in members[steps[step, FIRST] : steps[step, STOP]]:
+                classes[ids[member]] ^= bit
+            bit <<= 1
+
+
+@inline
+def accepts(token: int, kind: int, word: int, bit: int, classes: U32) -> bool:
+    return token != BREAK and (kind == ANY or (token == word if kind == WORD else classes[token] & bit != 0))
+
+
+@inline
+def partner_of(steps: Rows, step: int, members: U32, ids: U32) -> int:
+    """The word that must follow a `WORD` step, past any break, or `BREAK` if it may be any of several."""
+    following = step + 1
+    if following < len(steps) and steps[following, KIND] == BREAKS:
+        following += 1
+    if following < len(steps) and steps[step, KIND] == WORD and steps[following, KIND] == WORD:
+        return int(np.int64(ids[members[steps[following, FIRST]]]))
+    return BREAK
+
+
+@inline
+def rarest_step(steps: Rows, members: U32, ids: U32, tf: U32, size: int) -> tuple[int, float]:
+    """The anchor, and how often it should occur if words were independent: 0 if the shard lacks a step's words."""
+    anchor, fewest = 0, 2.0 * size
+    for step in range(len(steps)):
+        if steps[step, KIND] <= ANY:
+            expected = float(size) if steps[step, KIND] == ANY else 0.0
+            for member in members[steps[step, FIRST] : steps[step, STOP]]:
+                expected += tf[ids[member]]
+            if expected == 0:
+                return step, 0.0
+            partner = partner_of(steps, step, members, ids)
+            if partner != BREAK:
+                expected *= tf[partner] / size
+            if expected < fewest:
+                anchor, fewest = step, expected
+    return anchor, fewest
+
+
+@inline
+def mark_starts(tokens: U32, position: int, nearest: int, farthest: int, bitmap: I64, state: I64) -> None:
+    """Mark the words that are from `nearest` to `farthest` words before a position."""
+    distance = 0
+    state[WORK] += farthest
+    while position >= 0 and distance <= farthest:
+        if tokens[position] != BREAK:
+            if distance >= nearest:
+                bitmap[position // 64] |= 1 << position % 64
+                state[LOWEST], state[HIGHEST] = min(state[LOWEST], position), max(state[HIGHEST], position)
+            distance += 1
+        position -= 1
+
+
+@inline
+def mark_candidates(
+    tokens: U32,
+    positions: U8,
+    section: int,
+    steps: Rows,
+    anchor: int,
+    expected: float,
+    members: U32,
+    ids: U32,
+    classes: U32,
+    bitmap: I64,
+    state: I64,
+) -> None:
+    nearest, slack, bit = 0, 0, 1
+    for step in range(anchor):
+        nearest += steps[step, KIND] <= ANY
+        slack += int(np.int64(steps[step, STOP])) * (steps[step, KIND] == GAP)
+        bit <<= steps[step, KIND] == CLASS
+    kind, own = int(np.int64(steps[anchor, KIND])), members[steps[anchor, FIRST] : steps[anchor, STOP]]
+
+    if len(positions) == 0 or kind == ANY or POSITION_COST * expected + SEARCH_COST * (len(own) - 1) > len(tokens):
+        word = int(np.int64(ids[own[0]])) if kind == WORD else BREAK
+        for position in range(len(tokens)):
+            if accepts(tokens[position], kind, word, bit, classes):
+                mark_starts(tokens, position, nearest, nearest + slack, bitmap, state)
+        return
+
+    partner = partner_of(steps, anchor, members, ids)
+    stop = 0
+    while stop < len(tokens):
+        start, stop = stop, min(stop + section, len(tokens))
+        for member in own:
+            word = int(np.int64(ids[member]))
+            if word != BREAK:
+                low = first_from(tokens, positions, start, start, stop, word, partner)
+                after = (word + 1, BREAK) if partner == BREAK else (word, partner + 1)
+                for place in range(low, first_from(tokens, positions, start, low, stop, after[0], after[1])):
+                    mark_starts(tokens, start + position_at(positions, place), nearest, nearest + slack, bitmap, state)
+
+
+@inline
+def past_breaks(tokens: U32, position: int, last: int) -> int:
+    while position < last and tokens[position] == BREAK:
+        position += 1
+    return position
+
+
+@inline
+def shortest_match(
+    tokens: U32,
+    start: int,
+    last: int,
+    steps: Rows,
+    members: U32,
+    ids: U32,
+    classes: U32,
+    across: int,
+    reached: I64,
+    spare: I64,
+    state: I64,
+) -> int:
+    """Where it ends, or 0 without one. `last` is the break that ends the document.
+
+    It follows every way to match at once: `reached` has the positions after the steps so far, in order.
+    """
+    reached[0], count, bit = start, 1, 1
+    for step in range(len(steps)):
+        kind, kept = int(np.int64(steps[step, KIND])), 0
+        word = int(np.int64(ids[members[steps[step, FIRST]]])) if kind == WORD else BREAK
+        for way in range(count):
+            position = reached[way]
+            if kind == GAP:
+                for _ in range(np.int64(steps[step, STOP]) + 1):
+                    if kept == 0 or position > spare[kept - 1]:
+                        spare[kept], kept = position, kept + 1
+                    position = past_breaks(tokens, position, last) if across else position
+                    state[WORK] += 1
+                    if tokens[position] == BREAK:
+                        break
+                    position += 1
+                continue
+            if kind == BREAKS:
+                is_match = (
+                    across != 0 or tokens[position] == BREAK or (position > start and tokens[position - 1] == BREAK)
+                )
+                position = past_breaks(tokens, position, last)
+            else:
+                position = past_breaks(tokens, position, last) if across else position
+                is_match = accepts(tokens[position], kind, word, bit, classes)
+                position += 1
+            if is_match and (kept == 0 or position > spare[kept - 1]):
+                spare[kept], kept = position, kept + 1
+        state[WORK] += count
+        if kept == 0:
+            return 0
+        reached, spare, count = spare, reached, kept
+        bit <<= kind == CLASS
+    return int(reached[0])
+
+
+@inline
+def document_at(ends: I64, low: int, position: int) -> int:
+    """`np.searchsorted(ends, position, "right")`, which is `low` or more."""
+    high = len(ends) - 1
+    while ends[low] <= position:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ends[middle] <= position else (low + 1, middle)
+    return low
+
+
+@kernel
+def find_hits(
+    tokens: U32,
+    ends: I64,
+    word_tf: U32,
+    word_df: U32,
+    positions: U8,
+    section: int,
+    wanted: U8,
+    ids: U32,
+    all_steps: Rows,
+    edges: I64,
+    members: U32,
+    across: int,
+    allowance: int,
+    classes: U32,
+    bitmap: I64,
+    scratch: I64,
+    tf: I64,
+    df: I64,
+    hits: Rows,
+) -> int:
+    """Add each pattern's counts to `tf` and `df`. Pattern p has the steps from `edges[p]` to `edges[p + 1]`.
+
+    `ids` has the shard's id for each word that `members` numbers, or `BREAK`. `wanted` masks the documents, unless it
+    is empty. Unless `hits` is empty it gets (start, end, document) for each, in order, and their number is returned;
+    `TOO_COSTLY` says that a pattern took over `allowance` comparisons. Scratch: `classes` has a zero for each word,
+    `bitmap` a zero bit for each token, and `scratch` three elements and two for each way that a pattern's gaps allow.
+    """
+    state, ways = scratch[:3], (len(scratch) - 3) // 2
+    reached, spare = scratch[3 : 3 + ways], scratch[3 + ways :]
+    count = 0
+    for pattern in range(len(edges) - 1):
+        steps = all_steps[edges[pattern] : edges[pattern + 1]]
+        if len(steps) == 1 and steps[0, KIND] == WORD and len(wanted) == 0 and len(hits) == 0:
+            tf[pattern] += word_tf[ids[members[steps[0, FIRST]]]]
+            df[pattern] += word_df[ids[members[steps[0, FIRST]]]]
+            continue
+        anchor, expected = rarest_step(steps, members, ids, word_tf, len(tokens))
+        if expected == 0 or len(steps) == 0:
+            continue
+        flip_classes(steps, members, ids, classes)
+        state[LOWEST], state[HIGHEST], state[WORK] = len(tokens), -1, 0
+        mark_candidates(tokens, positions, section, steps, anchor, expected, members, ids, classes, bitmap, state)
+
+        document, counted = 0, -1
+        for block in range(state[LOWEST] // 64, state[HIGHEST] // 64 + 1):
+            while bitmap[block]:
+                start = 64 * block + trailing_zeros(np.uint64(bitmap[block]))
+                # Clears the lowest bit that is set.
+                bitmap[block] &= bitmap[block] - 1
+                document = document_at(ends, document, start)
+                if len(wanted) and not wanted[document]:
+                    continue
+                last = ends[document] - 1
+                end = shortest_match(tokens, start, last, steps, members, ids, classes, across, reached, spare, state)
+                if state[WORK] > allowance:
+                    return TOO_COSTLY
+                if end:
+                    tf[pattern] += 1
+                    df[pattern] += document != counted
+                    counted = document
+                    if len(hits):
+                        hits[count, 0], hits[count, 1], hits[count, 2] = start, end, document
+                        count += 1
+        flip_classes(steps, members, ids, classes)
+    return count
+
+
+@kernel
+def count_windows(tokens: U32, ends: I64, hits: Rows, left: int, right: int, across: int, counts: I64) -> None:
+    """Count each word within `left` before and `right` after each hit, in its segment or, if `across`, its document."""
+    for hit in range(len(hits)):
+        document = np.int64(hits[hit, 2])
+        first = ends[document - 1] if document else 0
+        for position, direction, reach in ((np.int64(hits[hit, 0]) - 1, -1, left), (np.int64(hits[hit, 1]), 1, right)):
+            while reach and first <= position < ends[document] and (across or tokens[position] != BREAK):
+                counts[tokens[position]] += 1
+                reach -= tokens[position] != BREAK
+                position += direction
+    counts[BREAK] = 0

@@ -1,0 +1,105 @@
+"""One shard of a run, open for searching: its files, each verified when first needed, and the text at its positions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termchurn.cache import is_intact
+from termchurn.corpus.index import Index
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.corpus.shards import Shard
+from termchurn.corpus.stored import Stored
+from termchurn.corpus.wording import Wording
+from termchurn.errors import UsageError
+from termchurn.native import I64, U8
+
+BREAK_SIGN = "|"
+
+File = TypeVar("File", bound=Stored)
+
+
+@dataclass(eq=False)
+class Part:
+    """Its documents have the `doc_id`s from `first_document` on. A lean part has no wording, and no index on disk."""
+
+    path: Path
+    first_document: int
+    documents: int
+    is_lean: bool
+
+    @cached_property
+    def shard(self) -> Shard:
+        return self._verified(Shard)
+
+    @cached_property
+    def index(self) -> Index:
+        return Index.of_words(self.shard) if self.is_lean else self._verified(Index)
+
+    @cached_property
+    def wording(self) -> Wording:
+        return self._verified(Wording)
+
+    @cached_property
+    def spelling(self) -> tuple[U8, I64]:
+        return self.shard.spelling()
+
+    def _verified(self, kind: type[File]) -> File:
+        path = self.path.with_suffix(kind.SUFFIX)
+        try:
+            if is_intact(path):
+                return kind.read(path)
+        except OSError:
+            pass
+        raise UsageError(
+            f"The answer needs {path}, which is missing or damaged. "
+            "Run termchurn again on the same store, which rebuilds it."
+        )
+
+    def release(self) -> None:
+        """See `Stored.release`."""
+        for opened in list(vars(self).values()):
+            if isinstance(opened, Stored):
+                opened.release()
+
+    def extent(self, documents: np.ndarray) -> tuple[I64, I64]:
+        """The position of each document's first token, and of the break that ends it."""
+        ends = self.shard.ends
+        return np.where(documents > 0, ends[documents - 1], 0), ends[documents] - 1
+
+    def spelled(self, starts: I64, stops: I64, breaks: bool = True, backwards: bool = False) -> pa.Array:
+        """The tokens of each range with spaces between them, and `BREAK_SIGN` for each break if `breaks`."""
+        offsets = np.concatenate([[0], np.cumsum(stops - starts)])
+        places = np.arange(offsets[-1]) - np.repeat(offsets[:-1], stops - starts)
+        positions = (
+            np.repeat(stops - 1, stops - starts) - places if backwards else places + starts.repeat(stops - starts)
+        )
+        ids = self.shard.tokens[positions]
+        if not breaks:
+            offsets = np.concatenate([[0], np.cumsum(ids != BREAK)])[offsets]
+            ids = ids[ids != BREAK]
+        words = self.shard.words.take(ids)
+        if not ids.all():
+            words = pc.if_else(ids == BREAK, BREAK_SIGN, words)
+        return pc.binary_join(pa.LargeListArray.from_arrays(offsets, words), pa.scalar(" ", words.type))
+
+    def word_numbers(self, positions: I64, documents: np.ndarray) -> I64:
+        """How many words its document has before each position."""
+        numbers = np.empty(len(positions), np.int64)
+        for document, chosen in by_document(documents):
+            first = self.shard.ends[document - 1] if document else 0
+            breaks = np.flatnonzero(self.shard.tokens[first : positions[chosen].max()] == BREAK)
+            numbers[chosen] = positions[chosen] - first - breaks.searchsorted(positions[chosen] - first)
+        return numbers
+
+
+def by_document(documents: np.ndarray) -> Iterator[tuple[int, I64]]:
+    """Each distinct document in order, and where it stands in the array."""
+    order = np.argsort(documents, kind="stable")
+    distinct, firsts = np.unique(documents[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, firsts[1:]), strict=False)

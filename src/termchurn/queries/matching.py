@@ -1,0 +1,163 @@
+"""Turns patterns into a query, by the run's own tokeniser and vocabulary."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import compress, pairwise
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termchurn.corpus.patterns import Alternative, Break, Choice, Gap, Plain, has_signs, parse, refusal
+from termchurn.corpus.query import Query, Step
+from termchurn.errors import UsageError
+from termchurn.queries.arguments import encodable, frequencies, typed_segments
+from termchurn.queries.snapshot import Snapshot, remembered
+from termchurn.text.texts import Texts
+from termchurn.text.tokenizer import segments, stems, tokenize
+
+# Each of these reads the whole vocabulary.
+MOST_LOOKUPS = 32
+
+_ASCII_SIGN = re.compile(r"[!-/:-@[-`{-~]")
+_LETTERS = re.compile(r"[^\W\d_]+")
+
+
+def compiled(
+    snapshot: Snapshot, patterns: Sequence[str], literal: bool | Sequence[bool] = False, across_breaks: bool = False
+) -> Query:
+    """`literal` is for all, or for each. A phrase with no word has no hits; `one_pattern` refuses it."""
+    run, patterns = snapshot.whole, list(map(encodable, patterns))
+    flags = [literal] * len(patterns) if isinstance(literal, bool) else literal
+    is_plain = [is_literal or not has_signs(pattern) for pattern, is_literal in zip(patterns, flags, strict=True)]
+    phrases = _phrases(run, list(compress(patterns, is_plain)))
+    steps = (next(phrases) if plain else _steps(run, text) for text, plain in zip(patterns, is_plain, strict=True))
+    return Query.of(steps, across_breaks)
+
+
+def one_pattern(snapshot: Snapshot, pattern: str, literal: bool = False, across_breaks: bool = False) -> Query:
+    query = compiled(snapshot, [pattern], literal, across_breaks)
+    if not len(query.steps):
+        raise UsageError(f"{pattern!r} has no word to look for.")
+    return query
+
+
+def _phrases(run: Snapshot, texts: list[str]) -> Iterator[Sequence[Step]]:
+    """What `typed_segments` gives. In a long list most texts are their own tokens, which one call shows for all."""
+    encoded = [text.encode() for text in texts]
+    tokenized = tokenize(Texts.of(encoded), run.tokenization)
+    data, spans = tokenized.data.tobytes(), pairwise(tokenized.offsets.tolist())
+    is_changed = [
+        data[start:end].split() != text.split(b" ") for (start, end), text in zip(spans, encoded, strict=True)
+    ]
+    # One look-up for all, which `typed_segments` then finds remembered.
+    frequencies(run, list({piece for text in compress(texts, is_changed) for piece in text.split(" ")}))
+    for text, changed in zip(texts, is_changed, strict=True):
+        yield _with_breaks(typed_segments(run, text)) if changed else text.split(" ")
+
+
+def _with_breaks(found: list[list[str]]) -> list[Step]:
+    return [step for segment in found for step in (Break(), *segment)][1:]
+
+
+def _steps(run: Snapshot, pattern: str) -> list[Step]:
+    elements = parse(pattern)
+    choices = [element for element in elements if isinstance(element, Choice)]
+    if len(lookups := [choice for choice in choices if _needs_vocabulary(choice)]) > MOST_LOOKUPS:
+        at = lookups[MOST_LOOKUPS].alternatives[0].at
+        raise refusal(pattern, at, f"it is too costly, with over {MOST_LOOKUPS} wildcards, expressions and stems.")
+    steps: list[Step] = []
+    for element in elements:
+        if isinstance(element, Plain):
+            steps += _plain_steps(run, element.text)
+        else:
+            steps.append(_words_of(run, pattern, element) if isinstance(element, Choice) else element)
+    if steps and all(isinstance(step, Break) or (isinstance(step, Gap) and not step.least) for step in steps):
+        raise refusal(pattern, 0, "it needs a token that must be there.")
+    return steps
+
+
+def _plain_steps(run: Snapshot, text: str) -> list[Step]:
+    """Punctuation at either end is a break too, since other elements may stand beyond it."""
+    own = typed_segments(run, text)
+    before, after = (len(segments(probe, run.tokenization)) > len(own) for probe in (f"x {text}", f"{text} x"))
+    if not own:
+        return [Break()] * (len(segments(f"x {text} x", run.tokenization)) > 1)
+    return [*[Break()] * before, *_with_breaks(own), *[Break()] * after]
+
+
+def _needs_vocabulary(choice: Choice) -> bool:
+    return any(alternative.kind != "word" for alternative in choice.alternatives)
+
+
+def _words_of(run: Snapshot, pattern: str, choice: Choice) -> pa.Array:
+    """The distinct words that match one of the alternatives."""
+    words, expressions, stemmed = [], [], []
+    for alternative in choice.alternatives:
+        if alternative.kind == "word":
+            words.append(_one_token(run, pattern, alternative))
+        elif alternative.kind == "stem":
+            stemmed.append(_one_token(run, pattern, alternative))
+        else:
+            expressions.append(_expression(run, pattern, alternative))
+    found = [pa.array(words + _same_stems(run, stemmed), pa.string())]
+    if expressions:
+        matching = "SELECT word FROM words WHERE regexp_full_match(word, ?, 's')"
+        try:
+            found += run.cursor().sql(matching, params=["|".join(expressions)]).to_arrow_table()["word"].chunks
+        except duckdb.InvalidInputException as problem:
+            raise _bad_expression(pattern, choice.alternatives[0], problem) from None
+    return pc.unique(pa.chunked_array(found))
+
+
+def _one_token(run: Snapshot, pattern: str, alternative: Alternative) -> str:
+    tokens = [token for segment in typed_segments(run, alternative.texts[0]) for token in segment]
+    if len(tokens) != 1:
+        raise refusal(pattern, alternative.at, f"here it needs one token, and this text is {len(tokens)}.")
+    return tokens[0]
+
+
+def _expression(run: Snapshot, pattern: str, alternative: Alternative) -> str:
+    """For RE2, which takes time linear in the token."""
+    if alternative.kind == "glob":
+        return ".*".join(_ASCII_SIGN.sub(r"\\\g<0>", _folded(run, text)) for text in alternative.texts)
+    try:
+        run.cursor().execute("SELECT regexp_full_match('', ?)", [alternative.texts[0]])
+    except duckdb.InvalidInputException as problem:
+        raise _bad_expression(pattern, alternative, problem) from None
+    # The tokens of `words` have no capitals, so an expression's own can only mean their lower case.
+    return f"(?{'i' * (run.tokenization.tokenizer == 'words')}:{alternative.texts[0]})"
+
+
+def _bad_expression(pattern: str, alternative: Alternative, problem: Exception) -> UsageError:
+    cause = str(problem).partition("\n")[0].removeprefix("Invalid Input Error: ")
+    return refusal(pattern, alternative.at, f"this is no regular expression that RE2 reads ({cause[:200]}).")
+
+
+def _folded(run: Snapshot, text: str) -> str:
+    """A part of a word, with its letters as tokens spell them."""
+    if run.tokenization.tokenizer != "words":
+        return text
+    return _LETTERS.sub(
+        lambda letters: "".join(token for segment in segments(letters[0], run.tokenization) for token in segment),
+        unicodedata.normalize("NFC", text).replace("’", "'"),
+    )
+
+
+def _same_stems(run: Snapshot, words: list[str]) -> list[str]:
+    if not words:
+        return []
+    vocabulary = _stemmed_vocabulary(run)
+    wanted = pa.array(stems(words, run.tokenization), pa.string())
+    return list(vocabulary["word"].filter(pc.is_in(vocabulary["stem"], wanted)).to_pylist())
+
+
+@remembered
+def _stemmed_vocabulary(run: Snapshot) -> pa.Table:
+    """Every word is stemmed, since in some languages a stem loses its word's start too."""
+    words = run.cursor().sql("SELECT word FROM words").to_arrow_reader(100_000)
+    batches = [
+        batch.append_column("stem", pa.array(stems(batch["word"].to_pylist(), run.tokenization))) for batch in words
+    ]
+    return pa.Table.from_batches(batches)
