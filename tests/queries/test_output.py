@@ -2,14 +2,20 @@
 
 import csv
 import json
+import os
+import shutil
 import subprocess
+import sys
 from datetime import timedelta
 
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from running import TERMCHURN, cli
 
+import termchurn
 from termchurn import UsageError
+from termchurn.cli import termchurn as command_line
 
 WORDS = {"=cmd|x", "[/red]", "\x1b[31m", "@sum", "'quoted\"", "a", "b"}
 IN_CSV = {"'=cmd|x", "[/red]", "\\x1b[31m", "'@sum", "'quoted\"", "a", "b"}
@@ -81,3 +87,82 @@ def test_the_console_refuses(bare_store, tmp_path, query):
     with pytest.raises(UsageError):
         bare_store.console(query.format(file=file))
     assert file.read_text() == "private"
+
+
+def test_the_console_runs_pivot_and_explain(bare_store):
+    answer = bare_store.console(
+        "PIVOT (SELECT word, tf FROM words WHERE tf > 1 AND word IN ('a', 'b')) ON word USING sum(tf)"
+    )
+    assert answer.rows == [{"a": 5, "b": 2}]
+    assert "words" in bare_store.console("EXPLAIN FROM words").csv
+
+
+def test_a_mistake_in_sql_is_shown_on_its_own_line(bare_store):
+    query = "SELECT word FROM words WHERE tf > 'abc'"
+    for ask in (bare_store.console, bare_store.sql):
+        with pytest.raises(UsageError, match="LINE 1: SELECT word"):
+            ask(query)
+    with pytest.raises(UsageError, match="To use a file of your own, run `termchurn sql`"):
+        bare_store.console("FROM 'mine.csv'")
+
+
+def test_the_console_works_and_is_limited_where_the_system_refuses_its_limit(bare_store, tmp_path, monkeypatch):
+    """As macOS does."""
+    refusal = "import resource\ndef refuse(*_): raise ValueError('not allowed')\nresource.setrlimit = refuse\n"
+    (tmp_path / "sitecustomize.py").write_text(refusal)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with termchurn.Store(bare_store.path) as store:
+        assert store.console("SELECT 1 AS one").rows == [{"one": 1}]
+    hog = "from termchurn.queries import console; console._limit_memory(300 << 20); x = b'x' * (400 << 20); input()"
+    with subprocess.Popen([sys.executable, "-c", hog], stdin=subprocess.PIPE) as process:
+        assert process.wait(240) == 1
+
+
+def printed(*arguments):
+    return CliRunner().invoke(command_line, list(map(str, arguments)))
+
+
+def test_csv_leaves_plain_numbers_and_can_be_exact(bare_store):
+    query = "SELECT unnest(['-1001', '-1.5', '@bob', '-1+1', chr(27)]) AS id"
+    safe, exact = (
+        printed("sql", query, "--output", "csv", "--store", bare_store.path, *flags).stdout
+        for flags in ([], ["--exact"])
+    )
+    assert safe.split() == ["id", "-1001", "-1.5", "'@bob", "'-1+1", "\\x1b"]
+    assert exact.split() == ["id", "-1001", "-1.5", "@bob", "-1+1", "\x1b"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "dropped"),
+    [
+        ("run x --group-by a --group-by=b --text-field c --text-field d --ngrams 0", ["--group-by"]),
+        ("run x --phrases --no-phrases --ngrams 0", ["--phrases"]),
+        ("keyness a --against b --limit 3 --against c --limit 3 --numbers --numbers", ["--against"]),
+        ("kwic --limit 1 -- --limit 2", []),
+    ],
+)
+def test_a_flag_whose_earlier_value_is_dropped_is_named(tmp_path, arguments, dropped):
+    name, *rest = arguments.split()
+    lines = printed(name, "--store", tmp_path / "store", *rest).stderr.splitlines()
+    assert [line.split()[1] for line in lines if "more than once" in line] == dropped
+
+
+def test_a_damaged_database_names_the_remedy(demo_store, tmp_path):
+    shutil.copy2(demo_store.path / "current.duckdb", path := tmp_path / "current.duckdb")
+    store = termchurn.Store(tmp_path)
+    blocks = store.sql("SELECT DISTINCT block_id FROM pragma_storage_info('ngram_counts') WHERE block_id >= 0")
+    store.close()
+    status = path.stat()
+    with path.open("r+b") as file:
+        for block in blocks["block_id"].sort()[2:-2]:
+            file.seek(3 * 4096 + block * 262_144 + 1000)
+            file.write(b"damage")
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    asks = [lambda: store.top(by="df", limit=0), lambda: store.console("SELECT max(ngram) FROM ngrams")]
+    asks += [lambda kind=kind: store.export("ngrams", tmp_path / f"out.{kind}") for kind in ("csv", "parquet")]
+    for ask in asks:
+        with pytest.raises(UsageError, match=r"damaged.*`termchurn run --force`"):
+            ask()
+    path.write_bytes(b"no database")
+    with pytest.raises(UsageError, match=r"damaged.*`termchurn run --force`"):
+        store.top()

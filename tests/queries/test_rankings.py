@@ -88,3 +88,15 @@ def test_expansions_that_hold_more_of_the_kept_words_come_first(demo_store):
 def test_a_refusal_names_the_remedy(bare_store, ask, remedy):
     with pytest.raises(UsageError, match=remedy):
         ask(bare_store)
+
+
+def test_no_look_up_reads_across_a_typed_break(demo_store):
+    assert demo_store.ngram("Supreme Court")["tf"].item() > 100
+    typed = "supreme. court"
+    assert demo_store.kwic(typed).is_empty()
+    for rows in (demo_store.ngram(typed), demo_store.extensions(typed), demo_store.neighbors(typed)):
+        assert rows.is_empty()
+    assert demo_store.top(contains=typed).is_empty()
+    assert demo_store.phrases(contains=typed).is_empty()
+    assert not demo_store.by_group(typed)["tf"].sum()
+    assert "has a break" in demo_store.ask("ngram", typed).notes[0]

@@ -6,11 +6,13 @@ import os
 import signal
 import sys
 from collections import UserDict
+from typing import Any
 
 import click
 
 from termchurn import __version__
 from termchurn.cli.dashboard import dashboard
+from termchurn.cli.flags import warn_of_dropped_values
 from termchurn.cli.run import run
 from termchurn.cli.schedule import schedule
 from termchurn.cli.terminal import NoticeHandler, notice
@@ -36,7 +38,13 @@ class _Commands(UserDict):
         return self.data[name]
 
 
-class _GroupedByJob(click.Group):
+class _CommandLine(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, own_args = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            warn_of_dropped_values(command, own_args)
+        return name, command, own_args
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, JOBS))
         for job in Job:
@@ -46,7 +54,7 @@ class _GroupedByJob(click.Group):
 
 
 @click.group(
-    cls=_GroupedByJob,
+    cls=_CommandLine,
     commands=_Commands(dict.fromkeys(JOBS) | {command.name: command for command in _OTHER_COMMANDS}),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )

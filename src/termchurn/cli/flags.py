@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from termchurn.cli.terminal import notice
 from termchurn.settings import GROUP_OF, Settings, flag_name
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -50,6 +51,28 @@ def _flag(setting: Field[Any]) -> Callable[[Command], Command]:
         callback=lambda context, flag, value: None if value == () else value,
         help=help,
     )
+
+
+def warn_of_dropped_values(command: click.Command, args: list[str]) -> None:
+    """Click keeps only the last value of a flag. A twin of the command, which keeps them all, finds the others."""
+    options = [each for each in command.params if isinstance(each, click.Option)]
+    twins: list[click.Parameter] = [
+        click.Option(
+            ["/".join(each.opts + each.secondary_opts)] if each.secondary_opts else each.opts,
+            is_flag=each.is_flag or None,
+            multiple=True,
+        )
+        for each in options
+    ]
+    twin = click.Command(
+        None, params=twins, context_settings={"ignore_unknown_options": True, "allow_extra_args": True}
+    )
+    given = twin.make_context(None, list(args), resilient_parsing=True).params
+    for option, its_twin in zip(options, twins, strict=True):
+        if not option.multiple and len(set(given.get(str(its_twin.name)) or ())) > 1:
+            # The values stay unsaid, since some are secrets.
+            names = " or ".join(option.opts + option.secondary_opts)
+            notice(f"Warning: {names} was given more than once. Only the last counts, and the rest are dropped.")
 
 
 class GroupedHelp(click.Command):

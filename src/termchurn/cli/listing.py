@@ -16,13 +16,13 @@ from termchurn.queries.rows import Rows
 OUTPUTS = ("table", *formats.WRITERS)
 
 
-def show(result: Rows | str | Path, output: str, layout: Layout) -> None:
+def show(result: Rows | str | Path, output: str, layout: Layout, exact: bool) -> None:
     if isinstance(result, Path):
         notice(f"Wrote {result}")
     elif isinstance(result, str):
         write([printable_lines(result) + "\n"])
     else:
-        write(table(result, layout) if output == "table" else formats.WRITERS[output](result))
+        write(table(result, layout) if output == "table" else formats.written(result, output, exact))
         for more in result.appendix() if output == "table" else ():
             write([more] if isinstance(more, str) else table(more, Layout()))
         for note in result.notes:

@@ -12,6 +12,7 @@ from termchurn.cli.flags import GroupedHelp, refuse_empty, settings_flags
 from termchurn.cli.listing import OUTPUTS, show
 from termchurn.folder import StoreFolder
 from termchurn.queries import catalog
+from termchurn.queries.formats import EXACT_HELP
 from termchurn.queries.parameters import Argument, Parameter, Texts
 from termchurn.queries.rows import explaining_queries
 from termchurn.queries.slices import sliced
@@ -19,6 +20,7 @@ from termchurn.queries.snapshot import Snapshot
 from termchurn.settings import default_store, flag_name
 
 _OUTPUT = click.Option(["--output"], type=click.Choice(OUTPUTS), default="table", show_default=True)
+_EXACT = click.Option(["--exact"], is_flag=True, help=EXACT_HELP)
 _STORE = click.Option(["--store"], metavar="DIR", help="The store.  [default: TERMCHURN_STORE, or termchurn-store]")
 _RUN = click.Option(["--run"], metavar="ID", help="A run that `termchurn runs` lists.  [default: the current one]")
 
@@ -26,19 +28,21 @@ _RUN = click.Option(["--run"], metavar="ID", help="A run that `termchurn runs` l
 def command(name: str) -> click.Command:
     question = catalog.find(name.replace("-", "_"))
     described = {parameter.name: parameter for parameter in question.parameters}
+    is_listing = question.columns is not None
 
-    def answer(store: str | None, run: str | None, where: str | None, output: str = "table", **flags: Any) -> None:
+    def answer(store: str | None, run: str | None, where: str | None, **flags: Any) -> None:
+        output, exact = (flags.pop("output"), flags.pop("exact")) if is_listing else ("table", False)
         arguments = {key: _value(described[key], value) if key in described else value for key, value in flags.items()}
         with explaining_queries():
             snapshot = sliced(Snapshot(StoreFolder(store or default_store()), run), where)
-            show(question(snapshot, **arguments), output, question.layout)
+            show(question(snapshot, **arguments), output, question.layout, exact)
 
     examples = [_example(name, described, arguments) for arguments in question.examples if arguments]
     own = [_argument(each) if isinstance(each.mark, Argument) else _option(each) for each in question.parameters]
     return click.command(
         name,
         cls=GroupedHelp if question.settings else click.Command,
-        params=[*own, *([] if question.columns is None else [_OUTPUT]), _STORE, _RUN],
+        params=[*own, *([_OUTPUT, _EXACT] if is_listing else []), _STORE, _RUN],
         help=question.help + ("\n\n\b\n" + "\n".join(examples) if examples else ""),
     )(settings_flags(*question.settings)(answer) if question.settings else answer)
 

@@ -12,10 +12,17 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from termchurn.dashboard import console
 from termchurn.dashboard.downloads import as_json, download
-from termchurn.dashboard.parameters import BLANK_IS_NONE, MAX_QUERY_CHARACTERS, MAX_TEXT_CHARACTERS, OpenStore, Output
+from termchurn.dashboard.parameters import (
+    BLANK_IS_NONE,
+    MAX_QUERY_CHARACTERS,
+    MAX_TEXT_CHARACTERS,
+    Exact,
+    OpenStore,
+    Output,
+)
 from termchurn.queries import catalog
 from termchurn.queries.declaring import Question
-from termchurn.queries.parameters import Parameter, Texts
+from termchurn.queries.parameters import Confined, Parameter, Texts
 from termchurn.store import Store
 from termchurn.text.inputs import documents
 
@@ -44,17 +51,22 @@ def _add_route(name: str, question: Question) -> None:
     example = {names[key]: value for key, value in question.examples[0].items() if key in names}
     shared = {key: value for key, value in question.examples[0].items() if key == "where"}
 
-    async def answer(request: Request, store: Store, output: str, body: Any = None, **given: Any) -> Response:
+    async def answer(
+        request: Request, store: Store, output: str, exact: bool, body: Any = None, **given: Any
+    ) -> Response:
         given = dict(body) if body else given
-        arguments = {each.name: given[each.name] for each in taken if given[each.name] not in (None, [""])}
+        arguments = {
+            each.name: _argument(each, given[each.name]) for each in taken if given[each.name] not in (None, [""])
+        }
         if body:
             arguments[question.parameters[0].name] = documents([body.text])
         turns = request.app.state.console_turns if question.costly else None
         return await to_thread.run_sync(
-            functools.partial(_reply, store, name, question, arguments, output), limiter=turns
+            functools.partial(_reply, store, name, question, arguments, output, exact), limiter=turns
         )
 
     declared = [_keyword("request", Request), _keyword("store", OpenStore), _keyword("output", Output, "json")]
+    declared.append(_keyword("exact", Exact, False))
     call: dict[str, Any]
     if question.takes_document:
         call = {"url": _address(path, shared), "body": {"text": EXAMPLE_TEXT} | example}
@@ -74,14 +86,20 @@ def _add_route(name: str, question: Question) -> None:
     )
 
 
-def _reply(store: Store, name: str, question: Question, arguments: dict[str, Any], output: str) -> Response:
+def _argument(parameter: Parameter, value: Any) -> Any:
+    return Confined(value) if parameter.mark.is_condition else value
+
+
+def _reply(
+    store: Store, name: str, question: Question, arguments: dict[str, Any], output: str, exact: bool
+) -> Response:
     reply = store.ask(question, **arguments)
     if isinstance(reply.value, str):
         return as_json({"text": reply.value})
     # The one document of a request has no id.
     frame = reply.value.drop("id", strict=False) if question.takes_document else reply.value
     if output != "json":
-        return download(frame, name, output)
+        return download(frame, name, output, exact)
     return as_json({"rows": frame.to_dicts(), **reply.beside} | ({"notes": reply.notes} if reply.notes else {}))
 
 

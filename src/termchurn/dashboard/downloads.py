@@ -7,7 +7,7 @@ import orjson
 from fastapi import Response
 from polars import DataFrame
 
-from termchurn.queries.formats import WRITERS
+from termchurn.queries.formats import written
 from termchurn.queries.rows import Rows, explaining_queries
 
 _MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
@@ -19,10 +19,10 @@ def as_json(value: Any) -> Response:
     return Response(text, media_type="application/json")
 
 
-def download(frame: DataFrame, name: str, output: str) -> Response:
+def download(frame: DataFrame, name: str, output: str, exact: bool = False) -> Response:
     with explaining_queries(), duckdb.connect(config={"threads": 1}) as connection:
         rows = Rows(connection, [connection.from_arrow(frame.to_arrow())])
-        return attachment("".join(WRITERS[output](rows)), name, output)
+        return attachment("".join(written(rows, output, exact)), name, output)
 
 
 def attachment(text: str, name: str, output: str) -> Response:

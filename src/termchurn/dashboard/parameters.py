@@ -7,6 +7,7 @@ from pydantic import BeforeValidator
 
 from termchurn.errors import UsageError
 from termchurn.queries import choices
+from termchurn.queries.formats import EXACT_HELP
 from termchurn.queries.parameters import ROUTE_OFFSET, ROUTE_ROWS
 from termchurn.store import Store
 
@@ -46,6 +47,7 @@ BLANK_IS_NONE = BeforeValidator(_blank_is_none)
 OpenStore = Annotated[Store, Depends(_store)]
 Page = Annotated[int, Query(ge=1, le=ROUTE_OFFSET // PAGE_ROWS)]
 Output = Annotated[Literal["json", "csv", "jsonl"], Query(description="`csv` and `jsonl` download the rows.")]
+Exact = Annotated[bool, Query(description=EXACT_HELP)]
 
 Typed = Annotated[
     str, Query(max_length=MAX_QUERY_CHARACTERS, description="Words, which are tokenised as the corpus was.")

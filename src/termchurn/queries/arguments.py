@@ -8,6 +8,7 @@ from termchurn.queries.rows import statement
 from termchurn.queries.snapshot import Snapshot, remembered
 
 REMEMBERED_WORDS = 1000
+BREAK = "\n"
 
 
 def page(limit: int, offset: int = 0) -> dict[str, Any]:
@@ -71,5 +72,5 @@ def typed_tokens(snapshot: Snapshot, text: str) -> list[str]:
 
 
 def typed_phrase(snapshot: Snapshot, text: str) -> str:
-    """As `ngrams` spells it."""
-    return " ".join(typed_tokens(snapshot, text))
+    """As `ngrams` spells it. No n-gram crosses a break, so one stays in the phrase, as what no token can be."""
+    return f" {BREAK} ".join(map(" ".join, typed_segments(snapshot, text)))

@@ -79,7 +79,7 @@ def diff(
     shortest, longest = change.lengths
     parameters = {"by": by, "shortest": shortest, "longest": longest, "only_added": change.only_added}
     for name, run in (("old", old), ("new", new)):
-        parameters |= {f"{name}_size": float(run.run[unit]), f"{name}_cut_off": run.recorded["min_count"]}
+        parameters |= {f"{name}_size": float(run.run[unit]), f"{name}_cut_off": run.cut_off}
 
     def candidates(most: int | None) -> pa.Table:
         # Pairing every n-gram of two runs takes seconds, so the usual question is answered once.

@@ -1,5 +1,6 @@
 """Rows as CSV and JSON Lines. DuckDB spells the values, so that none is rounded on its way through Python."""
 
+import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
 
@@ -7,8 +8,11 @@ import duckdb
 
 from termchurn.queries.rows import Rows
 
+EXACT_HELP = "Leave text in CSV as it is, even where a spreadsheet or a terminal would obey it."
+
 # What a terminal might obey. Tabs and line ends stay.
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
+_PLAIN_NUMBER = r"[-+]\d+(\.\d+)?"
 _NUMBER = re.compile(r"u?(tiny|small|big|huge)int|u?integer|bignum|decimal|float|double")
 
 
@@ -25,25 +29,31 @@ def columns_of(relation: duckdb.DuckDBPyRelation) -> list[tuple[str, duckdb.sqlt
     return [(f"#{position}", kind) for position, kind in enumerate(relation.types, 1)]
 
 
-def csv(rows: Rows) -> Iterator[str]:
-    """Safe in a spreadsheet and on a terminal, at the price of changing text that is not."""
+def written(rows: Rows, output: str, exact: bool = False) -> Iterator[str]:
+    return csv(rows, exact) if output == "csv" else jsonl(rows)
+
+
+def csv(rows: Rows, exact: bool = False) -> Iterator[str]:
+    """Unless `exact`, it is safe in a spreadsheet and on a terminal, at the price of changing text that is not."""
+    cell, escape = functools.partial(_csv_text, exact=exact), None if exact else _python_escape
     for number, part in enumerate(rows.parts):
-        cells = [column if is_number(kind) else _csv_text(f"{column}::VARCHAR") for column, kind in columns_of(part)]
+        cells = [column if is_number(kind) else cell(f"{column}::VARCHAR") for column, kind in columns_of(part)]
         # An empty line would be no row at all.
         line = "concat(" + ", ',', ".join(cells) + ")" if len(cells) > 1 else f"""coalesce({cells[0]}::VARCHAR, '""')"""
         header = ""
         if number == 0:
-            names = rows.cursor.execute(f"SELECT {_csv_text('name')} FROM unnest(?) AS _(name)", [part.columns])
-            header = _lines([(",".join(name for (name,) in names.fetchall()),)], _python_escape)
+            names = rows.cursor.execute(f"SELECT {cell('name')} FROM unnest(?) AS _(name)", [part.columns])
+            header = _lines([(",".join(name for (name,) in names.fetchall()),)], escape)
         # The header waits for the first rows, so that a query that fails prints nothing.
         for batch in rows.stream(part.project(line)):
-            yield header + _lines(batch, _python_escape)
+            yield header + _lines(batch, escape)
             header = ""
         yield header
 
 
-def _csv_text(text: str) -> str:
-    defused = rf"""CASE WHEN regexp_matches({text}, '^(\s*[-=+@]|[\t\r])') THEN '''' || {text} ELSE {text} END"""
+def _csv_text(text: str, exact: bool) -> str:
+    is_formula = rf"regexp_matches({text}, '^(\s*[-=+@]|[\t\r])') AND NOT regexp_full_match({text}, '{_PLAIN_NUMBER}')"
+    defused = text if exact else f"CASE WHEN {is_formula} THEN '''' || {text} ELSE {text} END"
     quoted = f"""'"' || replace({defused}, '"', '""') || '"'"""
     return rf"""CASE WHEN regexp_matches({text}, '[",;\t\r\n]|^$') THEN {quoted} ELSE {defused} END"""
 
@@ -78,8 +88,9 @@ def unique_names(names: list[str]) -> list[str]:
     return list(taken.values())
 
 
-def _lines(batch: Sequence[tuple[str]], escape: Callable[[re.Match[str]], str]) -> str:
-    return _CONTROL.sub(escape, "\n".join([line for (line,) in batch]) + "\n")
+def _lines(batch: Sequence[tuple[str]], escape: Callable[[re.Match[str]], str] | None) -> str:
+    text = "\n".join([line for (line,) in batch]) + "\n"
+    return _CONTROL.sub(escape, text) if escape else text
 
 
 def _python_escape(found: re.Match[str]) -> str:

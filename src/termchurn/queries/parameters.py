@@ -22,11 +22,16 @@ Texts = str | Iterable[str]
 FilePath = str | os.PathLike[str]
 
 
+class Confined(str):
+    """A condition from someone who may only read the store."""
+
+
 @dataclass(frozen=True)
 class Option:
     """A flag. `least` and `most` bound a number everywhere, and `route_range` bounds it further over HTTP.
 
     `flag` and `route_name` replace the parameter's own name. With `route=False`, the route does not take it.
+    Text that `is_condition` arrives from a route as `Confined`.
     """
 
     help: str
@@ -37,6 +42,7 @@ class Option:
     flag: str | None = None
     route_name: str | None = None
     route: bool = True
+    is_condition: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,7 +105,10 @@ _LIMIT = Option("The most rows to give; 0 for all.", "K", route_range=(1, ROUTE_
 Limit = Annotated[int, _LIMIT]
 OptionalLimit = Annotated[int | None, _LIMIT]
 Offset = Annotated[int, Option("Rows to pass over.", "K", route_range=(0, ROUTE_OFFSET))]
-Where = Annotated[str | None, Option("Only the documents that meet this SQL condition on their fields.", "CONDITION")]
+Where = Annotated[
+    str | None,
+    Option("Only the documents that meet this SQL condition on their fields.", "CONDITION", is_condition=True),
+]
 Phrase = Annotated[
     str, Argument("Words, which are tokenised as the corpus was.", "PHRASE", route_name="q", joined=True)
 ]

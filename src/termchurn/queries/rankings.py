@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from termchurn.errors import UsageError
-from termchurn.queries.arguments import frequencies, page, stored_length, typed_phrase
+from termchurn.queries.arguments import BREAK, frequencies, page, stored_length, typed_phrase
 from termchurn.queries.choices import Measure
 from termchurn.queries.declaring import Job, question
 from termchurn.queries.parameters import Length, Limit, Offset, Option, Phrase
@@ -93,7 +93,7 @@ def _floors(snapshot: Snapshot, contains: str | None) -> list[int]:
     if contains is not None and min(frequencies(snapshot, contains.split(" "))) < COMMON_WORD_TF:
         return []
     floors = snapshot.run["tokens"] // 400_000, snapshot.run["tokens"] // 3_000_000
-    return [floor for floor in floors if floor > snapshot.recorded["min_count"]]
+    return [floor for floor in floors if floor > snapshot.cut_off]
 
 
 def _ceiling(snapshot: Snapshot, by: str, tf: int) -> float:
@@ -128,4 +128,7 @@ def ngram(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset =
     One that is under the cut-off has no row.
     """
     spelled = typed_phrase(snapshot, phrase)
-    return snapshot.rows("ngram", ngram=spelled, n=spelled.count(" ") + 1).page(limit, offset)
+    rows = snapshot.rows("ngram", ngram=spelled, n=spelled.count(" ") + 1).page(limit, offset)
+    if BREAK in spelled:
+        rows.notes.append(f"{phrase!r} has a break, which no n-gram crosses. `kwic` finds such a phrase.")
+    return rows

@@ -1,6 +1,7 @@
 """The result of a query, which is computed as it is read."""
 
 import functools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
 BATCH_ROWS = 10_000
 _ALL_ROWS = 2**61
+
+REBUILD = "Rebuild it: repeat the last `termchurn run`, as `termchurn run --force`."
+_DAMAGE = re.compile(r"Corrupt database file.*|Could not read enough bytes from file .*duckdb.*")
 
 
 @functools.cache
@@ -88,7 +92,14 @@ def explaining_queries() -> Iterator[None]:
         yield
     except duckdb.InterruptException:
         raise KeyboardInterrupt from None
-    except (duckdb.OutOfMemoryException, duckdb.InternalException, duckdb.FatalException) as problem:
-        raise TermchurnError(str(problem).partition("\n")[0]) from None
-    except duckdb.Error as problem:
-        raise UsageError(str(problem)) from None
+    except TermchurnError:
+        raise
+    except Exception as problem:
+        # Arrow and Polars pass on DuckDB's words in errors of their own.
+        if damage := _DAMAGE.search(str(problem)):
+            raise UsageError(f"The store's database is damaged ({damage[0]}). {REBUILD}") from None
+        if isinstance(problem, duckdb.OutOfMemoryException | duckdb.InternalException | duckdb.FatalException):
+            raise TermchurnError(str(problem).partition("\n")[0]) from None
+        if isinstance(problem, duckdb.Error):
+            raise UsageError(str(problem)) from None
+        raise

@@ -5,17 +5,17 @@ import json
 import os
 import tempfile
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import duckdb
 
 from termchurn.errors import TransientError, UsageError
 from termchurn.folder import StoreFolder, require_known_format
-from termchurn.queries.rows import Rows, statement
+from termchurn.queries.rows import REBUILD, Rows, statement
 from termchurn.settings import TOKENS, Settings
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ Value = TypeVar("Value")
 
 # The tables that a store may lack, and how to get them.
 OPTIONAL_TABLES = {
+    "fields": "without --lean",
     "phrases": "without --no-phrases",
     "groups": "with --group-by FIELD",
     "group_ngrams": "with --group-by FIELD",
@@ -91,7 +92,7 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None
                 "`duckdb -readonly`, or `read_only=True`."
             ) from None
         raise UsageError(
-            f"Cannot read {path} ({cause}). If a later termchurn wrote it, upgrade. If not, run termchurn again."
+            f"Cannot read {path} ({cause}). If a later termchurn wrote it, upgrade. If not, it is damaged. {REBUILD}"
         ) from None
     require_known_format(version, path)
 
@@ -101,6 +102,12 @@ def _using(connection: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyC
     return connection
 
 
+class Step(NamedTuple):
+    name: str
+    done: int
+    total: int
+
+
 class Snapshot:
     """It stays whole when its file is replaced or pruned. Threads may share it: each query has its own cursor.
 
@@ -108,9 +115,10 @@ class Snapshot:
     """
 
     doc_ids: "I64 | None" = None
+    conditions: Sequence[str] = ()
 
-    def __init__(self, folder: StoreFolder, run: str | None = None) -> None:
-        self.folder, self.path = folder, locate(folder, run)
+    def __init__(self, folder: StoreFolder, run: str | None = None, path: Path | None = None) -> None:
+        self.folder, self.path = folder, path or locate(folder, run)
         self.identity = identity(self.path)
         self._connection = connect(self.path)
         self._remembered: dict[Hashable, _Slot] = {}
@@ -122,6 +130,33 @@ class Snapshot:
     @property
     def whole(self) -> "Snapshot":
         return self
+
+    @property
+    def counted(self) -> "Snapshot":
+        """The database that has its counts. A slice's is made when it is first wanted."""
+        return self
+
+    @property
+    def documents(self) -> int:
+        return self.run["documents"]
+
+    @property
+    def tokens(self) -> int:
+        return self.run["tokens"]
+
+    @property
+    def cut_off(self) -> int:
+        return self.counted.recorded["min_count"]
+
+    def preparing(self) -> Step | None:
+        """None if it is counted. If not, it is counted in the background, and this is how far that has come."""
+        return None
+
+    def masking_cursor(self) -> duckdb.DuckDBPyConnection:
+        """A cursor of the whole run, where `chosen_documents` are this snapshot's rows of `documents`."""
+        cursor = self.cursor()
+        cursor.register("chosen_documents", cursor.sql("FROM documents"))
+        return cursor
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
         return _using(self._connection.cursor(), "store")
