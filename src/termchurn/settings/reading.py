@@ -1,11 +1,13 @@
 """The settings that turn files into documents."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from termchurn.settings import parsing
 from termchurn.settings.declaring import choice, setting
 
-FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet", "gigaword")
+# Each format is a file there. Listing them loads none.
+FORMATS = tuple(sorted(path.stem for path in (Path(__file__).parents[1] / "text/readers/formats").glob("[a-z]*.py")))
 
 # What `tag` takes of them. Its tokens are the store's.
 TAG_SETTINGS = ("format", "docs", "text_field", "id_field", "encoding", "quoting", "markup", "ignore", "on_error")

@@ -108,7 +108,7 @@ def _spool_strings(texts: Iterable[Any], spool: Path) -> InputFile:
                     f"Item {number} of the documents is a {type(text).__name__}. Pass strings, or a Polars DataFrame."
                 )
             out.write(f'{{"text":{quote(text or "")}}}\n')
-    return _spooled(path, "<python>", "strings")
+    return _spooled(path, "<python>", "_strings")
 
 
 def _shown(path: str) -> str:

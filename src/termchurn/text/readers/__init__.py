@@ -1,34 +1,16 @@
 """Reads corpora in two halves: `cut` streams a file into pieces, and `parse` turns any one piece into documents.
 
-Each format is a module with these two functions, imported when first needed.
+Each module of `formats` has these two functions, and is imported when first needed.
 """
 
-import functools
-import importlib
 from collections.abc import Iterator
-from types import ModuleType
 
 from termchurn.settings import Settings
 from termchurn.text.readers.faults import Fault, Rejects, refusal
+from termchurn.text.readers.formats import reader
 from termchurn.text.readers.model import Documents, InputFile, Piece, Unreadable
 
 __all__ = ["Documents", "InputFile", "Piece", "cut", "parse"]
-
-_MODULES = {
-    "text": "plain",
-    "jsonl": "json_records",
-    "json": "json_records",
-    "strings": "json_records",
-    "csv": "delimited",
-    "tsv": "delimited",
-    "parquet": "parquet",
-    "gigaword": "gigaword",
-}
-
-
-@functools.cache
-def _module(name: str) -> ModuleType:
-    return importlib.import_module(f"{__name__}.{name}")
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, document_limit: int) -> Iterator[Piece]:
@@ -42,17 +24,20 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, document_limit: i
 
 def _pieces(file: InputFile, settings: Settings, piece_bytes: int, document_limit: int) -> Iterator[Piece]:
     try:
-        yield from _module(_MODULES[file.format]).cut(file, settings, piece_bytes, document_limit)
+        yield from reader(file.format).cut(file, settings, piece_bytes, document_limit)
     except Fault as fault:
         yield Piece(b"", fault.line, Unreadable(str(fault), ends_file=True))
 
 
 def parse(file: InputFile, piece: Piece, settings: Settings, document_limit: int) -> Documents:
     """The documents of one piece. `cut` has applied `document_limit`, so the result does not depend on it."""
+    from termchurn.text.readers.cleaning import cleaned
+    from termchurn.text.readers.records import read_records
+
     rejects = Rejects(file, settings)
     if isinstance(piece.context, Unreadable):
         rejects.add(piece.line, piece.context.reason + " The rest of the file is left out." * piece.context.ends_file)
-        documents = _module("records").read_records([], settings, rejects)
+        documents = read_records([], settings, rejects)
     else:
-        documents = _module(_MODULES[file.format]).parse(file, piece, settings, rejects)
-    return _module("cleaning").cleaned(documents, settings, rejects.listed())
+        documents = reader(file.format).parse(file, piece, settings, rejects)
+    return cleaned(documents, settings, rejects.listed())

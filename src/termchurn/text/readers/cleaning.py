@@ -6,7 +6,7 @@ from dataclasses import replace
 import stringzilla
 
 from termchurn.settings import Settings
-from termchurn.text.readers.fields import BREAK
+from termchurn.text.readers.fields import TEXT_BREAK
 from termchurn.text.readers.model import Documents
 from termchurn.text.texts import Texts
 
@@ -33,7 +33,10 @@ def cleaned(documents: Documents, settings: Settings, rejects: list[tuple[int, s
     if html or settings.ignore:
         patterns = [re.compile(pattern, re.MULTILINE) for pattern in settings.ignore]
         texts = Texts.of(
-            [BREAK.join([_clean(part, html, patterns) for part in texts[at].split(BREAK)]) for at in range(len(texts))]
+            [
+                TEXT_BREAK.join([_clean(part, html, patterns) for part in texts[at].split(TEXT_BREAK)])
+                for at in range(len(texts))
+            ]
         )
     tagged = 0 if html else _count_tagged(texts)
     return replace(documents, texts=texts, rejects=rejects, tagged=tagged)
@@ -48,7 +51,7 @@ def _clean(part: bytes, html: bool, patterns: list[re.Pattern[str]]) -> bytes:
     if html:
         # References are decoded by now, and the tokeniser must not decode what they spelt.
         text = _REFERENCE.sub("&amp;", text)
-    return text.encode().replace(_MARK.encode(), BREAK)
+    return text.encode().replace(_MARK.encode(), TEXT_BREAK)
 
 
 def _visible_text(html: str) -> str:

@@ -13,7 +13,7 @@ from termchurn.native import I64
 from termchurn.settings import Settings
 from termchurn.text.readers.column_fields import CONVERSION_FAILURES, fields_of
 from termchurn.text.readers.faults import Fault, Rejects, quoted
-from termchurn.text.readers.fields import BREAK, first_step, match_name, missing_field
+from termchurn.text.readers.fields import TEXT_BREAK, first_step, match_name, missing_field
 from termchurn.text.readers.groups import Grouping
 from termchurn.text.readers.keeping import FieldKeeper, keeps_fields
 from termchurn.text.readers.model import Documents
@@ -108,7 +108,7 @@ def _joined(columns: list[pa.ChunkedArray]) -> Texts:
     columns = [column.fill_null(b"") if column.null_count else column for column in columns]
     joined = columns[0]
     if len(columns) > 1:
-        joined = pc.binary_join_element_wise(*columns, pa.scalar(BREAK, pa.large_binary()))
+        joined = pc.binary_join_element_wise(*columns, pa.scalar(TEXT_BREAK, pa.large_binary()))
     array = joined.chunk(0) if joined.num_chunks == 1 else joined.combine_chunks()
     _, offsets, data = array.buffers()
     offsets = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 import stringzilla
@@ -42,7 +41,7 @@ def lines_at(piece: Piece, offsets: I64) -> I64:
 class _Held:
     """Bytes that are not yet a piece, and the line that they start on."""
 
-    def __init__(self, line: int, context: Any) -> None:
+    def __init__(self, line: int, context: object) -> None:
         self.line, self.context = line, context
         self.size = self.whole_size = self._whole_parts = 0
         self._parts: list[memoryview] = []
@@ -85,7 +84,7 @@ def cut_records(
     limit: int,
     *,
     line: int = 1,
-    context: Any = None,
+    context: object = None,
     remedy: str = "Split it",
 ) -> Iterator[Piece]:
     """Pieces of the stream. A record over `limit` gives an `Unreadable` piece as soon as it is known to be."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from termchurn.errors import InputError
 from termchurn.escaping import printable
 from termchurn.settings import Settings
+from termchurn.text.readers.formats import declarations
 from termchurn.text.readers.model import InputFile
 
 
@@ -34,7 +35,7 @@ class Rejects:
 
 
 def refusal(file: InputFile, line: int, reason: str, ends_file: bool = False) -> InputError:
-    unit = {"parquet": "row", "strings": "item"}.get(file.format, "line")
+    unit = declarations()[file.format].unit
     way_on = f"(--on-error skip would leave out {'the rest of the file' if ends_file else 'this record'}.)"
     return InputError(printable(f"{file.name}, {unit} {line}: {reason} {way_on}"))
 

@@ -11,7 +11,7 @@ from termchurn.text.kernels.constants import BREAK_BYTE
 from termchurn.text.readers.decoding import is_utf8
 from termchurn.text.readers.faults import Fault, listing, quoted
 
-BREAK = bytes([BREAK_BYTE])
+TEXT_BREAK = bytes([BREAK_BYTE])
 MISSING: Any = object()
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -108,7 +108,7 @@ def text_of(value: Any, path: str) -> bytes:
             raise Fault(f"the field {quoted(path)} holds true or false, not text. Name another with --text-field.")
         elif value is not None:
             parts.append(_encoded(value))
-    return BREAK.join(parts)
+    return TEXT_BREAK.join(parts)
 
 
 def _encoded(value: Any) -> bytes:

@@ -68,10 +68,10 @@ class FieldKeeper:
             data = orjson.dumps({name: record[name] for name in self._names.get(tuple(record)) or self.kept(record)})
             if len(data) <= MOST_VALUE_BYTES and data.find(b"null") < 0:
                 # A copy, since orjson's result keeps its whole buffer.
-                return b"%b" % memoryview(data)
+                return memoryview(data).tobytes()
         except TypeError:
             pass
-        return b"%b" % memoryview(orjson.dumps(dict(self._short_values(record))))
+        return memoryview(orjson.dumps(dict(self._short_values(record)))).tobytes()
 
     def _short_values(self, flat: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for name in self.kept(flat):

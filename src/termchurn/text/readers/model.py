@@ -1,16 +1,30 @@
 """What passes between the halves of reading. The parent process imports this, so it stays light."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 if TYPE_CHECKING:
     from termchurn.native import I64
     from termchurn.text.texts import Texts
 
+Context = TypeVar("Context", covariant=True)
+
+
+@dataclass(frozen=True)
+class Format:
+    """How a format's files are recognised, and what the number of a record in one counts."""
+
+    extensions: tuple[str, ...] = ()
+    # A regular expression for the first bytes, which decides where the name says nothing.
+    start: bytes = b"(?!)"
+    # A regular expression for names that other files have too, so that `start` must confirm them.
+    names: str = "(?!)"
+    unit: str = "line"
+
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file to read. `format` is one of `settings.FORMATS`, or `strings` for documents that came from Python."""
+    """A file to read. `format` names a module of `formats`."""
 
     path: str
     name: str
@@ -19,12 +33,15 @@ class InputFile:
 
 
 @dataclass(frozen=True)
-class Piece:
-    """Whole records of one file, the first of them on `line`. `context` is what else its format needs to read them."""
+class Piece(Generic[Context]):
+    """Whole records of one file, the first of them on `line`. `context` is what else its format needs to read them.
+
+    A shard is named after its pieces, so a context's `repr` is the same in every process and holds no path.
+    """
 
     data: bytes
     line: int
-    context: Any = None
+    context: Context
 
     @property
     def ends_file_early(self) -> bool:

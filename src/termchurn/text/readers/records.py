@@ -9,7 +9,7 @@ import numpy as np
 
 from termchurn.settings import Settings
 from termchurn.text.readers.faults import Fault, Rejects, quoted
-from termchurn.text.readers.fields import BREAK, MISSING, find, require, spelling, text_of
+from termchurn.text.readers.fields import MISSING, TEXT_BREAK, find, require, spelling, text_of
 from termchurn.text.readers.groups import Grouping
 from termchurn.text.readers.keeping import FieldKeeper, keeps_fields
 from termchurn.text.readers.model import Documents
@@ -64,7 +64,7 @@ def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects
 def _text(record: Any, paths: tuple[str, ...]) -> bytes:
     if not isinstance(record, dict):
         raise Fault(f'a record must be an object such as {{"text": "…"}}, not {quoted(_outline(record))}. Mend it.')
-    return BREAK.join([text_of(require(record, path, "--text-field"), path) for path in paths])
+    return TEXT_BREAK.join([text_of(require(record, path, "--text-field"), path) for path in paths])
 
 
 def _outline(value: Any) -> str:

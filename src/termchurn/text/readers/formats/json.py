@@ -4,21 +4,21 @@ import codecs
 import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import orjson
 
-from termchurn.errors import InputError
 from termchurn.settings import Settings
 from termchurn.text.readers import json_values
 from termchurn.text.readers.cutting import Scanner, cut_records, line_ends, lines_at, record_offsets
 from termchurn.text.readers.decoding import open_text
 from termchurn.text.readers.faults import Fault, Rejects
 from termchurn.text.readers.json_layout import ValueEnds
-from termchurn.text.readers.model import Documents, InputFile, Piece
+from termchurn.text.readers.model import Documents, Format, InputFile, Piece
 from termchurn.text.readers.records import read_records
+
+FORMAT = Format(extensions=("json",), start=rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 LINES, ARRAY, OBJECTS = "lines", "array", "objects"
 
@@ -38,9 +38,7 @@ def _scanner(layout: str) -> Scanner:
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
-    if file.format == "strings" and settings.group_by:
-        raise InputError("Strings have no fields for group_by. Pass a Polars DataFrame with a text column instead.")
-    head, blocks = open_text(file, "utf-8" if file.format == "strings" else settings.encoding)
+    head, blocks = open_text(file, settings.encoding)
     layout = _layout(file, head)
     scan = _scanner(layout)
     if layout == ARRAY:
@@ -77,13 +75,11 @@ class _Array:
         return ends
 
 
-def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -> Documents:
-    if file.format == "strings":
-        settings = replace(settings, text_field=("text",), fields=("none",))
+def parse(file: InputFile, piece: Piece[str], settings: Settings, rejects: Rejects) -> Documents:
     return read_records(_records(piece, settings, rejects), settings, rejects)
 
 
-def _records(piece: Piece, settings: Settings, rejects: Rejects) -> Iterator[tuple[int, Any]]:
+def _records(piece: Piece[str], settings: Settings, rejects: Rejects) -> Iterator[tuple[int, Any]]:
     data, layout = memoryview(piece.data), piece.context
     ends = _scanner(layout)(piece.data)
     offsets = record_offsets(piece.data, ends)

@@ -20,8 +20,10 @@ from termchurn.text.readers.archives import compression, raw_blocks, unopenable
 from termchurn.text.readers.columns import needed_columns, read_table
 from termchurn.text.readers.faults import Fault, Rejects, too_large
 from termchurn.text.readers.keeping import MOST_VALUE_BYTES, FieldKeeper
-from termchurn.text.readers.model import Documents, InputFile, Piece, Unreadable
+from termchurn.text.readers.model import Documents, Format, InputFile, Piece, Unreadable
 from termchurn.text.readers.parquet_pages import page_sizes
+
+FORMAT = Format(extensions=("parquet", "pq"), start=rb"PAR1\x15", unit="row")
 
 _BATCH_BYTES = 1 << 20
 # A batch stays under this even if each of its rows repeats the largest value of a dictionary.
@@ -41,7 +43,7 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
         nonlocal size, first_row
         if held:
             rows = sum(map(len, held))
-            yield Piece(_drained(held), first_row)
+            yield Piece(_drained(held), first_row, None)
             size, first_row = 0, first_row + rows
 
     try:
@@ -250,7 +252,7 @@ def _text_sizes(column: pa.Array) -> I64:
     return np.zeros(len(column), np.int64)
 
 
-def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -> Documents:
+def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
     table = pa.ipc.open_stream(piece.data).read_all()
     documents = read_table(table, np.arange(piece.line, piece.line + len(table)), settings, rejects)
     documents.long_fields.update(json.loads(table.schema.metadata[_LONG_FIELDS]))

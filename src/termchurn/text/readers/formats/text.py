@@ -13,8 +13,10 @@ from termchurn.text.readers.cutting import Scanner, cut_records, line_ends, line
 from termchurn.text.readers.decoding import decoded, is_utf8, open_text
 from termchurn.text.readers.faults import Fault, Rejects, quoted
 from termchurn.text.readers.groups import Grouping
-from termchurn.text.readers.model import Documents, InputFile, Piece
+from termchurn.text.readers.model import Documents, Format, InputFile, Piece
 from termchurn.text.texts import Texts
+
+FORMAT = Format(extensions=("txt", "text", "md", "html", "htm"))
 
 # White space, with the two bytes of a no-break space.
 _SPACES = b" \t\f\v\xc2\xa0"
@@ -62,7 +64,7 @@ def _group(file: InputFile, settings: Settings) -> str:
     return grouping.name(fields[grouping.field])
 
 
-def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -> Documents:
+def parse(file: InputFile, piece: Piece[str | None], settings: Settings, rejects: Rejects) -> Documents:
     offsets = record_offsets(piece.data, _scanner(settings.docs)(piece.data))
     if settings.docs == "paragraph":
         lines = lines_at(piece, offsets[:-1])

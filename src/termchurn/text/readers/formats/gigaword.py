@@ -12,11 +12,13 @@ from termchurn.settings import Settings
 from termchurn.text.readers.cutting import cut_records, lines_at, record_offsets
 from termchurn.text.readers.decoding import decoded, is_utf8, open_text
 from termchurn.text.readers.faults import Fault, Rejects
-from termchurn.text.readers.fields import BREAK, require
+from termchurn.text.readers.fields import TEXT_BREAK, require
 from termchurn.text.readers.groups import Grouping
 from termchurn.text.readers.keeping import FieldKeeper, keeps_fields
-from termchurn.text.readers.model import Documents, InputFile, Piece
+from termchurn.text.readers.model import Documents, Format, InputFile, Piece
 from termchurn.text.texts import Texts
+
+FORMAT = Format(names=r"[a-z]{3}(?:_[a-z]{3}_)?\d{6}|.*\.sgml?", start=rb"\s*<DOC[\s>]")
 
 _END = re.compile(rb"</DOC>")
 _START = re.compile(rb"<DOC(\s[^<>]*)?>")
@@ -46,7 +48,7 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
     return cut_records(blocks, _DocumentEnds(), piece_bytes, limit, remedy="Check that it ends with </DOC>")
 
 
-def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -> Documents:
+def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
     texts, lines, ids, groups, kept = [], [], [], [], []
     keeper = FieldKeeper(replace(settings, text_field=("text",), id_field="id"))
     grouping = Grouping(settings) if settings.group_by else None
@@ -102,7 +104,7 @@ def _text(element: bytes) -> bytes:
         parts.append(element[opening.end() : at])
     if not parts and _TAG.sub(b"", element).strip() and b"<DATELINE>" not in element:
         raise Fault("this <DOC> has words, but no <HEADLINE> or <TEXT>. Put its text in <TEXT>.")
-    text = _DASH.sub(b"--", _TAG.sub(BREAK, BREAK.join(parts)))
+    text = _DASH.sub(b"--", _TAG.sub(TEXT_BREAK, TEXT_BREAK.join(parts)))
     return _ENTITY.sub(lambda entity: _CHARACTERS[entity[1].lower()], text)
 
 

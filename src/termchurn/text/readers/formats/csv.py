@@ -16,8 +16,10 @@ from termchurn.text.readers.decoding import decoded, is_utf8, open_text
 from termchurn.text.readers.delimited_layout import NO_DELIMITER, Header, RowEnds, find_header, row_reader
 from termchurn.text.readers.faults import Fault, Rejects
 from termchurn.text.readers.keeping import FieldKeeper
-from termchurn.text.readers.model import Documents, InputFile, Piece
+from termchurn.text.readers.model import Documents, Format, InputFile, Piece
 from termchurn.text.readers.records import read_records
+
+FORMAT = Format(extensions=("csv",))
 
 # Below this, setting up Arrow's reader costs more than it saves.
 ARROW_FROM_BYTES = 1 << 14
@@ -43,8 +45,8 @@ def _after(lines: int, blocks: Iterator[bytes]) -> Iterator[bytes]:
     yield from blocks
 
 
-def parse(file: InputFile, piece: Piece, settings: Settings, rejects: Rejects) -> Documents:
-    header: Header = piece.context
+def parse(file: InputFile, piece: Piece[Header], settings: Settings, rejects: Rejects) -> Documents:
+    header = piece.context
     scan = RowEnds(header.delimiter, settings.quoting)
     offsets = record_offsets(piece.data, scan(piece.data))
     scan(b"\n")
