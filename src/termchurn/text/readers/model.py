@@ -24,12 +24,16 @@ class Format:
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file to read. `format` names a module of `formats`."""
+    """A file to read. `format` names a module of `formats`.
 
-    path: str
+    A URL in `path` may hold a secret, so only `name` is shown or stored. `version` is the service's, such as an ETag.
+    """
+
+    path: str = field(repr=False)
     name: str
     format: str
     size: int
+    version: str | None = None
 
 
 @dataclass(frozen=True)
