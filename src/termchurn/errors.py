@@ -25,8 +25,12 @@ class TransientError(TermchurnError):
     """A rank died, a disk filled up or the store was busy. The same run may succeed later."""
 
 
-def out_of_space(problem: Exception | str) -> TransientError:
-    return TransientError(
+class OutOfSpace(TransientError):
+    """A disk filled up."""
+
+
+def out_of_space(problem: Exception | str) -> OutOfSpace:
+    return OutOfSpace(
         f"The disk is full ({problem}). Free some space, or put --store or --scratch elsewhere. "
         "A higher --min-count, or auto, needs less."
     )
