@@ -1,6 +1,7 @@
 """Every rank but the first: encodes what the manager hands it, then counts with the others."""
 
 import operator
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -22,13 +23,16 @@ from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job
 from termchurn.compute.manager import MANAGER, Stop
 from termchurn.compute.output import Output, schemas
-from termchurn.native.objects import ensure_compiled
+from termchurn.native.objects import compile_imported, uncompiled
+from termchurn.text.tokenizer import segments
 
 
 def work(job: Job, world: Channel, team: Team, budget: Budget) -> None:
     budget.require()
-    for package in ("termchurn.corpus.kernels", "termchurn.compute.kernels"):
-        ensure_compiled(package)
+    with team.metrics.stage("compile") if uncompiled() else nullcontext():
+        # The first call of a kernel compiles all that have been imported, and this imports the tokeniser's.
+        segments("", job.settings)
+        compile_imported()
     with team.metrics.stage("encode"):
         corpus = _encode_until_stopped(Encoder(job, team.rank), world)
     if corpus is None:

@@ -2,8 +2,8 @@
 
 Importing Numba and waking its own cache takes longer than most queries may, in every rank of every run. So `compiler`
 saves each module of a `kernels` package as an object file, and its kernels are called through ctypes. The price: a
-kernel cannot allocate or raise. It takes C-contiguous arrays and numbers, as its annotations say,
-and returns an int, a float or nothing.
+kernel cannot allocate. It takes C-contiguous arrays and numbers, as its annotations say, and returns an int, a float
+or nothing. With NUMBA_BOUNDSCHECK=1, as in the tests, there is another build, in which a stray index is an error.
 """
 
 import ctypes
@@ -28,7 +28,7 @@ Rows = Annotated[NDArray[np.uint32], np.uint32, 2]
 # Ranges over `np.uint64` are for the same end. Elsewhere, `x & LOW` is the lower half of x, and `x >> 32` the upper.
 LOW = 0xFFFFFFFF
 
-SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: None}
+SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: ctypes.c_void_p}
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,18 +46,23 @@ def kernel(function: Function) -> Function:
     """Mark a function that Python calls as machine code. Kernels cannot call each other: see `inline`."""
     KERNELS.append(function)
     parameters = parameter_types(function)
+    result_type = SCALARS[inspect.signature(function).return_annotation]
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        flat: list[Any] = []
+        # Numba's calling convention: a place for the result, one for an exception, and then each array's fields.
+        result = result_type()
+        flat: list[Any] = [ctypes.byref(result), ctypes.byref(ctypes.c_void_p())]
         for (name, kind, dimensions), value in zip(parameters, arguments, strict=True):
             if not dimensions:
                 flat.append(kind(value))
             elif value.dtype == kind and value.ndim == dimensions and value.flags.c_contiguous:
-                flat += (value.ctypes.data, *value.shape)
+                flat += (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
             else:
                 raise TypeError(f"{function.__name__}: {name} must be contiguous, {dimensions}-d and {kind.__name__}")
-        return _entry_point(function)(*flat)
+        if _entry_point(function)(*flat):
+            raise IndexError(f"{function.__name__} went outside an array, or took a step of 0")
+        return result.value
 
     return cast(Function, call)
 
@@ -79,8 +84,7 @@ def symbol(function: Callable[..., Any]) -> str:
 def _entry_point(function: Callable[..., Any]) -> Any:
     from termchurn.native.objects import address
 
-    arguments: list[Any] = []
+    arguments: list[Any] = [ctypes.c_void_p] * 2
     for _, kind, dimensions in parameter_types(function):
-        arguments += [ctypes.c_void_p] + [ctypes.c_int64] * dimensions if dimensions else [SCALARS[kind]]
-    prototype = ctypes.CFUNCTYPE(SCALARS[inspect.signature(function).return_annotation], *arguments)
-    return prototype(address(function.__module__, symbol(function)))
+        arguments += [ctypes.c_ssize_t] * (5 + 2 * dimensions) if dimensions else [SCALARS[kind]]
+    return ctypes.CFUNCTYPE(ctypes.c_int32, *arguments)(address(function.__module__, symbol(function)))

@@ -1,4 +1,4 @@
-"""Single instructions that Numba lacks. These bodies say what they do; `compiler` puts the instructions in their place.
+"""Single instructions that Numba lacks. These bodies say what they do; compiled code has `intrinsics` in their place.
 
 Words are little-endian, as on every processor that the dependencies have wheels for.
 """

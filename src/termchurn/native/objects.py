@@ -2,9 +2,8 @@
 
 import fcntl
 import functools
-import importlib
 import logging
-import pkgutil
+import os
 import subprocess
 import sys
 import threading
@@ -15,6 +14,7 @@ import llvmlite.binding as llvm
 
 from termchurn.cache import cache_folder, code_digest, is_intact, key, read_intact
 from termchurn.errors import TermchurnError
+from termchurn.native import KERNELS
 
 log = logging.getLogger("termchurn")
 
@@ -32,7 +32,13 @@ def target_machine() -> Any:
 
 @functools.cache
 def _toolchain() -> str:
-    return key(llvm.llvm_version_info, llvm.get_host_cpu_features().flatten(), code_digest("termchurn.native.compiler"))
+    is_checked = os.environ.get("NUMBA_BOUNDSCHECK", "0") != "0"
+    return key(
+        llvm.llvm_version_info,
+        llvm.get_host_cpu_features().flatten(),
+        is_checked,
+        code_digest("termchurn.native.compiler"),
+    )
 
 
 def object_path(module: str) -> Path:
@@ -40,23 +46,25 @@ def object_path(module: str) -> Path:
     return cache_folder() / f"{module.removeprefix('termchurn.')}-{key(_toolchain(), code_digest(module))}.o"
 
 
-def ensure_compiled(package: str) -> None:
-    """Compile the modules of a package of kernels that need it. Of several processes that ask at once, one compiles."""
-    modules = [found.name for found in pkgutil.iter_modules(importlib.import_module(package).__path__, f"{package}.")]
-    if all(is_intact(object_path(module)) for module in modules):
-        return
+def uncompiled() -> list[str]:
+    """The modules of kernels that this process has imported, and that have no intact object file."""
+    return [module for module in {function.__module__ for function in KERNELS} if not is_intact(object_path(module))]
+
+
+def compile_imported() -> None:
+    """Compile all that is `uncompiled`, since that is soonest done together. Processes that ask at once take turns."""
     folder = cache_folder()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = (folder / f"{package}.lock").open("w")
+        lock = (folder / "kernels.lock").open("w")
     except OSError as problem:
         raise TermchurnError(
             f"Cannot keep compiled kernels in {folder}: {problem.strerror}. Set TERMCHURN_CACHE to another folder."
         ) from None
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if missing := [module for module in modules if not is_intact(object_path(module))]:
-            log.info(f"Compiling {package} for this machine. This happens once, and takes some seconds.")
+        if missing := uncompiled():
+            log.info("Compiling kernels for this machine. This happens once, and takes some seconds.")
             command = [sys.executable, "-P", "-m", "termchurn.native.compiler", *missing]
             done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
             if done.returncode:
@@ -71,7 +79,7 @@ def address(module: str, symbol: str) -> int:
 @functools.cache
 def _engine(module: str) -> Any:
     while (code := read_intact(object_path(module))) is None:
-        ensure_compiled(module.rpartition(".")[0])
+        compile_imported()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
