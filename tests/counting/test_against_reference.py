@@ -15,7 +15,9 @@ import termchurn
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TERMCHURN_TEST_SEEDS", 16))))
-def test_random_corpora_and_settings(tmp_path, set_bounds, seed):
+def test_random_corpora_and_settings(tmp_path, set_bounds, monkeypatch, seed):
+    # Some run the kernels as users have them.
+    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1" if seed % 3 else "0")
     rng = random.Random(seed)
     documents = random_documents(rng, rng.choice([1, 30, 120, 120]), rng.choice([3, 40, 400, 3000]))
     groups = [rng.choice("xyz") for _ in documents]

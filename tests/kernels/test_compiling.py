@@ -57,3 +57,22 @@ def test_kernels_compile_once_and_again_when_a_constant_changes_or_their_file_is
 def test_an_array_of_the_wrong_kind_never_reaches_machine_code(tokens):
     with pytest.raises(TypeError, match="tokens must be contiguous"):
         translate(tokens, np.zeros(1, np.uint32), np.zeros(4, np.uint32))
+
+
+STRAYING = """
+import numpy as np, pytest
+from termchurn.corpus.kernels.words import translate
+from termchurn.compute.kernels.word_lists import gather_spans
+
+with pytest.raises(IndexError, match="translate"):
+    translate(np.array([4], np.uint32), np.zeros(4, np.uint32), np.zeros(1, np.uint32))
+# It stores 8 bytes at a time.
+spans = np.zeros(8, np.uint8), np.array([0]), np.array([0, 3])
+gather_spans(*spans, np.zeros(8, np.uint8))
+with pytest.raises(IndexError, match="gather_spans"):
+    gather_spans(*spans, np.zeros(7, np.uint8))
+"""
+
+
+def test_the_checked_build_catches_a_stray_index_and_a_wide_store():
+    subprocess.run([sys.executable, "-c", STRAYING], env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, check=True)
