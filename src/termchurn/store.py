@@ -24,6 +24,7 @@ from termchurn.queries import (
     describing,
     differences,
     export,
+    field_values,
     grouping,
     history,
     passages,
@@ -141,6 +142,7 @@ class Store:
     expansions = _method(refining.expansions)
 
     info = _method(describing.info)
+    fields = _method(field_values.fields)
     tables = _method(describing.tables)
     entropy_histogram = _method(words.entropy_histogram)
     word_map = _method(words.word_map)

@@ -99,9 +99,8 @@ def test_collocates(store, sample):
 def test_sorted_pages(store, sample, order):
     def key(hit):
         _, tokens, start, end = hit
-        return spelled(
-            {"left": tokens[:start][::-1][:5], "right": tokens[end : end + 5], "match": tokens[start:end]}[order]
-        )
+        sides = {"left": tokens[:start][::-1][:5], "right": tokens[end : end + 5], "match": tokens[start:end]}
+        return " ".join(filter(None, sides[order]))
 
     expected = [f"d{number}" for number, *_ in sorted(naive.hits(["c*", "*"], sample.documents), key=key)]
     assert store.search("c* *", sort=order, limit=0)["id"].to_list() == expected

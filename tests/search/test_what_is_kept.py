@@ -77,7 +77,9 @@ def test_the_text_is_what_was_counted(kept):
 
 
 def test_sql_joins_hits_and_texts_to_the_fields(kept):
-    joined = "SELECT integer, form, position, trim(text, e'\\n') FROM hits(?) JOIN fields USING (doc_id) JOIN texts USING (doc_id)"
+    joined = (
+        "SELECT integer, form, position, text[2:] FROM hits(?) JOIN fields USING (doc_id) JOIN texts USING (doc_id)"
+    )
     assert kept.sql(joined, ["red h*"]).rows() == [(-3, "red hen", 0, "red hen")]
     assert kept.sql("SELECT count(*) FROM hits('absent')").item() == 0
     done = cli("sql", "FROM hits('a {9,1}')", "--store", kept.path, status=2)

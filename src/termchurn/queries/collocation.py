@@ -9,7 +9,7 @@ from termchurn.corpus.searching import Corpus
 from termchurn.corpus.tally import Tally
 from termchurn.queries.arguments import page
 from termchurn.queries.declaring import Job, question
-from termchurn.queries.hits import AcrossBreaks, IsLiteral, PatternText, across_breaks_note, corpus_of, tokens_in
+from termchurn.queries.hits import AcrossBreaks, IsLiteral, PatternText, across_breaks_note, corpus_of
 from termchurn.queries.matching import one_pattern
 from termchurn.queries.parameters import Limit, Offset, Option
 from termchurn.queries.rows import Rows, statement
@@ -49,7 +49,7 @@ def collocates(
     cursor, table = snapshot.whole.cursor(), near.table()
     cursor.register("near", table)
     cursor.register("frequencies", cursor.table("words") if snapshot.doc_ids is None else _frequencies(corpus))
-    sizes = {"hits": total_hits, "window": table["count"].to_numpy().sum(), "tokens": tokens_in(snapshot)}
+    sizes = {"hits": total_hits, "window": table["count"].to_numpy().sum(), "tokens": snapshot.tokens}
     parameters = {name: float(size) for name, size in sizes.items()} | {"by": by, "min_count": min_count}
     notes = [] if total_hits else across_breaks_note(snapshot, query, [pattern])
     return Rows(cursor, [cursor.sql(statement("collocates"), params=parameters | page(limit, offset))], snapshot, notes)

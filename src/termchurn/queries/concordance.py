@@ -141,7 +141,7 @@ def _best(
 def _sort_keys(hits: Hits, order: Order) -> pa.Array:
     (firsts, lasts), starts, ends = hits.part.extent(hits.documents), hits.starts, hits.ends
     if order == "left":
-        return hits.part.spelled(np.maximum(starts - SORTED_TOKENS, firsts), starts, backwards=True)
+        return hits.part.spelled(np.maximum(starts - SORTED_TOKENS, firsts), starts, breaks=False, backwards=True)
     if order == "right":
-        return hits.part.spelled(ends, np.minimum(ends + SORTED_TOKENS, lasts))
+        return hits.part.spelled(ends, np.minimum(ends + SORTED_TOKENS, lasts), breaks=False)
     return hits.part.spelled(starts, ends, breaks=False)

@@ -12,7 +12,7 @@ from termchurn.corpus.tally import Tally
 from termchurn.errors import InputError, UsageError
 from termchurn.queries.arguments import each_text, encodable, page
 from termchurn.queries.declaring import Job, question
-from termchurn.queries.hits import TOKENS_AT_ONCE, AcrossBreaks, IsLiteral, across_breaks_note, corpus_of, tokens_in
+from termchurn.queries.hits import TOKENS_AT_ONCE, AcrossBreaks, IsLiteral, across_breaks_note, corpus_of
 from termchurn.queries.matching import compiled, one_pattern
 from termchurn.queries.parameters import Argument, FilePath, Offset, Option, OptionalLimit, Texts
 from termchurn.queries.rows import Rows, statement
@@ -57,7 +57,7 @@ def count(
     query = compiled(snapshot, [text for text, _ in places], [is_literal for _, is_literal in places], across_breaks)
     tf, df = corpus_of(snapshot).count(query)
     rows = np.array([places[entry] for entry in asked], np.int64)
-    columns = {"tf": tf[rows], "df": df[rows], "per_million": 1e6 * tf[rows] / tokens_in(snapshot)}
+    columns = {"tf": tf[rows], "df": df[rows], "per_million": 1e6 * tf[rows] / snapshot.tokens}
     cursor = snapshot.whole.cursor()
     table = pa.table({"pattern": pa.array([text for text, _ in asked], pa.string()), **columns})
     absent = [text for (text, _), hits in zip(places, tf.tolist(), strict=True) if not hits]

@@ -43,15 +43,6 @@ def corpus_of(snapshot: Snapshot) -> Corpus:
     return corpus.only(cursor.sql("SELECT doc_id FROM document_rows ORDER BY doc_id").fetchnumpy()["doc_id"])
 
 
-@remembered
-def tokens_in(snapshot: Snapshot) -> int:
-    """The size of the run or of the slice, without counting that."""
-    if snapshot.doc_ids is None:
-        return int(snapshot.run["tokens"])
-    masked = corpus_of(snapshot).masked_parts
-    return sum(int(part.shard.lengths.sum(where=mask.view(bool) if len(mask) else True)) for part, mask in masked)
-
-
 def require_text(snapshot: Snapshot, what: str) -> None:
     if snapshot.whole.recorded["lean"]:
         raise UsageError(f"{what} needs the documents' text. {how_to_keep_text(snapshot)}")
