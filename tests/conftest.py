@@ -6,6 +6,9 @@ from running import ADDRESSES
 
 import termchurn
 
+# Every kernel that a test reaches, in any rank, is the build that checks its indices.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
