@@ -3,26 +3,39 @@
 import pickle
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from termchurn.bounds import Bounds
+from termchurn.compute.encode.corpus import Corpus, Encoding
+from termchurn.compute.metrics import StageCost
 from termchurn.settings import Settings
 
 if TYPE_CHECKING:
     from termchurn.text.readers import InputFile
 
+COUNT = "termchurn.compute.count.task:count"
+
 
 @dataclass(frozen=True)
 class Job:
+    """Encode `files`, or take a `corpus` that is encoded already. Then have every worker do `task`, if there is one.
+
+    A task is a function of an `Assignment`, given as "module:name", since importing it would start MPI.
+    It finds `argument` in the assignment's job.
+    """
+
     settings: Settings
-    files: "list[InputFile]"
-    stoplist_text: str
     workers: int
     memory: int
     shard_folder: Path
     work_folder: Path
     scratch_folder: Path
-    last_fingerprint: str | None
+    files: "list[InputFile]" = field(default_factory=list)
+    last_fingerprint: str | None = None
+    corpus: Corpus | None = None
+    task: str | None = COUNT
+    argument: Any = None
+    stoplist_text: str = ""
     bounds: Bounds = field(default_factory=Bounds.from_environment)
 
     @property
@@ -34,17 +47,22 @@ class Job:
         return self.work_folder / "report.pickle"
 
 
+class Choices(NamedTuple):
+    """What `COUNT` returns: the values that it chose. No n-gram with a tf below `least_ranked_tf` can rank."""
+
+    sub: int
+    parts: int
+    min_count: int
+    least_ranked_tf: int
+
+
 @dataclass(frozen=True)
 class Report:
-    """`is_unchanged` says that the fingerprint was the last run's, and so nothing was counted."""
+    """`result` is what the task returned on the first worker. It is None too where nothing has changed."""
 
-    fingerprint: str
-    is_unchanged: bool
-    totals: dict[str, int]
-    chosen: dict[str, int]
-    sources: list[dict[str, Any]]
-    shards: list[dict[str, Any]]
-    ranks: list[dict[str, Any]]
+    encoding: Encoding | None
+    result: Any
+    costs: list[StageCost]
 
 
 def save(message: Job | Report, path: Path) -> None:

@@ -1,16 +1,27 @@
 """What each stage costs a rank: the rows of `run_ranks`."""
 
 import logging
+import os
 import resource
-import socket
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 log = logging.getLogger("termchurn")
+
+
+class StageCost(NamedTuple):
+    rank: int
+    host: str
+    stage: str
+    seconds: float
+    cpu_seconds: float
+    bytes_exchanged: int
+    bytes_spilled: int
+    peak_memory: int
 
 
 class Metrics:
@@ -20,7 +31,7 @@ class Metrics:
         self.rank = rank
         self.bytes_exchanged = 0
         self.bytes_spilled = 0
-        self.rows: list[dict[str, Any]] = []
+        self.costs: list[StageCost] = []
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
@@ -30,20 +41,11 @@ class Metrics:
             Path("/proc/self/clear_refs").write_text("5")
         started, cpu_started = time.perf_counter(), time.process_time()
         yield
-        row = {
-            "rank": self.rank,
-            "host": socket.gethostname(),
-            "stage": name,
-            "seconds": time.perf_counter() - started,
-            "cpu_seconds": time.process_time() - cpu_started,
-            "bytes_exchanged": self.bytes_exchanged,
-            "bytes_spilled": self.bytes_spilled,
-            "peak_memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            * (1024 if sys.platform == "linux" else 1),
-        }
-        self.rows.append(row)
+        times = time.perf_counter() - started, time.process_time() - cpu_started
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1024 if sys.platform == "linux" else 1)
+        cost = StageCost(self.rank, os.uname().nodename, name, *times, self.bytes_exchanged, self.bytes_spilled, peak)
+        self.costs.append(cost)
         log.debug(
-            "rank %(rank)d on %(host)s: %(stage)s took %(seconds).2f s, sent %(bytes_exchanged)d bytes, "
-            "spilled %(bytes_spilled)d",
-            row,
+            f"rank {cost.rank} on {cost.host}: {name} took {cost.seconds:.2f} s, sent {cost.bytes_exchanged} bytes, "
+            f"spilled {cost.bytes_spilled}"
         )

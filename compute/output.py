@@ -17,15 +17,6 @@ def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
     ngram = {"ngram": text, "n": pa.int8(), **counts}
     partials = {"left_partial": real, "right_partial": real}
     tables = {
-        "documents": {
-            "doc_id": large,
-            "id": text,
-            "source_id": small,
-            "line": large,
-            "tokens": large,
-            "group_name": text,
-        },
-        "rejects": {"source_id": small, "line": large, "reason": text},
         "stoplist": {"word": text},
         "words": {"word_id": small, "word": pa.large_string(), **counts, "is_stop": flag},
         "partials": {

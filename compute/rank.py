@@ -12,11 +12,11 @@ from mpi4py import MPI
 
 from termchurn.compute import events
 from termchurn.compute.budget import Budget, TooLittleMemory
-from termchurn.compute.exchange.channel import Channel, wait_until
+from termchurn.compute.exchange.channel import MANAGER, Channel, wait_until
 from termchurn.compute.exchange.team import Team
-from termchurn.compute.job import Job, load, save
+from termchurn.compute.job import Job, load
 from termchurn.compute.lifetime import loading
-from termchurn.compute.manager import MANAGER, manage
+from termchurn.compute.manager import manage
 from termchurn.compute.metrics import Metrics
 from termchurn.errors import OUT_OF_SPACE_CODES, TermchurnError, TransientError, UsageError, out_of_space
 
@@ -36,7 +36,7 @@ def run_rank(job: Job, comm: MPI.Intracomm) -> None:
     world = Channel(comm, metrics, job.bounds.message_bytes)
     if is_manager:
         _unlink_shared_memory()
-        save(manage(job, world), job.report_path)
+        manage(job, world)
         return
 
     budget = Budget(job.memory, workers.Split_type(MPI.COMM_TYPE_SHARED).size)

@@ -61,44 +61,66 @@ class Builder:
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,
         }
-        self._connection = duckdb.connect(config=config)
+        self.connection = duckdb.connect(config=config)
         # An unfinished file is thrown away, so it needs no log.
         options = "STORAGE_VERSION 'v1.0.0', RECOVERY_MODE no_wal_writes"
-        self._connection.execute(f"ATTACH {_literal(str(path))} AS store ({options}); USE store")
-        self._connection.execute("SET enable_progress_bar = false")
+        self.connection.execute(f"ATTACH {_literal(str(path))} AS store ({options}); USE store")
+        self.connection.execute("SET enable_progress_bar = false")
         # Compression would more than halve the file, but double the time that it takes to build.
-        self._connection.execute("SET force_compression = 'uncompressed'")
-        self._connection.execute((FOLDER / "macros.sql").read_text(encoding="utf-8"))
+        self.connection.execute("SET force_compression = 'uncompressed'")
+        self.connection.execute((FOLDER / "macros.sql").read_text(encoding="utf-8"))
         self._comments = tomllib.loads((FOLDER / "columns.toml").read_text(encoding="utf-8"))
 
-    def build(self, families: Iterable[str], inputs: Mapping[str, Any], variables: Mapping[str, Any]) -> None:
-        """Build the models of these folders. `inputs` are Arrow tables or readers, by name without `input_`."""
+    def set(self, **variables: Any) -> None:
         for name, value in variables.items():
-            self._connection.execute(f"SET VARIABLE {name} = ?", [value])
+            self.connection.execute(f"SET VARIABLE {name} = ?", [value])
+
+    def build(self, families: Iterable[str], inputs: Mapping[str, Any]) -> None:
+        """Build the models of these folders. `inputs` are Arrow tables or readers, by name without `input_`."""
         for name, rows in inputs.items():
             # As a bare stream, DuckDB filters it itself, rather than import pyarrow.dataset to do so.
-            self._connection.register(f"input_{name}", rows.__arrow_c_stream__())
-        self._connection.begin()
+            self.connection.register(f"input_{name}", rows.__arrow_c_stream__())
+        self.connection.begin()
         for model in models_in_order(families):
-            self._connection.execute(f"CREATE {model.kind} {model.name} AS\n{model.select}")
+            self.connection.execute(f"CREATE {model.kind} {model.name} AS\n{model.select}")
             self._comment(model)
-        self._connection.commit()
+        self.connection.commit()
 
     def build_fields(self, records: Any, date_format: str | None) -> list[str]:
         """See `fields.build_fields`."""
-        return build_fields(self._connection, records, date_format)
+        return build_fields(self.connection, records, date_format)
+
+    def list_slice(self, parent: Path, doc_ids: Any, with_all_inputs: bool) -> None:
+        """Build the listings from those of another database. `doc_ids` is an Arrow table of that one column."""
+        self.set(with_all_inputs=with_all_inputs)
+        self.connection.register("input_slice", doc_ids.__arrow_c_stream__())
+        self.connection.execute("CREATE TEMPORARY TABLE slice AS FROM input_slice")
+        self.connection.execute(f"ATTACH {_literal(str(parent))} AS parent (READ_ONLY)")
+        self.connection.execute((FOLDER / "slice_inputs.sql").read_text(encoding="utf-8"))
+        self.build(["listings"], {})
+        of_fields = "SELECT comment FROM duckdb_tables() WHERE database_name = 'parent' AND table_name = 'fields'"
+        for [comment] in self.connection.execute(of_fields).fetchall():
+            self.connection.execute(
+                "CREATE TABLE fields AS FROM parent.fields SEMI JOIN slice USING (doc_id) ORDER BY doc_id;"
+                f"COMMENT ON TABLE fields IS {_literal(comment)}"
+            )
+        self.connection.execute("DETACH parent")
+
+    def field_names(self) -> list[str]:
+        names = "SELECT column_name FROM duckdb_columns() WHERE table_name = 'fields' ORDER BY column_index OFFSET 1"
+        return [name for [name] in self.connection.execute(names).fetchall()]
 
     def _comment(self, model: Model) -> None:
         statements = [f"COMMENT ON {model.kind} {model.name} IS {_literal(model.comment)}"]
-        for column in self._connection.sql(f"FROM {model.name}").columns:
+        for column in self.connection.sql(f"FROM {model.name}").columns:
             comment = self._comments.get(f"{model.name}.{column}") or self._comments[column]
             statements.append(f'COMMENT ON COLUMN {model.name}."{column}" IS {_literal(comment)}')
-        self._connection.execute(";".join(statements))
+        self.connection.execute(";".join(statements))
 
     def check(self, families: Iterable[str]) -> None:
         for path in _files("checks", families):
             claim, _, select = path.read_text(encoding="utf-8").partition("\n")
-            if offenders := self._connection.execute(f"FROM ({select}) LIMIT 3").fetchall():
+            if offenders := self.connection.execute(f"FROM ({select}) LIMIT 3").fetchall():
                 raise TermchurnError(
                     f"Nothing was published, because a check failed, which is a bug in termchurn. "
                     f"{path.stem}: {claim.removeprefix('-- ')} Not so for {offenders}."
@@ -106,11 +128,11 @@ class Builder:
 
     def finish(self) -> None:
         # Closing would do this too, but would hide a full disk.
-        self._connection.execute("CHECKPOINT store")
+        self.connection.execute("CHECKPOINT store")
         self.close()
 
     def close(self) -> None:
-        self._connection.close()
+        self.connection.close()
 
 
 def _literal(value: Any) -> duckdb.Expression:

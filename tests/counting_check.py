@@ -61,8 +61,8 @@ def assert_same_rows(store, sql, expected):
             assert value == right or math.isclose(value, right, rel_tol=1e-10, abs_tol=1e-10), (sql, row, wanted)
 
 
-def assert_store_is_right(store, documents, settings, stop=frozenset(), groups=None):
-    """`settings` are the keywords of the run, and `stop` the words on its stoplist files."""
+def assert_store_is_right(store, documents, settings, stop=frozenset(), groups=None, ids=None):
+    """`settings` are the keywords of the run, and `stop` the words on its stoplist files. `ids` are for a slice."""
     first, last = settings.get("ngrams", (1, 5))
     lengths, window, top = range(first, last + 1), settings.get("window", 1), settings.get("top", 1000)
     if "auto" in settings.get("stoplist", ()):
@@ -93,6 +93,8 @@ def assert_store_is_right(store, documents, settings, stop=frozenset(), groups=N
         expected["FROM group_ngrams"] = reference.group_ngrams(documents, groups, lengths, min_count)
         expected["SELECT group_name, documents FROM groups"] = [(group, groups.count(group)) for group in set(groups)]
     if settings.get("repeats"):
-        expected["SELECT text, n, tf, df, id::INT FROM repeats"] = reference.repeats(documents, settings["repeats"])
+        expected["SELECT text, n, tf, df, id::INT FROM repeats"] = [
+            (*row, ids[first] if ids else first) for *row, first in reference.repeats(documents, settings["repeats"])
+        ]
     for sql, rows in expected.items():
         assert_same_rows(store, sql, rows)

@@ -1,21 +1,19 @@
 """What every counting pass has at hand: the worker's shards, the dictionary, and fixed buffers."""
 
-from collections.abc import Iterator
+import operator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from termchurn.bounds import Bounds
-from termchurn.compute import events
-from termchurn.compute.encode.corpus import Corpus, PlacedShard
-from termchurn.compute.encode.dictionary import Dictionary
+from termchurn.compute.assignment import Assignment
+from termchurn.compute.budget import dictionary_bytes
+from termchurn.compute.encode.dictionary import Dictionary, estimate_size
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import Partition
-from termchurn.compute.exchange.team import Team
-from termchurn.compute.job import Job
 from termchurn.compute.kernels.suffixes import ROW_BITS
 from termchurn.compute.output import Output
-from termchurn.corpus.shards import Shard
 from termchurn.native import U8, U32, Rows
 
 # Beside a row itself: the sort's arrays, and the most that can be derived from a row at once.
@@ -47,26 +45,6 @@ class Workspace:
 
 
 @dataclass(frozen=True)
-class Assignment:
-    """A worker's place in the job, and the shards that are its to read."""
-
-    job: Job
-    team: Team
-    corpus: Corpus
-    shards_of_worker: list[list[int]]
-
-    def shards(self) -> Iterator[tuple[PlacedShard, Shard]]:
-        for number in self.shards_of_worker[self.team.rank]:
-            placed = self.corpus.shards[number]
-            yield placed, Shard.read(self.job.shard_folder / placed.name)
-
-    def report_progress(self, stage: str, done: int, total: int) -> None:
-        """The root speaks for all, since the work is even, and once for each percent."""
-        if self.team.is_root and total and done * 100 // total != (done - 1) * 100 // total:
-            events.progress(stage, done, total)
-
-
-@dataclass(frozen=True)
 class WorkerState(Assignment):
     """An assignment, and all that its worker counts with. `is_stop` has an element for each word id."""
 
@@ -75,6 +53,30 @@ class WorkerState(Assignment):
     group_names: list[str]
     workspace: Workspace
     output: Output
+
+    @classmethod
+    def set_up(cls, assignment: Assignment, output: Output) -> Self:
+        """Build the dictionary, and divide the memory that is left. All workers must call this together."""
+        team, budget = assignment.team, assignment.budget
+        # The shards' vocabularies, taken as if they had no word in common, are a bound that costs nothing.
+        at_most = sum(dictionary_bytes(len(shard.words), shard.words.nbytes) for _, shard in assignment.whole_shards())
+        if team.any(budget.workers_that_fit(team.combine(at_most, operator.add)) < budget.workers)[0]:
+            budget.require(*estimate_size(team, (shard for _, shard in assignment.shards())))
+        dictionary = Dictionary.build(team, (shard for _, shard in assignment.shards()))
+
+        free = budget.workspace(dictionary_bytes(len(dictionary), int(dictionary.vocabulary.offsets[-1])))
+        groups: set[str] = set()
+        if assignment.job.settings.group_by:
+            groups = {name for _, shard in assignment.whole_shards() for name in shard.groups.unique().to_pylist()}
+            groups = team.combine(groups, operator.or_)
+        return cls(
+            **vars(assignment),
+            dictionary=dictionary,
+            is_stop=np.zeros(len(dictionary), np.uint8),
+            group_names=sorted(groups),
+            workspace=Workspace(team.combine(free, min), assignment.job.bounds),
+            output=output,
+        )
 
     def bins(self, count: int, width: int, arena: U32) -> Bins:
         return Bins(count, width, arena, self.job.scratch_folder, self.team.metrics)

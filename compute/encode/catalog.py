@@ -5,39 +5,37 @@ It is only a short cut: a shard is named after its content, so reading a file ag
 
 import json
 import os
-import time
 from contextlib import suppress
 
 from termchurn.cache import key, read_intact, sealed
 from termchurn.compute.budget import document_limit
 from termchurn.compute.job import Job
 from termchurn.corpus.splits import Split, shard_recipe
+from termchurn.text.readers.places import version_of
 
 FILE_NAME = "catalog"
 
-# Some file systems keep times to two seconds. A file so new could change again with no sign of it.
-SETTLING_NANOSECONDS = 2_000_000_000
-
-Signature = list[tuple[str, str, int, int, int, int]]
+# The name, format and version of each file.
+Signature = list[tuple[str, str, str | None]]
 
 
 def signature_of(split: Split) -> Signature:
-    """The name, format, size, inode, mtime and ctime of each file that is still there."""
-    signature = []
+    """Take it before the files are read."""
+    return [(file.name, file.format, version_of(file)) for file in split]
+
+
+def change_times(split: Split) -> set[tuple[str, int]]:
+    """The name and ctime of each local file that is still there."""
+    times = set()
     for file in split:
         with suppress(OSError):
-            status = os.stat(file.path)  # noqa: PTH116 (pathlib takes a second over 100,000 files)
-            times = status.st_mtime_ns, status.st_ctime_ns
-            signature.append((file.name, file.format, status.st_size, status.st_ino, *times))
-    return signature
+            times.add((file.name, os.stat(file.path).st_ctime_ns))  # noqa: PTH116 (pathlib is slow over many files)
+    return times
 
 
 class Catalog:
-    """Open it before any file is read."""
-
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._settled_before = time.time_ns() - SETTLING_NANOSECONDS
         self._shards: dict[str, list[str]] = json.loads(read_intact(job.shard_folder / FILE_NAME) or "{}")
         # Which documents are skipped as too large depends on the memory cap.
         limit = document_limit(job.memory) if job.settings.on_error == "skip" else None
@@ -50,7 +48,7 @@ class Catalog:
         return self._shards.get(self._key(signature))
 
     def remember(self, signature: Signature, shards: list[str]) -> None:
-        if all(ctime < self._settled_before for *_, ctime in signature):
+        if all(version for *_, version in signature):
             self._shards[self._key(signature)] = shards
 
     def save(self) -> None:

@@ -12,6 +12,7 @@ from mpi4py import MPI
 
 from termchurn.compute.metrics import Metrics
 
+MANAGER, FIRST_WORKER = 0, 1
 OBJECT_TAG, ARRAY_TAG, STEAL_REQUEST_TAG, STEAL_REPLY_TAG = range(1, 5)
 LONGEST_NAP_SECONDS = 0.005
 
@@ -37,7 +38,7 @@ class Channel:
     def __init__(self, comm: MPI.Comm, metrics: Metrics, message_bytes: int) -> None:
         self.comm = comm
         self.rank, self.size = comm.rank, comm.size
-        self.metrics = self.meter = metrics
+        self.metrics = metrics
         self.message_bytes = message_bytes
 
     def chunks(self, data: Any) -> list[memoryview]:

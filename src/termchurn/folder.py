@@ -139,7 +139,15 @@ class StoreFolder:
         for path in sorted(self.runs.iterdir(), reverse=True):
             if path.suffix in (".json", ".duckdb") and _RUN_ID.fullmatch(path.stem) and path.stem not in kept:
                 path.unlink()
-        records = [self.record(run_id) for run_id in kept]
+        for path in self.path.glob("slices/*.duckdb"):
+            if (run_id := _RUN_ID.match(path.name)) and run_id[0] not in kept:
+                # Another user's question may have left it.
+                with suppress(OSError):
+                    path.unlink()
+        self.prune_shards()
+
+    def prune_shards(self) -> None:
+        records = [self.record(run_id) for run_id in self.run_ids()]
         if all("shards" in record for record in records):
             needed = {name for record in records for name in record["shards"]}
             for path in self.shards.iterdir():

@@ -122,19 +122,20 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-@pytest.mark.parametrize(("room", "last_step"), [(2, "encode"), (20, "ngrams"), (40, "model")])
+@pytest.mark.parametrize(("room", "last_step"), [(9, "encode"), (30, "ngrams"), (55, "model")])
 def test_the_disk_fills_up(good_store, small_disk, room, last_step):
     disk, resize = small_disk
     store = shutil.copytree(good_store, disk / "store")
     before = (store / "current.duckdb").read_bytes()
     resize(shutil.disk_usage(disk).used + room * 1_000_000)
+    free = shutil.disk_usage(disk).free
     message = cli("run", ADDRESSES, "--store", store, "--no-prefect", status=1).stderr
     assert "The disk is full" in message
     assert last_step in message
     assert (store / "current.duckdb").read_bytes() == before
     assert list((store / "work").iterdir()) == []
-    resize("200m")
-    cli("run", ADDRESSES, "--store", store, "--no-prefect", "--ngrams", "1")
+    assert shutil.disk_usage(disk).free >= free - 20_000
+    cli("run", "-", "--store", store, "--no-prefect", "--workers", 1, "--lean", input="a small corpus")
 
 
 def test_scratch_fills_up(survivor, small_disk, set_bounds):

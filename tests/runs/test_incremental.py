@@ -6,6 +6,7 @@ import os
 import random
 import shutil
 import time
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -14,13 +15,13 @@ from running import cli, query
 
 import termchurn
 from termchurn.cache import read_intact
-from termchurn.compute import manager
-from termchurn.compute.encode import catalog
+from termchurn.compute.encode import catalog, encoding
 from termchurn.compute.job import Job
 from termchurn.folder import StoreFolder
 from termchurn.pipeline import execute
 from termchurn.settings import Settings
 from termchurn.text.inputs import gather
+from termchurn.text.readers import places
 
 
 @pytest.fixture
@@ -68,6 +69,7 @@ def test_with_nothing_changed_nothing_is_published(folder, store, tmp_path):
     first = query(store, "SELECT run_id FROM run")
     (folder / "a.jsonl").touch()
     assert "Nothing has changed" in cli(*flags).stderr
+    assert "Nothing has changed" in cli(*flags, "--memory", "1GB").stderr
     assert query(store, "SELECT run_id FROM run") == first
 
     stoplist.write_text("b1\n")
@@ -87,9 +89,34 @@ def test_a_damaged_store_file_is_rebuilt_and_left_out_of_the_history(folder, sto
     assert "is left out" in listed.stderr
 
 
+def test_force_mends_a_store_file_that_was_overwritten_without_a_sign(folder, store):
+    run(folder, store)
+    words, before = query(store, "FROM words ORDER BY word"), (store / "current.duckdb").stat()
+    with (store / "current.duckdb").open("r+b") as damaged:
+        damaged.seek(20_000)
+        damaged.write(bytes(before.st_size - 20_000))
+    os.utime(store / "current.duckdb", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "--force" in cli("top", "--store", store, status=2).stderr
+    assert "Published" in cli("run", folder, "--store", store, "--no-prefect", "--workers", 1, "--force").stderr
+    assert query(store, "FROM words ORDER BY word") == words
+
+
+def test_a_copied_corpus_reuses_every_shard_and_other_code_reuses_none(folder, store, tmp_path, monkeypatch):
+    run(folder, store)
+    run(copy := shutil.copytree(folder, tmp_path / "elsewhere"), store)
+    assert set(cached(store).values()) == {True}
+
+    code = shutil.copytree(Path(termchurn.__file__).parent, tmp_path / "code" / "termchurn")
+    with (code / "text" / "tokenizer" / "words.py").open("a") as source:
+        source.write("# Changed.\n")
+    monkeypatch.setenv("PYTHONPATH", str(code.parent))
+    run(copy, store)
+    assert set(cached(store).values()) == {False}
+
+
 def test_a_file_that_could_not_be_read_to_its_end_is_not_trusted(folder, store):
     (folder / "z.jsonl.gz").write_bytes(gzip.compress(b'{"text": "cut short"}\n')[:-9])
-    time.sleep(catalog.SETTLING_NANOSECONDS / 1e9)
+    time.sleep(places.SETTLING_NANOSECONDS / 1e9)
     assert run(folder, store, on_error="skip").rejected == 1
     assert len(json.loads(read_intact(store / "shards" / catalog.FILE_NAME))) == 3
 
@@ -107,14 +134,16 @@ def test_an_id_field_that_no_record_has_gets_a_warning(folder, store, caplog):
 
 def test_damaged_and_missing_shards_are_rebuilt(folder, store):
     run(folder, store)
-    shards = {path: path.read_bytes() for path in sorted(store.glob("shards/*.shard"))}
-    flipped, cut, lost, *_ = shards
+    shards = {path: path.read_bytes() for path in store.glob("shards/*.*")}
+    flipped, cut, lost, *_ = sorted(store.glob("shards/*.shard"))
+    for other, suffix in zip(sorted(store.glob("shards/*.shard"))[3:], [".text", ".index"], strict=False):
+        other.with_suffix(suffix).write_bytes(b"damaged")
     flipped.write_bytes(shards[flipped][:1500] + bytes([shards[flipped][1500] ^ 1]) + shards[flipped][1501:])
     cut.write_bytes(shards[cut][:5])
     lost.unlink()
     (store / "shards" / catalog.FILE_NAME).write_text("{ not json")
     run(folder, store, top=5)
-    assert {path: path.read_bytes() for path in store.glob("shards/*.shard")} == shards
+    assert {path: path.read_bytes() for path in store.glob("shards/*.*")} == shards
 
 
 def test_a_run_after_a_failure_reuses_the_finished_shards(folder, store):
@@ -127,30 +156,30 @@ def test_a_run_after_a_failure_reuses_the_finished_shards(folder, store):
 
 
 class RecordingDispatcher:
-    """Does nothing with the work but note its kinds, and call `meanwhile`."""
+    """Does nothing with the work but note whether a file was read, and call `meanwhile`."""
 
     def __init__(self, meanwhile=lambda: None):
-        self.methods, self.meanwhile = set(), meanwhile
+        self.has_read, self.meanwhile = False, meanwhile
 
     def run(self, works):
         for work in works:
-            self.methods.add(work.method)
+            self.has_read |= bool(work.encode)
             self.meanwhile()
         return []
 
 
 def test_a_file_is_trusted_unread_only_once_it_has_settled_and_stayed_the_same(folder, tmp_path, monkeypatch, caplog):
     path = folder / "a.jsonl"
-    job = Job(Settings(), gather(path, Settings(), tmp_path / "spool"), "", 1, 10**9, tmp_path, folder, tmp_path, None)
+    job = Job(Settings(), 1, 10**9, tmp_path, folder, tmp_path, gather(path, Settings(), tmp_path / "spool"))
 
     def is_read(meanwhile=lambda: None):
         dispatcher = RecordingDispatcher(meanwhile)
-        manager._encode(job, [job.files], dispatcher)
-        return "encode" in dispatcher.methods
+        encoding._find_shards(job, [job.files], dispatcher)
+        return dispatcher.has_read
 
-    monkeypatch.setattr(catalog, "SETTLING_NANOSECONDS", 10**12)
+    monkeypatch.setattr(places, "SETTLING_NANOSECONDS", 10**12)
     assert [is_read(), is_read()] == [True, True]
-    monkeypatch.setattr(catalog, "SETTLING_NANOSECONDS", -(10**12))
+    monkeypatch.setattr(places, "SETTLING_NANOSECONDS", -(10**12))
     assert is_read(meanwhile=lambda: os.utime(path, (0, 0)))
     assert "changed while it was read" in caplog.text
     assert [is_read(), is_read()] == [True, False]

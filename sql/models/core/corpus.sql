@@ -1,2 +1,5 @@
--- table: One row, with the size of the corpus, which views compute from. Internal: use run.
-SELECT getvariable('documents')::BIGINT AS documents, getvariable('tokens')::BIGINT AS tokens
+-- table: One row, with what views and slices need to know of the run. Internal: use run.
+SELECT
+    getvariable('documents')::BIGINT AS documents,
+    getvariable('tokens')::BIGINT AS tokens,
+    getvariable('stoplist_text')::VARCHAR AS stoplist_text

@@ -9,5 +9,5 @@ SELECT
     documents,
     tokens,
     getvariable('oversized_tokens')::BIGINT AS oversized_tokens,
-    getvariable('rejected')::BIGINT AS rejected
+    (SELECT count(*) FROM rejects) AS rejected
 FROM corpus

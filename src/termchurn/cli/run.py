@@ -33,9 +33,8 @@ def run(inputs: tuple[str, ...], prefect: bool | None, **flags: Any) -> None:
     termchurn run tickets/ --text-field subject --text-field body
     termchurn run news.txt.gz --docs line --ngrams 2-4 --store news
     """
-    from pathlib import Path
-
     from termchurn.flows.configuration import configured_server
+    from termchurn.text.readers.places import location
 
     settings = Settings.from_keywords(**flags)
     if prefect or (prefect is None and configured_server()):
@@ -44,7 +43,7 @@ def run(inputs: tuple[str, ...], prefect: bool | None, **flags: Any) -> None:
         from termchurn.pipeline import execute
     try:
         with _progress_bars() as progress:
-            outcome = execute([Path(name) for name in inputs], settings, progress)
+            outcome = execute([location(name) for name in inputs], settings, progress)
     except KeyboardInterrupt:
         raise TermchurnError("The run was interrupted. The store still has its last complete run.") from None
     notice(summary(outcome))
@@ -80,19 +79,19 @@ def _progress_bars() -> Iterator["Progress"]:
 def summary(outcome: "Outcome") -> str:
     if outcome.is_unchanged:
         return f"Nothing has changed since run {outcome.run_id}, so nothing was published."
-    megabytes = outcome.text_bytes / 1e6
+    megabytes, seconds = outcome.text_bytes / 1e6, outcome.seconds - outcome.stage_seconds.get("compile", 0)
     lines = [
         f"Published run {outcome.run_id} in {outcome.store}",
         f"  {outcome.documents:,} documents, {outcome.tokens:,} tokens, from {outcome.files:,} file(s)"
         + (f", {outcome.cached_files:,} of them cached" if outcome.cached_files else ""),
-        f"  {megabytes:,.1f} MB in {outcome.seconds:,.1f} s: {megabytes / outcome.seconds:,.1f} MB/s, "
+        f"  {megabytes:,.1f} MB in {seconds:,.1f} s: {megabytes / seconds:,.1f} MB/s, "
         f"with a cut-off of {outcome.min_count}",
-        *(f"  {stage:>12} {seconds:8.2f} s" for stage, seconds in outcome.stage_seconds.items()),
+        *(f"  {stage:>12} {taken:8.2f} s" for stage, taken in outcome.stage_seconds.items()),
     ]
     if outcome.fields:
         lines.insert(2, f"  The store keeps the text, and the fields {', '.join(outcome.fields)}")
     if outcome.oversized_tokens:
         lines.append(f"  {outcome.oversized_tokens:,} oversized token(s), of over 1,024 bytes, became breaks")
     if outcome.rejected:
-        lines.append(f'  {outcome.rejected:,} record(s) skipped: see termchurn sql "FROM rejects"')
+        lines.append(f'  {outcome.rejected:,} record(s) or part(s) of files left out: see termchurn sql "FROM rejects"')
     return "\n".join(lines)

@@ -31,31 +31,15 @@ class Portion:
 Batch = list[Portion]
 
 
-@dataclass(frozen=True)
-class ShardSummary:
-    """What the manager knows of a shard. The three lists have an entry for each file of the split, up to its last.
-
-    `is_cut_short` says that a file could not be read to its end just now, which next time it may be.
-    """
-
-    name: str
-    is_new: bool
-    is_cut_short: bool
-    positions: int
-    words: int
-    letters: int
-    text_bytes: int
-    rejected: int
-    oversized: int
-    tagged: int
-    identified: int
-    documents: list[int]
-    tokens: list[int]
-    digests: list[int]
-
-
 def size_of(batch: Batch) -> int:
     return sum(len(portion.piece.data) for portion in batch)
+
+
+def piece_digest(file: InputFile, piece: Piece) -> int:
+    """128 bits. A file's digest is the sum of the upper halves of its pieces', modulo 2^64."""
+    digest = xxhash.xxh3_128(repr((file.format, piece.line, piece.context)).encode())
+    digest.update(piece.data)
+    return digest.intdigest()
 
 
 def shard_recipe(settings: Settings) -> str:

@@ -47,7 +47,7 @@ class Vocabulary:
         self._size = 1
         self._slots[:] = 0
 
-    def reserve(self, words: int, letters: int) -> None:
+    def reserve(self, words: int, word_bytes: int) -> None:
         """Make room for this many more, keeping the table at most half full."""
         size = self._size + words
         require_ids_for(size)
@@ -55,7 +55,7 @@ class Vocabulary:
             old, self._slots = self._slots, np.zeros(1 << (2 * size).bit_length(), np.int64)
             move_slots(old, self._slots)
         self._offsets = grown(self._offsets, size + 1)
-        self.text = grown(self.text, int(self._offsets[self._size]) + letters + SPARE_BYTES)
+        self.text = grown(self.text, int(self._offsets[self._size]) + word_bytes + SPARE_BYTES)
 
     def intern(self, data: U8, starts: I64, ends: I64) -> U32:
         """The id of each `data[starts[i]:ends[i]]`. Words that are new are added."""

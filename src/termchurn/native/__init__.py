@@ -82,7 +82,8 @@ def symbol(function: Callable[..., Any]) -> str:
 
 @functools.cache
 def _entry_point(function: Callable[..., Any]) -> Any:
-    from termchurn.native.objects import address
+    # Relative, so that `code_digest` does not take the loader for a part of each kernel.
+    from .objects import address
 
     arguments: list[Any] = [ctypes.c_void_p] * 2
     for _, kind, dimensions in parameter_types(function):

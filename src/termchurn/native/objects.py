@@ -32,12 +32,13 @@ def target_machine() -> Any:
 
 @functools.cache
 def _toolchain() -> str:
+    compiler = [Path(__file__).with_name(name).read_bytes() for name in ("compiler.py", "intrinsics.py")]
     is_checked = os.environ.get("NUMBA_BOUNDSCHECK", "0") != "0"
     return key(
         llvm.llvm_version_info,
         llvm.get_host_cpu_features().flatten(),
         is_checked,
-        code_digest("termchurn.native.compiler"),
+        compiler,
     )
 
 
@@ -46,13 +47,15 @@ def object_path(module: str) -> Path:
     return cache_folder() / f"{module.removeprefix('termchurn.')}-{key(_toolchain(), code_digest(module))}.o"
 
 
-def uncompiled() -> list[str]:
+def _uncompiled() -> list[str]:
     """The modules of kernels that this process has imported, and that have no intact object file."""
     return [module for module in {function.__module__ for function in KERNELS} if not is_intact(object_path(module))]
 
 
 def compile_imported() -> None:
-    """Compile all that is `uncompiled`, since that is soonest done together. Processes that ask at once take turns."""
+    """Compile all that has been imported, since that is soonest done together. Processes take turns."""
+    if not _uncompiled():
+        return
     folder = cache_folder()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -63,7 +66,7 @@ def compile_imported() -> None:
         ) from None
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if missing := uncompiled():
+        if missing := _uncompiled():
             log.info("Compiling kernels for this machine. This happens once, and takes some seconds.")
             command = [sys.executable, "-P", "-m", "termchurn.native.compiler", *missing]
             done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)

@@ -1,8 +1,10 @@
 """A run, from inputs to a published store. The CLI, the Python API and the Prefect flow all go through `execute`."""
 
+import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
+from termchurn.errors import OutOfSpace
 from termchurn.folder import StoreFolder
 from termchurn.pipeline.run import Outcome, Progress, Run, explaining_failures
 from termchurn.pipeline.stages import check, count, find_inputs, model, publish
@@ -11,6 +13,7 @@ from termchurn.settings import Settings
 __all__ = ["Outcome", "Progress", "Run", "Stage", "execute", "perform"]
 
 Stage = Callable[[Run], None]
+Result = TypeVar("Result")
 
 
 def perform(stage: Stage, run: Run) -> None:
@@ -27,12 +30,45 @@ def execute(
 ) -> Outcome:
     """Run the stages in turn, each through `perform`, which is how the flow makes them tasks."""
     folder = StoreFolder(settings.store)
-    with explaining_failures(), folder.claimed(), Run(inputs, settings, folder, progress) as run:
-        perform(find_inputs, run)
-        perform(count, run)
-        if not run.report.is_unchanged:
-            perform(model, run)
-            perform(check, run)
-            perform(publish, run)
-        folder.prune(settings.keep)
-        return run.outcome()
+    with explaining_failures(), folder.claimed():
+        try:
+            with explaining_failures(), Run(settings, folder, folder.work / folder.new_run_id(), progress) as run:
+                return _run_stages(run, inputs, perform)
+        except OutOfSpace:
+            # After other failures its shards stay, for the next run to use.
+            folder.prune_shards()
+            raise
+
+
+def _run_stages(run: Run, inputs: Any, perform: Callable[[Stage, Run], None]) -> Outcome:
+    def do(stage: Callable[..., Result], *arguments: Any) -> Result:
+        """Arguments and results go round `perform`, since Prefect would search and record them."""
+        results = []
+        perform(functools.wraps(stage)(lambda run: results.append(stage(run, *arguments))), run)
+        return results[-1]
+
+    run_id, last_run_id, fields = run.work.name, run.folder.current_run_id(), []
+    counted = do(count, do(find_inputs, inputs, last_run_id))
+    encoding, counts = counted.encoding, counted.counts
+    if counts:
+        builder = do(model, counted, counts)
+        fields = builder.field_names()
+        do(check, builder)
+        do(publish, run_id, encoding, counts, builder)
+    run.folder.prune(run.settings.keep)
+    return Outcome(
+        store=run.folder.path,
+        run_id=run_id if counts or not last_run_id else last_run_id,
+        is_unchanged=not counts,
+        files=len(encoding.sources),
+        cached_files=sum(source.cached for source in encoding.sources),
+        text_bytes=encoding.totals.text_bytes,
+        documents=counted.corpus.documents,
+        tokens=counted.corpus.tokens,
+        oversized_tokens=encoding.totals.oversized_tokens,
+        rejected=encoding.totals.rejected,
+        min_count=counts.choices.min_count if counts else None,
+        stage_seconds=run.stage_seconds,
+        seconds=run.seconds,
+        fields=fields,
+    )

@@ -7,17 +7,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import xxhash
 
-from termchurn.compute.job import Job, Report
 from termchurn.errors import OUT_OF_SPACE_CODES, TermchurnError, TransientError, out_of_space
 from termchurn.folder import StoreFolder
 from termchurn.settings import Settings
-
-if TYPE_CHECKING:
-    from termchurn.sql.builder import Builder
 
 # A step's name, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
@@ -44,29 +39,23 @@ class Outcome:
 
 
 class Run(ExitStack):
-    """`find_inputs` sets `job`, `count` sets `report`, and `model` sets `builder`. Leaving removes the work files."""
+    """Writes only in `work`, which it makes, and in scratch. Leaving removes its files from both."""
 
-    job: Job
-    report: Report
-    builder: "Builder"
-
-    def __init__(self, inputs: Any, settings: Settings, folder: StoreFolder, progress: Progress) -> None:
+    def __init__(self, settings: Settings, folder: StoreFolder, work: Path, progress: Progress) -> None:
         super().__init__()
-        self.inputs, self.settings, self.folder, self.progress = inputs, settings, folder, progress
+        self.settings, self.folder, self.work, self.progress = settings, folder, work, progress
         self.started_at, self._started = datetime.now(UTC), time.perf_counter()
-        self.last_run_id, self.run_id = folder.current_run_id(), folder.new_run_id()
         self.stage_seconds: dict[str, float] = {}
-        self.fields: list[str] = []
 
-        self.work = folder.work / self.run_id
-        self.work.mkdir()
-        self.callback(folder.remove_work)
-        self.database = self.work / "store.duckdb"
-        self.scratch = Path(settings.scratch).expanduser().absolute() if settings.scratch else self.work
+        work.mkdir()
+        self.callback(shutil.rmtree, work, ignore_errors=True)
+        self.database = work / "store.duckdb"
+        self.scratch = Path(settings.scratch).expanduser().absolute() if settings.scratch else work
         # Named after the store, so that its next run finds what a killed one left.
         self.sql_scratch = self.scratch / f"termchurn-{xxhash.xxh3_64_hexdigest(bytes(folder.path))}"
         shutil.rmtree(self.sql_scratch, ignore_errors=True)
         self.callback(shutil.rmtree, self.sql_scratch, ignore_errors=True)
+        self.open_builders = self.enter_context(ExitStack())
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
@@ -74,20 +63,9 @@ class Run(ExitStack):
         yield
         self.stage_seconds[stage] = time.perf_counter() - started
 
-    def outcome(self) -> Outcome:
-        report = self.report
-        return Outcome(
-            store=self.folder.path,
-            run_id=self.last_run_id if report.is_unchanged and self.last_run_id else self.run_id,
-            is_unchanged=report.is_unchanged,
-            files=len(report.sources),
-            cached_files=sum(source["cached"] for source in report.sources),
-            min_count=report.chosen.get("min_count"),
-            fields=self.fields,
-            stage_seconds=self.stage_seconds,
-            seconds=time.perf_counter() - self._started,
-            **{name: total for name, total in report.totals.items() if name not in ("tagged", "identified")},
-        )
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
 
 
 @contextmanager

@@ -26,3 +26,6 @@ class Counting:
     repeats: int | None = setting(
         None, "L", parsing.whole(2, LONGEST_NGRAM), "Report repeated passages of at least L tokens."
     )
+    where: str | None = setting(
+        None, "CONDITION", parsing.text, "Count only the documents that meet this condition, as `year >= 1900`."
+    )

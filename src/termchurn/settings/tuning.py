@@ -24,3 +24,4 @@ class Tuning:
     launcher: str | None = setting(
         None, "CMD", parsing.command, "Starts the ranks, such as srun. By default, the bundled mpiexec."
     )
+    force: bool = setting(False, "", parsing.switch, "Count and publish even if nothing has changed.")

@@ -1,27 +1,10 @@
-"""The tables that need no pass of their own: documents from the shards, and words from the dictionary."""
+"""Single words need no pass: the dictionary has their counts."""
 
 import numpy as np
 
 from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
 from termchurn.corpus.shards import strings
-
-
-def write_documents(worker: WorkerState) -> None:
-    for placed, shard in worker.shards():
-        worker.output.write(
-            "documents",
-            doc_id=placed.first_document + np.arange(placed.documents),
-            id=shard.ids,
-            source_id=placed.first_source + shard.files,
-            line=shard.lines,
-            tokens=shard.lengths,
-            group_name=shard.groups,
-        )
-        sources = placed.first_source + shard.reject_files
-        worker.output.write("rejects", source_id=sources, line=shard.reject_lines, reason=shard.reject_reasons)
-    if worker.team.is_root:
-        worker.output.write("groups", group_id=range(len(worker.group_names)), group_name=worker.group_names)
 
 
 def write_words(worker: WorkerState, cutoff: int) -> None:

@@ -1,0 +1,54 @@
+"""A worker's place in a job, and the shards that are its to read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from termchurn.cache import is_intact
+from termchurn.compute import events
+from termchurn.compute.budget import Budget
+from termchurn.compute.encode.corpus import Corpus, PlacedShard
+from termchurn.compute.exchange.partition import balance
+from termchurn.compute.exchange.team import Team
+from termchurn.compute.job import Job
+from termchurn.corpus.shards import Shard
+from termchurn.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Assignment:
+    job: Job
+    team: Team
+    budget: Budget
+    corpus: Corpus
+    shards_of_worker: list[list[int]]
+
+    @classmethod
+    def of(cls, job: Job, team: Team, budget: Budget, corpus: Corpus) -> Self:
+        shards_of_worker = balance([shard.tokens for shard in corpus.shards], team.size)
+        # Those that were encoded just now have been checked.
+        for number in shards_of_worker[team.rank] if job.corpus else ():
+            if not is_intact(path := job.shard_folder / corpus.shards[number].name):
+                raise UsageError(f"The shard {path} is missing or damaged. Run termchurn again, which rebuilds it.")
+        return cls(job, team, budget, corpus, shards_of_worker)
+
+    def whole_shards(self) -> Iterator[tuple[PlacedShard, Shard]]:
+        for number in self.shards_of_worker[self.team.rank]:
+            placed = self.corpus.shards[number]
+            yield placed, Shard.read(self.job.shard_folder / placed.name)
+
+    def shards(self) -> Iterator[tuple[PlacedShard, Shard]]:
+        """In a slice, the documents that are left out keep their numbers, and have a length of 0."""
+        for placed, shard in self.whole_shards():
+            if placed.kept:
+                shard = shard.only(
+                    np.unpackbits(np.frombuffer(placed.kept, np.uint8), count=len(shard.ends)).view(bool)
+                )
+            yield placed, shard
+
+    def report_progress(self, stage: str, done: int, total: int) -> None:
+        """The root speaks for all, since the work is even, and once for each percent."""
+        if self.team.is_root and total and done * 100 // total != (done - 1) * 100 // total:
+            events.progress(stage, done, total)

@@ -1,0 +1,68 @@
+"""The task of a run: the dictionary, and then each pass that the settings call for."""
+
+import numpy as np
+
+from termchurn.compute.assignment import Assignment
+from termchurn.compute.count.cutoff import Cutoff
+from termchurn.compute.count.groups import count_words_by_group
+from termchurn.compute.count.neighbours import PAIR, count_neighbours
+from termchurn.compute.count.ngrams import count_ngrams, ngram_layout
+from termchurn.compute.count.repeats import count_repeats
+from termchurn.compute.count.state import WorkerState
+from termchurn.compute.count.stoplist import mark_stop_words
+from termchurn.compute.count.words import write_words
+from termchurn.compute.exchange.partition import SUB_FOR_SUFFIXES, Partition, choose_parts, choose_sub
+from termchurn.compute.job import Choices
+from termchurn.compute.output import Output, schemas
+
+
+def count(assignment: Assignment) -> Choices:
+    job, team = assignment.job, assignment.team
+    # No count can be above this one.
+    is_narrow = 2 * job.settings.window * assignment.corpus.tokens <= job.bounds.narrow_count
+    with Output(job.output_folder, team.rank, schemas(is_narrow, bool(job.settings.group_by))) as output:
+        with team.metrics.stage("dictionary"):
+            worker = WorkerState.set_up(assignment, output)
+        return _run_passes(worker)
+
+
+def _run_passes(worker: WorkerState) -> Choices:
+    settings, team, dictionary = worker.job.settings, worker.team, worker.dictionary
+    sortable = worker.workspace.sortable_rows(ngram_layout(settings, with_bigrams=True).width)
+    parts = settings.parts or choose_parts(worker.corpus.tokens, team.size, sortable)
+    sub = settings.sub or choose_sub(int(dictionary.tf.max()), worker.corpus.tokens, team.size, sortable)
+    for_pairs = for_suffixes = Partition.balanced(dictionary.tf, sub, parts, team.size)
+    if not settings.sub:
+        for_suffixes = Partition.balanced(dictionary.tf, max(sub, SUB_FOR_SUFFIXES), parts, team.size)
+
+    # Entropy is cheapest after the n-grams, from their bigrams, but an automatic stoplist needs it first.
+    entropy_first = "auto" in settings.stoplist or settings.ngrams[1] == 1
+    sums = np.zeros((len(dictionary), 2)) if "auto" in settings.stoplist else None
+    if entropy_first:
+        with team.metrics.stage("entropy"):
+            count_neighbours(worker, for_pairs, None, sums)
+    mark_stop_words(worker, sums)
+    del sums
+
+    cutoff = Cutoff(settings, worker.corpus.documents)
+    cutoff.observe(1, dictionary.tf, dictionary.df, worker.is_stop.view(bool))
+    with worker.spool(PAIR.width) as bigrams:
+        if settings.ngrams[1] > 1:
+            count_ngrams(worker, for_suffixes, cutoff, None if entropy_first else bigrams)
+        if not entropy_first:
+            with team.metrics.stage("entropy"):
+                count_neighbours(worker, for_pairs, bigrams)
+    # Every worker has seen all the words, which must count once.
+    own = {n: scores for n, scores in cutoff.best.items() if n > 1}
+    cutoff.adopt(cutoff.best | team.combine(own, cutoff.merge))
+    write_words(worker, cutoff.value)
+    if team.is_root:
+        worker.output.write("groups", group_id=range(len(worker.group_names)), group_name=worker.group_names)
+
+    if settings.group_by and settings.ngrams[0] == 1:
+        with team.metrics.stage("groups"):
+            count_words_by_group(worker, parts, cutoff.value)
+    if settings.repeats:
+        with team.metrics.stage("repeats"):
+            count_repeats(worker, for_suffixes, settings.repeats)
+    return Choices(sub, parts, cutoff.value, cutoff.for_ranking)

@@ -1,0 +1,50 @@
+"""Fits a job to the machine, and has the ranks do it."""
+
+import logging
+import shutil
+import time
+from dataclasses import replace
+
+from termchurn.compute.budget import Budget, TooLittleMemory
+from termchurn.compute.job import Job, Report, load
+from termchurn.errors import UsageError
+from termchurn.pipeline.launcher import launch
+from termchurn.pipeline.resources import available_memory, usable_cores
+from termchurn.pipeline.run import Run
+
+log = logging.getLogger("termchurn")
+
+
+def new_job(run: Run) -> Job:
+    """It still lacks its files or its corpus."""
+    settings = run.settings
+    memory = settings.memory or available_memory() // 2
+    workers = settings.workers or max(1, min(usable_cores(), Budget(memory, 1).workers_that_fit()))
+    # Only the ranks know how a launcher spreads them over hosts.
+    Budget(memory, 1 if settings.launcher else workers).require()
+    try:
+        run.scratch.mkdir(parents=True, exist_ok=True)
+    except OSError as problem:
+        raise UsageError(f"Cannot use {run.scratch}: {problem.strerror}. Give another --scratch.") from None
+    return Job(settings, workers, memory, run.folder.shards, run.work, run.scratch)
+
+
+def do_job(run: Run, job: Job) -> tuple[Job, Report]:
+    """Also return the job as it was done, which may be with fewer workers."""
+    started = time.perf_counter()
+    shutil.rmtree(job.output_folder, ignore_errors=True)
+    job.output_folder.mkdir()
+    try:
+        launch(job, run.progress)
+    except TooLittleMemory as refusal:
+        if run.settings.workers or run.settings.launcher or not refusal.workers_that_fit:
+            raise
+        log.info(f"Going on with {refusal.workers_that_fit} worker(s), since each must hold the dictionary.")
+        job = replace(job, workers=refusal.workers_that_fit)
+        launch(job, run.progress)
+    report: Report = load(job.report_path)
+
+    steps = {cost.stage: cost.seconds for cost in report.costs if cost.rank == 1}
+    steps = {"launch": time.perf_counter() - started - sum(steps.values()), **steps}
+    run.stage_seconds |= {step: run.stage_seconds.get(step, 0) + seconds for step, seconds in steps.items()}
+    return job, report

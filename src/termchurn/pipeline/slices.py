@@ -1,0 +1,129 @@
+"""Has the ranks work on the shards of a finished run, or on some of its documents. Nothing in the store is written."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from termchurn.compute.encode.corpus import Corpus, PlacedShard
+from termchurn.compute.job import Job
+from termchurn.errors import InputError
+from termchurn.folder import StoreFolder
+from termchurn.native import I64
+from termchurn.pipeline.database import Counts, build, check_counts, new_builder, record_run
+from termchurn.pipeline.jobs import do_job, new_job
+from termchurn.pipeline.resources import available_memory
+from termchurn.pipeline.run import Progress, Run, explaining_failures
+from termchurn.settings import TUNING, Settings
+from termchurn.sql.builder import Builder
+from termchurn.text.stoplists import read_stoplists
+
+# Fewer are counted sooner by one worker than by several.
+TOKENS_FOR_ONE_WORKER = 500_000
+
+
+@dataclass(frozen=True)
+class Slice:
+    """Some documents of the database `parent`, and the corpus that the ranks take them as."""
+
+    parent: Path
+    doc_ids: I64
+    corpus: Corpus
+
+    @classmethod
+    def of(cls, connection: duckdb.DuckDBPyConnection, parent: Path, doc_ids: I64 | None) -> Self:
+        """`connection` has the parent open. Without `doc_ids`, the slice is all of it."""
+        found, tokens = connection.sql("SELECT doc_id, tokens FROM document_rows ORDER BY doc_id").fetchnumpy().values()
+        is_chosen = slice(None) if doc_ids is None else np.isin(found, doc_ids)
+        found, tokens = found[is_chosen], tokens[is_chosen]
+        shards = []
+        for name, first, size in connection.sql(
+            "SELECT name, first_doc_id, documents FROM shards ORDER BY 2"
+        ).fetchall():
+            start, stop = found.searchsorted([first, first + size]).tolist()
+            if start < stop:
+                mask = np.zeros(size, bool)
+                mask[found[start:stop] - first] = True
+                kept = None if mask.all() else np.packbits(mask).tobytes()
+                shards.append(PlacedShard(name, first, stop - start, int(tokens[start:stop].sum()), kept=kept))
+        return cls(parent, found, Corpus(shards, len(found), int(tokens.sum())))
+
+    def list_in(self, builder: Builder, with_all_inputs: bool) -> None:
+        builder.list_slice(self.parent, pa.table({"doc_id": self.doc_ids}), with_all_inputs)
+
+
+def count_slice(folder: StoreFolder, parent_database: Path, doc_ids: I64, target: Path, progress: Progress) -> None:
+    """Leave at `target` the database of a store of these documents alone, in which they keep their doc_ids."""
+    with _revisiting(folder, parent_database, doc_ids, target.parent, progress) as (run, job, chosen, parent):
+        job, report = do_job(run, job)
+        counts = Counts(job, chosen.corpus, report.result, report.costs)
+        with run.timed("model"):
+            builder = new_builder(run, job, run.database)
+            chosen.list_in(builder, with_all_inputs=False)
+            build(run, builder, counts)
+        check_counts(run, builder)
+        builder.set(**parent)
+        record_run(run, builder, counts)
+        run.database.replace(target)
+
+
+def run_task(
+    folder: StoreFolder,
+    database: Path,
+    task: str,
+    argument: Any,
+    scratch: Path,
+    progress: Progress,
+    doc_ids: I64 | None = None,
+) -> Any:
+    """Have every worker do a task (see `Job`) on a run's documents, and return what it gave on the first."""
+    with _revisiting(folder, database, doc_ids, scratch, progress) as (run, job, _, _):
+        return do_job(run, replace(job, task=task, argument=argument))[1].result
+
+
+@contextmanager
+def _revisiting(
+    folder: StoreFolder, database: Path, doc_ids: I64 | None, scratch: Path, progress: Progress
+) -> Iterator[tuple[Run, Job, Slice, dict[str, Any]]]:
+    """A run with the settings of a finished one, a job on its shards, the documents, and the row of its `run`."""
+    with explaining_failures():
+        # Connecting to the path would clash with this process's other connections to it.
+        with duckdb.connect() as connection:
+            connection.execute(f"ATTACH {duckdb.ConstantExpression(str(database))} AS parent (READ_ONLY); USE parent")
+            [parent] = connection.sql("FROM run").to_arrow_table().to_pylist()
+            chosen = Slice.of(connection, database, doc_ids)
+            settings = _settings_for(json.loads(parent["settings"]), chosen.corpus)
+            stoplist_text = _stoplist_text(connection, settings)
+        with Run(settings, folder, scratch.absolute() / f"work-{os.urandom(8).hex()}", progress) as run:
+            yield run, replace(new_job(run), corpus=chosen.corpus, stoplist_text=stoplist_text), chosen, parent
+
+
+def _settings_for(recorded: dict[str, Any], corpus: Corpus) -> Settings:
+    """The run may have had other machines, so only its memory cap is kept of its tuning."""
+    kept = {setting.name for setting in fields(Settings)} - Settings().as_dict(TUNING).keys()
+    values = {name: value for name, value in Settings.completed(recorded).items() if name in kept}
+    return Settings.from_keywords(
+        **values | ({"min_count": "auto"} if recorded["min_count_auto"] else {}),
+        memory=min(recorded["memory"], available_memory() // 2),
+        workers=1 if corpus.tokens < TOKENS_FOR_ONE_WORKER else None,
+    )
+
+
+def _stoplist_text(connection: duckdb.DuckDBPyConnection, settings: Settings) -> str:
+    if "stoplist_text" in connection.sql("FROM corpus").columns:
+        return str(connection.sql("SELECT stoplist_text FROM corpus").fetchall()[0][0])
+    # Format 1 kept only the words, among them the 160 that `auto` chose. Those stay if a list can still vouch for them.
+    chosen = 160 * ("auto" in settings.stoplist)
+    by_auto = f"SELECT word FROM words WHERE total > 0 ORDER BY round(entropy, 9) DESC, word LIMIT {chosen}"
+    texts = [word for [word] in connection.sql(f"SELECT word FROM stoplist EXCEPT ({by_auto})").fetchall()]
+    for name in settings.stoplist if chosen else ():
+        with suppress(InputError):
+            texts.append(read_stoplists([name]))
+    return "\n".join(texts)
