@@ -28,5 +28,5 @@ SELECT
     coalesce(new_count, CASE WHEN $new_cut_off = 1 THEN 0 END) AS new_count,
     if($only_added, new_bound - old_bound, new_bound) AS scored,
     old_bound AS other_scored,
-    [old_tf, new_tf] AS totals
+    hash(old_tf, new_tf) AS totals
 FROM bounded

@@ -33,5 +33,5 @@ SELECT
     other_count,
     count::DOUBLE AS scored,
     other_count::DOUBLE AS other_scored,
-    [tf] AS totals
+    hash(tf) AS totals
 FROM paired

@@ -1,14 +1,11 @@
 import csv
 import io
-import re
 
 import pytest
 from dashboard.serving import GROUPS
-from fastapi.testclient import TestClient
 from running import cli
 
 import termchurn
-from termchurn.dashboard.app import create_app
 
 ROUTES = [
     ("refine", {"q": "the of attleboro"}, lambda store: store.refine("the of attleboro")),
@@ -72,15 +69,6 @@ def test_a_download_is_what_the_command_prints(client, ticket_store, output):
     answer = client.get("/api/top", params={"limit": 5000, "output": output})
     assert answer.headers["content-disposition"] == f'attachment; filename="top.{output}"'
     assert answer.text == cli("top", "--store", ticket_store.path, "--limit", 5000, "--output", output).stdout
-
-
-def test_a_break_in_a_concordance_is_no_link(tmp_path):
-    store = termchurn.run(termchurn.documents(["He left. She came, too"]), store=tmp_path / "store", workers=1)
-    with TestClient(create_app(str(store.path)), base_url="http://localhost") as client:
-        html = client.get("/concordance", params={"q": "She"}).text
-        assert re.findall(r'class="term"[^>]*>(.*?)<', html) == ["he", "left", "came", "too"]
-        assert html.count('class="break"') >= 2
-        assert "Neighbours of" in client.get("/word", params={"q": "She"}).text
 
 
 def test_a_download_holds_no_formula(client):

@@ -7,7 +7,7 @@ import pytest
 
 import termchurn
 from termchurn import UsageError
-from termchurn.queries import comparisons
+from termchurn.queries import contrasts
 
 
 def log_likelihood(count, size, other_count, other_size):
@@ -56,7 +56,7 @@ def test_a_passage_longer_than_the_ngrams_is_one_row(ticket_store, tickets):
 
 def test_a_page_does_not_depend_on_how_many_candidates_were_thinned(demo_store, monkeypatch):
     whole = demo_store.keyness("Federalist", limit=0)
-    monkeypatch.setattr(comparisons, "FIRST_CANDIDATES", 1)
+    monkeypatch.setattr(contrasts, "FIRST_CANDIDATES", 1)
     assert demo_store.keyness("Federalist", limit=3, offset=2).equals(whole[2:5])
 
 

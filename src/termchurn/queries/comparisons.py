@@ -1,103 +1,146 @@
-"""What sets one group apart from others, and one run from another."""
+"""What sets a group, a slice or a store apart from another."""
 
 import difflib
-import threading
-from collections.abc import Callable
 from typing import Annotated, Any
 
-import duckdb
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from termchurn.corpus.query import Query
 from termchurn.errors import UsageError
-from termchurn.queries import folding
-from termchurn.queries.arguments import encodable, page
+from termchurn.folder import StoreFolder
+from termchurn.queries.arguments import encodable
 from termchurn.queries.choices import Unit
+from termchurn.queries.contrasts import SCORES, By, Contrast, Fragments, Numbers, Ranking, size_of
 from termchurn.queries.declaring import Job, question
-from termchurn.queries.folding import Finding
 from termchurn.queries.grouping import groups
-from termchurn.queries.history import Change
-from termchurn.queries.parameters import Argument, Limit, Offset, Option
+from termchurn.queries.history import common_lengths, side_by_side
+from termchurn.queries.hits import corpus_of
+from termchurn.queries.parameters import Argument, FilePath, Limit, Offset, Option
 from termchurn.queries.rows import Rows, statement
-from termchurn.queries.snapshot import Snapshot, remembered
+from termchurn.queries.slices import Slice, sliced
+from termchurn.queries.snapshot import Snapshot
 
-SIZES = {"df": "documents", "tf": "tokens"}
-
-FIRST_CANDIDATES = 3000
-
-_ONLY_FOR_FOLDING = ["scored", "other_scored", "totals", "is_higher"]
-_PAIRING = threading.Lock()
-
-SCORES = {"log_likelihood": float, "log_ratio": float}
-
-By = Annotated[Unit, Option("Count documents, or occurrences.")]
-Numbers = Annotated[bool, Option("Do not hide bare numbers and dates.")]
-Fragments = Annotated[bool, Option("Do not fold fragments into longer phrases.")]
+_RATES = {"per_million": float, "other_per_million": float}
+_COLUMNS = {"ngram": str, "n": int, "count": int, "other_count": int} | SCORES | _RATES
 
 
 @question(
     Job.COMPARE,
-    {"ngram": str, "n": int, "count": int, "other_count": int} | SCORES,
-    [{"group": "Republican", "against": "Democratic"}],
+    _COLUMNS,
+    [
+        {"group": "Republican", "against": "Democratic"},
+        {"where": "year >= 1990", "against_where": "year BETWEEN 1960 AND 1989", "length": 2},
+    ],
 )
 def keyness(
     snapshot: Snapshot,
-    group: Annotated[str, Argument("The group to describe.", "GROUP")],
-    against: Annotated[str | None, Option("The group to compare it with. By default, all the others.", "GROUP")] = None,
+    group: Annotated[
+        str | None, Argument("The group to describe. By default, the slice or the store.", "GROUP")
+    ] = None,
+    against: Annotated[str | None, Option("The group to compare it with.", "GROUP")] = None,
     by: By = "df",
     limit: Limit = 20,
     offset: Offset = 0,
     numbers: Numbers = False,
     fragments: Fragments = False,
+    length: Annotated[int | None, Option("Only n-grams of N tokens.", least=1)] = None,
+    against_where: Annotated[
+        str | None, Option("The slice to compare it with.", "CONDITION", is_condition=True)
+    ] = None,
+    against_store: Annotated[FilePath | None, Option("The store to compare it with.", "DIR")] = None,
 ) -> Rows:
-    """Rank the n-grams that are typical of a group."""
-    unit = SIZES[by]
-    sizes = {row["group_name"]: row[unit] for row in groups(snapshot).records()}
+    """Rank the n-grams typical of a group, slice or store.
+
+    By default it is compared with the other groups, or with the rest of the store.
+    """
+    if against is not None and (against_where, against_store) != (None, None):
+        raise UsageError("Give --against, or else --against-where and --against-store.")
+    # One length has no fragments to fold or to join.
+    options: dict[str, Any] = {"numbers": numbers, "fragments": fragments or length is not None}
+    if group is not None and (against_where, against_store) == (None, None):
+        ranking = _of_groups(snapshot, group, against, by, length, **options)
+    else:
+        own = snapshot if group is None else _as_slice(snapshot, group)
+        if against is not None:
+            other = _as_slice(snapshot.whole, against)
+        else:
+            store = snapshot.whole if against_store is None else Snapshot(StoreFolder(against_store))
+            other = sliced(store, against_where)
+        is_the_rest = (against, against_where, against_store) == (None, None, None)
+        ranking = _of_snapshots(own, other, is_the_rest, by, length, **options)
+    return ranking.page(", ".join(_COLUMNS), limit, offset)
+
+
+def _of_groups(
+    snapshot: Snapshot, group: str, against: str | None, by: Unit, length: int | None, **options: Any
+) -> Ranking:
+    """From the counts of --group-by."""
+    sizes = {row["group_name"]: row["documents" if by == "df" else "tokens"] for row in groups(snapshot).records()}
     group, against = _group(sizes, group), None if against is None else _group(sizes, against)
     if group == against or len(sizes) < 2:
         raise UsageError(f"There is no other group to compare {group!r} with. Name one, or --group-by another field.")
-    other_size = sum(sizes.values()) - sizes[group] if against is None else sizes[against]
+    contrast = Contrast(sizes[group], sum(sizes.values()) - sizes[group] if against is None else sizes[against])
+    shortest, longest = common_lengths(snapshot, snapshot, length)
 
     def candidates(most: int | None) -> pa.Table:
         cursor = snapshot.cursor()
         counts = cursor.sql(statement("keyness_counts"), params={"group": group, "against": against, "by": by})
-        return _contrast(cursor, counts, sizes[group], other_size, "rising", most)
+        return contrast.strongest(cursor, counts.filter(f"n BETWEEN {shortest} AND {longest}"), most)
 
-    longest = snapshot.recorded["ngrams"][1]
-    return _ranking(snapshot, candidates, longest, numbers, fragments, **page(limit, offset))
+    return Ranking(snapshot, contrast, candidates, longest, **options)
 
 
-def diff(
-    change: Change,
-    by: str = "df",
-    limit: int = 20,
-    offset: int = 0,
-    direction: str = "both",
-    numbers: bool = False,
-    fragments: bool = False,
-) -> Rows:
-    old, new, unit = change.old, change.new, SIZES[by]
-    shortest, longest = change.lengths
-    parameters = {"by": by, "shortest": shortest, "longest": longest, "only_added": change.only_added}
-    for name, run in (("old", old), ("new", new)):
-        parameters |= {f"{name}_size": float(run.run[unit]), f"{name}_cut_off": run.cut_off}
+def _of_snapshots(
+    own: Snapshot, other: Snapshot, is_the_rest: bool, by: Unit, length: int | None, **options: Any
+) -> Ranking:
+    """For the rest, `other` is the whole run, less the counts of `own`: so only `own` needs counting."""
+    if is_the_rest and own.documents == other.documents:
+        raise UsageError(
+            "There is no rest to compare all the documents with. "
+            "Name a GROUP or give --where, or else --against-where or --against-store."
+        )
+    contrast = Contrast(size_of(own, by), size_of(other, by) - size_of(own, by) * is_the_rest)
+    shortest, longest = common_lengths(own, other, length)
+    parameters = {"by": by, "holds_own": is_the_rest, "shortest": shortest, "longest": longest}
 
     def candidates(most: int | None) -> pa.Table:
-        # Pairing every n-gram of two runs takes seconds, so the usual question is answered once.
-        known = _first_changes(new) if most == FIRST_CANDIDATES else {}
-        with _PAIRING:
-            if (key := (old.run["run_id"], by, direction)) not in known:
-                with change.connect() as both:
-                    counts = both.sql(statement("diff_counts"), params=parameters)
-                    size = new.run[unit] - old.run[unit] * change.only_added
-                    known[key] = _contrast(both, counts, size, old.run[unit], direction, most)
-        return known[key]
+        with side_by_side(own=own, other=other) as both:
+            return contrast.strongest(both, both.sql(statement("keyness_pairs"), params=parameters), most)
 
-    return _ranking(new, candidates, longest, numbers, fragments, **page(limit, offset))
+    def settled(table: pa.Table) -> pa.Table:
+        """The index has the exact counts of what is under the other's cut-off."""
+        is_unknown = pc.is_null(table["other_count"])
+        if not len(unknown := table.filter(is_unknown)):
+            return table
+        query = Query.of(ngram.split(" ") for ngram in unknown["ngram"].to_pylist())
+        counts = corpus_of(other).count(query)[by == "df"] - unknown["count"].to_numpy() * is_the_rest
+        known = unknown.select(["ngram", "n", "count", "totals", "scored"])
+        known = known.append_column("other_count", pa.array(counts))
+        known = known.append_column("other_scored", pa.array(counts.astype(np.float64)))
+        cursor = own.whole.cursor()
+        scored = contrast.strongest(cursor, cursor.from_arrow(known)).select(table.column_names).cast(table.schema)
+        return pa.concat_tables([table.filter(pc.invert(is_unknown)), scored])
+
+    return Ranking(own, contrast, candidates, longest, settled=settled, **options)
 
 
-@remembered
-def _first_changes(new: Snapshot) -> dict[tuple[str, str, str], pa.Table]:
-    return {}
+def _as_slice(snapshot: Snapshot, group: str) -> Snapshot:
+    snapshot.whole.require("groups")
+    cursor = snapshot.masking_cursor()
+    sizes = dict(
+        cursor.execute("SELECT group_name, count(*) FROM chosen_documents GROUP BY ALL ORDER BY ALL").fetchall()
+    )
+    members = "SELECT doc_id::BIGINT AS doc_id FROM chosen_documents WHERE group_name = ? ORDER BY doc_id"
+    doc_ids = cursor.execute(members, [_group(sizes, group)]).fetchnumpy()["doc_id"]
+    return Slice(snapshot.whole, doc_ids, snapshot.conditions)
+
+
+def diff(change: Any, **options: Any) -> Rows:
+    from termchurn.queries import differences
+
+    return differences.diff(change.new, change.old_id, **options)
 
 
 def _group(sizes: dict[str, int], name: Any) -> str:
@@ -109,52 +152,3 @@ def _group(sizes: dict[str, int], name: Any) -> str:
             f"try {', '.join(map(repr, offered))}."
         )
     return name
-
-
-def _contrast(
-    cursor: duckdb.DuckDBPyConnection,
-    counts: duckdb.DuckDBPyRelation,
-    size: int,
-    other_size: int,
-    direction: str,
-    most: int | None,
-) -> pa.Table:
-    cursor.register("counts", counts)
-    sizes = {"size": float(size), "other_size": float(other_size)}
-    return cursor.sql(statement("contrast"), params=sizes | {"direction": direction, "limit": most}).to_arrow_table()
-
-
-def _ranking(
-    snapshot: Snapshot,
-    candidates: Callable[[int | None], pa.Table],
-    longest: int,
-    numbers: bool,
-    fragments: bool,
-    limit: int | None,
-    offset: int,
-) -> Rows:
-    """Thin ever more candidates, until those that were not seen could not change the page."""
-    end = limit and offset + limit
-    most = end and max(FIRST_CANDIDATES, 30 * end)
-    while True:
-        table = candidates(most)
-        findings = every = [_finding(row) for row in table.to_pylist()]
-        if not numbers:
-            findings = folding.without_numbers(findings, snapshot.stop_words)
-        if not fragments:
-            findings = folding.folded(folding.chained(findings, longest), longest, snapshot.stop_words)
-        if not end or len(every) != most:
-            break
-        if len(findings) >= end and every[-1].strength < folding.REACH * findings[end - 1].strength:
-            break
-        most = 8 * len(every)
-    listed = table.drop_columns(_ONLY_FOR_FOLDING).schema
-    cursor = snapshot.cursor()
-    rows = pa.Table.from_pylist([finding.row for finding in findings[offset:end]], listed)
-    return Rows(cursor, [cursor.from_arrow(rows)], snapshot)
-
-
-def _finding(row: dict[str, Any]) -> Finding:
-    count = row["scored"] if row["is_higher"] else row["other_scored"]
-    words = tuple(row["ngram"].split(" "))
-    return Finding(words, row["is_higher"], count, round(row["log_likelihood"], 9), row["totals"], row)

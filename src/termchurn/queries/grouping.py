@@ -1,9 +1,9 @@
 """The groups of `--group-by`."""
 
-from termchurn.queries.arguments import page, typed_phrase
+from termchurn.queries.arguments import page
 from termchurn.queries.declaring import Job, question
 from termchurn.queries.parameters import Limit, Offset, Phrase
-from termchurn.queries.rows import Rows
+from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
 
 _GROUP = {"group_name": str, "documents": int, "tokens": int}
@@ -12,16 +12,24 @@ _GROUP = {"group_name": str, "documents": int, "tokens": int}
 @question(Job.COMPARE, _GROUP)
 def groups(snapshot: Snapshot, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """List the groups of --group-by, with their sizes."""
-    snapshot.require("groups")
-    return snapshot.rows("groups", **page(limit, offset))
+    snapshot.whole.require("groups")
+    cursor = snapshot.masking_cursor()
+    return Rows(cursor, [cursor.sql(statement("groups"), params=page(limit, offset))], snapshot)
 
 
 @question(
     Job.COMPARE,
-    _GROUP | {"tf": int | None, "df": int | None, "per_million": float | None},
+    _GROUP | {"tf": int, "df": int, "per_million": float},
     [{"phrase": "civil rights"}],
 )
 def by_group(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset = 0) -> Rows:
-    """Count a phrase in each group."""
-    snapshot.require("groups")
-    return snapshot.rows("by_group", ngram=typed_phrase(snapshot, phrase)).page(limit, offset)
+    """Count any phrase in each group."""
+    # Imported here, so that `groups` answers at once.
+    from termchurn.queries.buckets import Buckets
+    from termchurn.queries.matching import compiled
+
+    snapshot.whole.require("groups")
+    counts = Buckets.of(snapshot, "group_name").counts(snapshot, compiled(snapshot, [phrase], literal=True))
+    cursor = snapshot.whole.cursor()
+    named = cursor.from_arrow(counts.rename_columns({"bucket": "group_name"}))
+    return Rows(cursor, [named.order("group_name")], snapshot).page(limit, offset)

@@ -1,7 +1,7 @@
-"""The counted slices on disk: in the store's `slices/` or, where that cannot be written, in the user's cache.
+"""Counted slices, and other files made from a run: in the store's `slices/` or, if that is read-only, the user's cache.
 
-A file is `RUN-KEY-CHECKSUM.duckdb`. Readers take no lock, and one that has a file open outlives its removal.
-Whoever counts holds the folder's lock, so slices are counted one at a time, and each only once.
+A file is `RUN-KEY-CHECKSUM.SUFFIX`. Readers take no lock, and one that has a file open outlives its removal.
+Whoever makes one holds the lock of its suffix, so that files of a kind are made one at a time, and each only once.
 """
 
 import atexit
@@ -21,37 +21,34 @@ from termchurn import cache
 from termchurn.errors import UsageError
 from termchurn.queries.snapshot import Snapshot
 
-MOST_SLICES = 32
-# A folder holds this much, or twice the size of the run's own database if that is more.
+MOST_FILES = 32
+# Of each suffix, a folder holds this much, or twice the size of the run's own database if that is more.
 LEAST_BYTES = 512 << 20
 
 
-def counted_file(run: Snapshot, key: str, count: Callable[[Path], None]) -> Path:
-    """The slice's database. If there is none, `count` writes it, and may work in the folder that it is given it in."""
-    stem = f"{run.run['run_id']}-{key}"
-    if found := find(run, key):
-        return found
-    with _locked_folder(run) as folder:
-        if found := find(run, key):
+def made(run: Snapshot, key: str, suffix: str, make: Callable[[Path], None]) -> Path:
+    """Unless another has just done so, `make` writes the file. It may work in the folder of the path that it gets."""
+    with _locked_folder(run, suffix) as folder:
+        if found := find(run, key, suffix):
             return found
-        work = folder / "work"
-        # A count that was killed has left its own.
+        work = folder / f"work{suffix}"
+        # A process that was killed has left its own.
         shutil.rmtree(work, ignore_errors=True)
         work.mkdir()
         try:
-            count(unfinished := work / "slice.duckdb")
-            path = unfinished.replace(folder / f"{stem}-{_checksum(unfinished)}.duckdb")
+            make(unfinished := work / f"unfinished{suffix}")
+            path = unfinished.replace(folder / f"{run.run['run_id']}-{key}-{_checksum(unfinished)}{suffix}")
         finally:
             shutil.rmtree(work, ignore_errors=True)
         _evict(run, path)
         return path
 
 
-def find(run: Snapshot, key: str) -> Path | None:
-    """The slice's database, if it is there and undamaged. It then counts as just used."""
+def find(run: Snapshot, key: str, suffix: str) -> Path | None:
+    """The file, if it is there and undamaged. It then counts as just used."""
     for folder in _folders(run):
         with suppress(OSError):
-            for path in folder.glob(f"{run.run['run_id']}-{key}-*.duckdb"):
+            for path in folder.glob(f"{run.run['run_id']}-{key}-*{suffix}"):
                 if path.stem.endswith(_checksum(path)):
                     with suppress(OSError):
                         os.utime(path)
@@ -72,13 +69,13 @@ def _temporary_folder() -> Path:
 
 
 @contextmanager
-def _locked_folder(run: Snapshot) -> Iterator[Path]:
+def _locked_folder(run: Snapshot, suffix: str) -> Iterator[Path]:
     for folder in _folders(run):
         with suppress(OSError):
             # Outside the store, its words are nobody else's to read.
             folder.mkdir(0o777 if folder.parent == run.folder.path else 0o700, parents=True, exist_ok=True)
             if os.access(folder, os.W_OK):
-                lock = (folder / "lock").open("a")
+                lock = (folder / f"lock{suffix}").open("a")
                 break
     else:
         raise UsageError("There is nowhere to count the slice. Set TERMCHURN_CACHE to a folder that can be written.")
@@ -96,8 +93,10 @@ def _evict(run: Snapshot, newest: Path) -> None:
     """Keep the most recently used, within the bounds. Those of a store's pruned runs go too."""
     kept_runs = tuple(run.folder.run_ids()) if newest.parent.parent == run.folder.path else ("",)
     room = max(LEAST_BYTES, 2 * run.identity[2]) - newest.stat().st_size
-    others = sorted(set(newest.parent.glob("*.duckdb")) - {newest}, key=lambda path: -path.stat().st_mtime_ns)
+    others = sorted(
+        set(newest.parent.glob(f"*-*{newest.suffix}")) - {newest}, key=lambda path: -path.stat().st_mtime_ns
+    )
     for place, path in enumerate(others, 2):
         room -= path.stat().st_size
-        if room < 0 or place > MOST_SLICES or not path.name.startswith(kept_runs):
-            path.unlink()
+        if room < 0 or place > MOST_FILES or not path.name.startswith(kept_runs):
+            path.unlink(missing_ok=True)

@@ -10,7 +10,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -23,7 +23,7 @@ from termchurn.errors import TransientError, UsageError
 from termchurn.queries import slice_cache
 from termchurn.queries.arguments import encodable
 from termchurn.queries.parameters import Confined
-from termchurn.queries.snapshot import Snapshot, Step, remembered
+from termchurn.queries.snapshot import Once, Snapshot, Step, remembered
 
 if TYPE_CHECKING:
     from termchurn.native import I64
@@ -59,21 +59,19 @@ _COUNTING = _Admission(at_once=1, waiting=7)
 
 
 class _Recent(Generic[Value]):
-    """The values that were last used."""
+    """The values that were last used. Threads that want the same one wait for the first."""
 
     def __init__(self) -> None:
-        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+        self._slots: OrderedDict[Hashable, Once[Value]] = OrderedDict()
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        made = self._values.get(key)
-        made = make() if made is None else made
         with self._lock:
-            value = self._values.setdefault(key, made)
-            self._values.move_to_end(key)
-            if len(self._values) > OPEN_SLICES:
-                self._values.popitem(last=False)
-            return value
+            slot = self._slots.setdefault(key, Once())
+            self._slots.move_to_end(key)
+            if len(self._slots) > OPEN_SLICES:
+                self._slots.popitem(last=False)
+        return slot.get(make)
 
 
 class _Count:
@@ -83,7 +81,7 @@ class _Count:
         self.snapshot: Snapshot | None = None
         self.step: Step | None = None
         self.failure: Exception | None = None
-        self.starting = threading.Lock()
+        self.starting, self.opening = threading.Lock(), threading.Lock()
         self.remembered: dict = {}
 
 
@@ -126,6 +124,21 @@ def _evaluated(run: Snapshot, condition: str, is_confined: bool) -> "I64":
         return console.matching(run, condition)
 
 
+def cached_file(snapshot: Snapshot, ingredients: tuple, suffix: str, make: Callable[[Path], None]) -> Path:
+    """A file that is made from a run's or a slice's documents, and from the ingredients. See slice_cache.py."""
+    run, key = snapshot.whole, _key(snapshot, ingredients)
+    if found := slice_cache.find(run, key, suffix):
+        return found
+    is_confined = any(isinstance(condition, Confined) for condition in snapshot.conditions)
+    with _COUNTING.turn() if is_confined else nullcontext():
+        return slice_cache.made(run, key, suffix, make)
+
+
+def _key(snapshot: Snapshot, ingredients: tuple) -> str:
+    documents = snapshot.digest if isinstance(snapshot, Slice) else None
+    return cache.key(documents, snapshot.whole.run["finished_at"], __version__, ingredients)
+
+
 class Slice(Snapshot):
     """`path`, `run`, `tables`, `cut_off` and every cursor are those of its own database, and so wait for the count."""
 
@@ -134,9 +147,8 @@ class Slice(Snapshot):
     def __init__(self, run: Snapshot, doc_ids: "I64", conditions: Sequence[str] = ()) -> None:
         self._whole, self.doc_ids, self.conditions = run, doc_ids, conditions
         self.folder, self.identity, self.recorded = run.folder, run.identity, run.recorded
-        documents = xxhash.xxh3_128_hexdigest(doc_ids.astype("int64", copy=False).data)
-        self._key = cache.key(documents, run.run["finished_at"], __version__)
-        self._count = _recent(run)[1].get(self._key, _Count)
+        self.digest = xxhash.xxh3_128_hexdigest(doc_ids.astype("int64", copy=False).data)
+        self._count = _recent(run)[1].get(self.digest, _Count)
         self._remembered = self._count.remembered
 
     @property
@@ -156,16 +168,12 @@ class Slice(Snapshot):
     def counted(self) -> Snapshot:
         if self.documents == self.whole.documents:
             return self.whole
-        while not (snapshot := self._count.snapshot) or not snapshot.path.exists():
-            is_confined = any(isinstance(condition, Confined) for condition in self.conditions)
-            path = slice_cache.find(self.whole, self._key)
-            with _COUNTING.turn() if is_confined and not path else nullcontext():
-                path = path or slice_cache.counted_file(self.whole, self._key, self._count_into)
-            try:
-                self._count.snapshot = Snapshot(self.folder, path=path)
-            except TransientError:
-                # Another count has just evicted it.
-                continue
+        with self._count.opening:
+            while not (snapshot := self._count.snapshot) or not snapshot.path.exists():
+                path = cached_file(self, (), ".duckdb", self._count_into)
+                # Another count may evict it before it is open.
+                with suppress(TransientError):
+                    self._count.snapshot = Snapshot(self.folder, path=path)
         return snapshot
 
     @property
@@ -205,7 +213,7 @@ class Slice(Snapshot):
             if is_open or self.documents == self.whole.documents:
                 return None
             if count.step is None:
-                if slice_cache.find(self.whole, self._key):
+                if slice_cache.find(self.whole, _key(self, ()), ".duckdb"):
                     return None
                 count.step = Step("Waiting for other slices", 0, 1)
                 threading.Thread(target=self._count_quietly, daemon=True).start()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 
 import duckdb
 
@@ -66,16 +66,21 @@ def identity(path: Path) -> tuple[int, ...]:
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def connect(path: Path, name: str = "store", **config: Any) -> duckdb.DuckDBPyConnection:
-    """A DuckDB of its own, with the file attached: connecting to a path could give the file that it named before."""
+def scratch_connection(**config: Any) -> duckdb.DuckDBPyConnection:
     defaults: dict[str, Any] = {
         "autoinstall_known_extensions": False,
         "python_enable_replacements": False,
         "temp_directory": str(Path(tempfile.gettempdir(), f"termchurn-{os.urandom(8).hex()}")),
     }
     connection = duckdb.connect(":memory:", config=defaults | config)
-    attach(connection, path, name)
-    return _using(connection, name)
+    return connection.execute("SET enable_progress_bar = false")
+
+
+def connect(path: Path, **config: Any) -> duckdb.DuckDBPyConnection:
+    """A DuckDB of its own, with the file attached: connecting to a path could give the file that it named before."""
+    connection = scratch_connection(**config)
+    attach(connection, path, "store")
+    return _using_store(connection)
 
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None:
@@ -97,8 +102,8 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None
     require_known_format(version, path)
 
 
-def _using(connection: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyConnection:
-    connection.execute(f"USE {name}; SET enable_progress_bar = false")
+def _using_store(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
+    connection.execute("USE store; SET enable_progress_bar = false")
     return connection
 
 
@@ -121,7 +126,7 @@ class Snapshot:
         self.folder, self.path = folder, path or locate(folder, run)
         self.identity = identity(self.path)
         self._connection = connect(self.path)
-        self._remembered: dict[Hashable, _Slot] = {}
+        self._remembered: dict[Hashable, Once] = {}
         [self.run] = self.rows("info").records()
         self.recorded: dict[str, Any] = Settings.completed(json.loads(self.run["settings"]))
         if run not in (None, self.run["run_id"]):
@@ -159,7 +164,7 @@ class Snapshot:
         return cursor
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
-        return _using(self._connection.cursor(), "store")
+        return _using_store(self._connection.cursor())
 
     def rows(self, name: str, **parameters: Any) -> Rows:
         """The result of a file of sql/queries."""
@@ -183,23 +188,28 @@ class Snapshot:
             raise UsageError(f"This store has no {table}. Run termchurn again {OPTIONAL_TABLES[table]}.")
 
 
-class _Slot:
+class Once(Generic[Value]):
+    """A value that the first thread to want it makes, while the others wait."""
+
     def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.values: list[Any] = []
+        self._lock = threading.Lock()
+        self._values: list[Value] = []
+
+    def get(self, make: Callable[[], Value]) -> Value:
+        with self._lock:
+            if not self._values:
+                self._values.append(make())
+            return self._values[0]
 
 
 def remembered(
     function: Callable[Concatenate[Snapshot, Arguments], Value],
 ) -> Callable[Concatenate[Snapshot, Arguments], Value]:
-    """Keep each result for as long as the snapshot lives. Threads that want the same one wait for the first."""
+    """Keep each result for as long as the snapshot lives."""
 
     @functools.wraps(function)
     def recall(snapshot: Snapshot, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
-        slot = snapshot._remembered.setdefault((function, args, *kwargs.items()), _Slot())
-        with slot.lock:
-            if not slot.values:
-                slot.values.append(function(snapshot, *args, **kwargs))
-            return slot.values[0]
+        slot = snapshot._remembered.setdefault((function, args, *kwargs.items()), Once())
+        return slot.get(lambda: function(snapshot, *args, **kwargs))
 
     return recall

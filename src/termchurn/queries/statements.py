@@ -14,6 +14,8 @@ from termchurn.queries.parameters import Argument, Limit, Offset
 from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot, connect
 
+_TEXT_TABLES = re.compile(r"\b(hits|texts)\b", re.IGNORECASE)
+
 
 @question(
     Job.EXPLORE,
@@ -31,13 +33,18 @@ def sql(
 ) -> Rows:
     """Ask the store in DuckDB's SQL.
 
-    The store is read-only, and the query may use your files.
+    The store is read-only, and the query may use your files. `hits(PATTERN)` and `texts` read the corpus itself.
     """
     cursor = snapshot.cursor()
     query = without_final_semicolon(encodable(query))
-    if any(found.type != duckdb.StatementType.SELECT for found in statements_of(cursor, query)):
-        # It may change settings, or make tables, which other queries must not see.
+    reads_text = _TEXT_TABLES.search(query)
+    if any(found.type != duckdb.StatementType.SELECT for found in statements_of(cursor, query)) or reads_text:
+        # It may change settings, or make tables and functions, which other queries must not see.
         cursor = connect(snapshot.path)
+    if reads_text:
+        from termchurn.queries.text_tables import add_text_tables
+
+        add_text_tables(cursor, snapshot)
     with naming_flags(snapshot):
         relation = cursor.sql(query, params=parameters)
     return Rows(cursor, [relation], snapshot).page(limit, offset)

@@ -1,0 +1,112 @@
+"""Documents by the value of a field, or by the period of a date, and a pattern's counts in each such bucket."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Annotated, Self
+
+import numpy as np
+import pyarrow as pa
+
+from termchurn.corpus.query import Query
+from termchurn.errors import UsageError
+from termchurn.native import I64
+from termchurn.queries.arguments import encodable
+from termchurn.queries.field_values import field_named, values_of
+from termchurn.queries.hits import corpus_of
+from termchurn.queries.parameters import Option
+from termchurn.queries.snapshot import Snapshot
+from termchurn.settings import Settings
+from termchurn.text.readers.faults import Fault
+from termchurn.text.readers.groups import NO_GROUP, Grouping
+
+MOST_PERIODS = 200_000
+
+# A step that passes over no period.
+_DAYS_A_STEP = {"year": 365, "month": 28, "week": 7, "day": 1}
+
+ByField = Annotated[str, Option("A field, or FIELD:year|month|week|day of a date.", "FIELD[:unit]")]
+DateFormat = Annotated[
+    str | None,
+    Option("How its dates are written, such as %d/%m/%Y, unix or excel. By default, as in the run.", "FORMAT"),
+]
+
+_VALUES = "SELECT value::VARCHAR AS text, value FROM valued GROUP BY value ORDER BY value"
+_MEMBERS = """
+SELECT DISTINCT doc_id::BIGINT AS doc_id, bucket, tokens
+FROM valued JOIN named ON value::VARCHAR IS NOT DISTINCT FROM text
+ORDER BY doc_id
+"""
+
+
+@dataclass(frozen=True)
+class Buckets:
+    """`names` are in order. The arrays have an entry for each document and bucket that it is in, by `doc_id`."""
+
+    names: list[str]
+    doc_ids: I64
+    numbers: I64
+    lengths: I64
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, by: str, date_format: str | None = None) -> Self:
+        """They are named as --group-by names them. Periods with no document are among them."""
+        cursor, by = snapshot.masking_cursor(), encodable(by)
+        grouping = Grouping(Settings(group_by=by, date_format=date_format or snapshot.recorded["date_format"]))
+        field, unit = grouping.field, by[len(grouping.field) + 1 :]
+        if not field_named(cursor, field):
+            if field_named(cursor, field.rpartition(":")[0]):
+                raise UsageError(f"--by cannot be {by!r}: its unit is one of {', '.join(_DAYS_A_STEP)}.")
+            # A store without fields still has its groups.
+            field = "group_name" if by == snapshot.recorded["group_by"] else field
+        valued = values_of(cursor, field)
+        if unit and valued.types[-1].id.startswith("timestamp"):
+            valued = valued.project("doc_id, tokens, value::DATE AS value")
+        cursor.register("valued", valued)
+        values = cursor.execute(_VALUES).fetchall()
+        try:
+            names = [_name(grouping, value if unit and isinstance(value, date) else text) for text, value in values]
+        except Fault as fault:
+            raise UsageError(f"Cannot use --by {by}: {str(fault).replace('--group-by', '--by')}") from None
+        known = [name for name in dict.fromkeys(names) if name != NO_GROUP]
+        listed = _periods(grouping, unit, min(known), max(known)) if unit and known else known
+        listed += [NO_GROUP] * (NO_GROUP in names)
+        number_of = {name: number for number, name in enumerate(listed)}
+        texts = pa.array([text for text, _ in values], pa.string())
+        cursor.register("named", pa.table({"text": texts, "bucket": [number_of[name] for name in names]}))
+        members = cursor.execute(_MEMBERS).fetchnumpy()
+        return cls(listed, members["doc_id"], members["bucket"], members["tokens"])
+
+    def sums(self, weights: np.ndarray | None = None) -> I64:
+        """For each bucket, over its entries. With no weights, its documents."""
+        return np.bincount(self.numbers, weights, len(self.names)).astype(np.int64)
+
+    def documents_of(self, first: int, last: int) -> I64:
+        return np.unique(self.doc_ids[(first <= self.numbers) & (self.numbers <= last)])
+
+    def counts(self, snapshot: Snapshot, query: Query) -> pa.Table:
+        """The sizes of each bucket, and the counts of a query of one pattern in it."""
+        in_document = np.zeros(self.doc_ids[-1] + 1, np.int64)
+        for hits in corpus_of(snapshot).hits(query):
+            doc_ids, tf = np.unique(hits.doc_ids, return_counts=True)
+            in_document[doc_ids] = tf
+        found, tokens = in_document[self.doc_ids], self.sums(self.lengths)
+        sizes = {"bucket": pa.array(self.names, pa.string()), "documents": self.sums(), "tokens": tokens}
+        rate = pa.array(1e6 * self.sums(found) / np.maximum(tokens, 1), mask=tokens == 0)
+        return pa.table(sizes | {"tf": self.sums(found), "df": self.sums(found > 0), "per_million": rate})
+
+
+def _name(grouping: Grouping, value: date | str | None) -> str:
+    return NO_GROUP if value == NO_GROUP else grouping.name(value)
+
+
+def _periods(grouping: Grouping, unit: str, first: str, last: str) -> list[str]:
+    start, end = _first_day(first), _first_day(last)
+    if (steps := (end - start).days // _DAYS_A_STEP[unit]) > MOST_PERIODS:
+        raise UsageError(f"From {first} to {last} are over {MOST_PERIODS:,} periods. Use a longer unit, or --where.")
+    days = [start + timedelta(step * _DAYS_A_STEP[unit]) for step in range(steps + 1)]
+    return list(dict.fromkeys(map(grouping.name, [*days, end])))
+
+
+def _first_day(period: str) -> date:
+    """Of 2024, 2024-03, 2024-W11 or 2024-03-15."""
+    return date.fromisoformat(period if "W" in period else f"{period}-01-01"[:10])
