@@ -33,6 +33,7 @@ from termchurn.queries import (
     showing,
     statements,
     tagging,
+    trends,
     words,
 )
 from termchurn.queries.console import ROWS, SECONDS, Answer
@@ -132,6 +133,7 @@ class Store:
     groups = _method(grouping.groups)
     by_group = _method(grouping.by_group)
     keyness = _method(comparisons.keyness)
+    trend = _method(trends.trend)
     runs = _method(history.runs)
     diff = _method(differences.diff)
 

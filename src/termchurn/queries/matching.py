@@ -101,7 +101,7 @@ def _words_of(run: Snapshot, pattern: str, choice: Choice) -> pa.Array:
             stemmed.append(_one_token(run, pattern, alternative))
         else:
             expressions.append(_expression(run, pattern, alternative))
-    found = [pa.array(words + _same_stems(run, stemmed), pa.string())]
+    found = [pa.array(words + same_stems(run, stemmed), pa.string())]
     if expressions:
         matching = "SELECT word FROM words WHERE regexp_full_match(word, ?, 's')"
         try:
@@ -145,7 +145,7 @@ def _folded(run: Snapshot, text: str) -> str:
     )
 
 
-def _same_stems(run: Snapshot, words: list[str]) -> list[str]:
+def same_stems(run: Snapshot, words: list[str]) -> list[str]:
     if not words:
         return []
     vocabulary = _stemmed_vocabulary(run)
