@@ -2,10 +2,10 @@
 
 import functools
 import html.entities
-import itertools
 import unicodedata
 
 import regex
+from icu4py.breakers import WordBreaker
 
 WORD_BREAK_CLASSES = """CR LF Newline Extend ZWJ Regional_Indicator Format Katakana Hebrew_Letter ALetter Single_Quote
     Double_Quote MidNumLet MidLetter MidNum Numeric ExtendNumLet WSegSpace Other""".split()  # noqa: SIM905
@@ -20,11 +20,26 @@ LETTER = rf"(?:(?!{MARK})\p{{L}}{MARK}*)"
 IN_ADDRESS = rf"(?:[\p{{WB=ALetter}}\p{{WB=Hebrew_Letter}}\p{{WB=Numeric}}]|{MARK})"
 IN_MAILBOX = rf"(?:{IN_ADDRESS}|\p{{WB=ExtendNumLet}})"
 WWW = rf"(?<![A-Za-z0-9])[Ww]{{3}}\.(?={LETTER}|\p{{N}})"
-LINK = regex.compile(
-    rf"((?:[A-Za-z](?:[+-]?[A-Za-z0-9])*://|{WWW})[^\p{{White_Space}}<>\"]*"
-    rf"|(?:(?!{WWW}){IN_MAILBOX}[.+%'-]?)+@(?:{IN_ADDRESS}(?:{IN_ADDRESS}|-)*\.)+"
-    rf"[\p{{WB=ALetter}}\p{{WB=Hebrew_Letter}}](?:-*{IN_ADDRESS})*)"
+UNSPACED = r"(?:(?=[\p{L}\p{Nl}])[\p{Han}\p{Hiragana}\p{WB=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}])"
+URL_CHARACTER = r"[^\p{White_Space}<>\"]"
+NEW_URL_CHARACTER = rf"(?:(?!(?!\p{{ASCII}})[\p{{P}}\p{{S}}]|(?<=[A-Za-z0-9]){UNSPACED}){URL_CHARACTER})"
+ADDRESS = (
+    rf"(?:(?!{WWW}){IN_MAILBOX}[.+%'-]?)+@(?:{IN_ADDRESS}(?:{IN_ADDRESS}|-)*\.)+"
+    rf"[\p{{WB=ALetter}}\p{{WB=Hebrew_Letter}}](?:-*{IN_ADDRESS})*"
 )
+CAPITAL, SMALL = r"[\p{Lu}\p{Lt}]", rf"(?:(?![\p{{Lu}}\p{{Lt}}]|{MARK})\p{{Cased}})"
+MISSING_SPACE = regex.compile(
+    rf"[^.:]*{SMALL}{MARK}*([.:])(?:I|{CAPITAL}{MARK}*{SMALL})(?:{SMALL}|{MARK})*+(?!{IN_MAILBOX}|\()"
+)
+LINE_END = r"[ \t]*(?:\r\n|\r|\n)[ \t]*"
+APOSTROPHES = "[`´‘′＇]"
+EMOJI = r"(?![\p{WB=ALetter}©])[\p{Extended_Pictographic}\p{WB=Regional_Indicator}]"
+NAME = rf"(?:{LETTER}|[\p{{N}}\p{{WB=ExtendNumLet}}]{MARK}*)+"
+TAG = rf"#{NAME}(?:\0{NAME})*|@{NAME}(?:[\0.-]{NAME})*"
+OPTIONAL_MARKS = {
+    "ar": "[\u0610-\u061a\u0640\u064b-\u0652\u0656-\u065f\u0670\u06d6-\u06dc]",
+    "he": r"(?=\p{Mn})[\u0591-\u05c7]",
+}
 SUFFIX = regex.compile(rf"(?:(?<={LETTER})(?:\+\+|#)|(?<=\p{{N}}{MARK}*)%)(?![A-Za-z0-9])")
 ELISION = regex.compile(r"(?i)(c|d|j|l|m|n|s|t|qu|jusqu|lorsqu|puisqu|un|all|dall|dell|nell|sull)'(.)")
 TITLE = regex.compile(
@@ -76,29 +91,15 @@ def is_boundary(text, classes, at):
 
 def decode(match):
     reference = match[0]
+    if reference[0] != "&":
+        return chr(int(reference[2:6], 16)) if reference[0] == "_" else "-" * (reference[0] == "\xad")
     return html.unescape(reference) if "#" in reference else html.entities.html5.get(reference[1:], reference)
 
 
-def clean(text):
-    text = regex.sub(r"&(#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z0-9]+);", decode, text)
-    text = regex.sub("[\u2010\u2011]", "-", regex.sub("[\u200b\u202f\0]", " ", text.replace("’", "'")))
-    text = regex.sub(r"[\xad\ufeff\u2060\p{Bidi_Control}\p{Variation_Selector}®™]", "", text)
-    return unicodedata.normalize("NFC", text)
-
-
-def lower(token):
-    return unicodedata.normalize("NFC", token.replace("İ", "i").lower())
-
-
-def words(text):
-    """The start and end of each word."""
-    classes = [word_break_class(character) for character in text]
-    bounds = [0, *(at for at in range(1, len(text)) if is_boundary(text, classes, at)), len(text)]
-    # A zero-width joiner can glue a space or a stray mark to the letter ℹ. No token starts with either.
-    trim = pattern(rf"(?s)(?:[\p{{WB=ExtendNumLet}}\p{{White_Space}}]|{MARK})*+(.*?)(?:\p{{WB=ExtendNumLet}}{MARK}*)*")
-    for start, end in itertools.pairwise(bounds):
-        if pattern(rf"{LETTER}|\p{{N}}").search(text, start, end):
-            yield trim.fullmatch(text, start, end).span(1)
+def fold(match):
+    plain = unicodedata.normalize("NFKC", match[0])
+    stays = regex.match(r"[\p{dt=super}\p{dt=sub}\p{Thai}\p{Lao}\p{Hangul}ևℹ]", match[0]) or " " in plain
+    return match[0] if stays else plain
 
 
 def is_one_letter(word):
@@ -124,56 +125,126 @@ def joins(left, gap, right):
     )
 
 
-def tokens(text):
-    """The start of each token, the start of its last word, and its end."""
-    joined = []
-    for start, end in words(text):
-        if joined and joins(text[joined[-1][1] : joined[-1][2]], text[joined[-1][2] : start], text[start:end]):
-            joined[-1] = (joined[-1][0], start, end)
-        else:
-            joined.append((start, start, end))
-    for start, word, end in joined:
-        if suffix := SUFFIX.match(text, end):
-            end = suffix.end()
-        if start and pattern(r"\p{Sc}\p{N}").match(text, start - 1):
-            start -= 1
-        yield start, word, end
-
-
 def is_break(gap, breaks):
+    # A skin tone is a symbol, but not once it is attached to a control character.
+    gap = regex.sub(rf"(?!\p{{White_Space}})(\p{{Cc}}){MARK}+", r"\1", gap)
     gap = regex.sub(r"\r\n|[\r\v\f\x85\u2028]", "\n", gap).replace("\u2029", "\n\n")
     marks = {"punctuation": r"[\p{P}\p{S}]", "line": r"[\p{P}\p{S}\n\t]", "sentence": r"[\p{Sentence_Terminal}…]"}
     return breaks != "document" and pattern(rf"\n\p{{White_Space}}*\n|{marks[breaks]}").search(gap)
 
 
-def tokens_and_breaks(text, breaks):
-    """The tokens of clean text without links, and None for each break."""
-    gap = 0
-    for start, word, end in tokens(text):
-        if is_break(text[gap:start], breaks):
-            yield None
-        while elision := ELISION.match(text, start, end):
-            following = lower(elision[2])
-            if following != "h" and unicodedata.normalize("NFD", following)[0] not in "aeiouyæœø":
+def has_own_period(token, last_word):
+    is_initial = is_one_letter(token) and unicodedata.category(token[0]) in ("Lu", "Lt") and token != "I"
+    return is_initial or is_dotted(last_word) or TITLE.fullmatch(last_word.lower())
+
+
+class Naive:
+    def __init__(self, breaks="punctuation", links="break", language="en", social=False, token_rules=2):
+        self.breaks, self.links, self.language, self.social = breaks, links, language, social
+        self.is_new = token_rules == 2
+
+    def clean(self, text):
+        encoded = r"&(#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z0-9]+);"
+        if self.is_new:
+            encoded += r"|_x00([01][0-9A-F]|20)_|\x1b[\[(][0-9:;<=>?]{0,62}[@-~]|\xad(?=[\r\n])"
+        text = regex.sub(encoded, decode, text)
+        text = regex.sub("[\u2010\u2011]", "-", regex.sub("[\u200b\u202f\0]", " ", text.replace("’", "'")))
+        text = regex.sub(r"[\xad\ufeff\u2060\p{Bidi_Control}\p{Variation_Selector}®™]", "", text)
+        if self.is_new:
+            text = regex.sub(r"[\p{L}\p{Nd}]", fold, text.replace("ʼ", "'"))
+        if self.language in OPTIONAL_MARKS:
+            text = regex.sub(OPTIONAL_MARKS[self.language], "", unicodedata.normalize("NFC", text))
+        text = unicodedata.normalize("NFC", text)
+        if self.language == "zh":
+            run = rf"{UNSPACED}(?:{UNSPACED}|[\p{{M}}\u200c\u200d])*"
+            text = regex.sub(run, lambda found: "\0".join(WordBreaker(found[0], "zh")), text)
+        return text
+
+    def spell(self, token):
+        for case in CAPITAL, SMALL:
+            token = pattern(rf"(?<={case}\p{{Case_Ignorable}}*)-{LINE_END}(?={case})").sub("", token)
+        token = pattern(rf"{LINE_END}|\0").sub("", token)
+        if self.is_new:
+            token = pattern(APOSTROPHES).sub("'", token)
+        token = token.replace("I", "ı") if self.language == "tr" else token
+        return unicodedata.normalize("NFC", token.replace("İ", "i").lower())
+
+    def word_class(self, character):
+        if self.is_new and character in "`´′":
+            return "MidLetter"
+        return (
+            "Katakana" if self.language == "zh" and pattern(UNSPACED).match(character) else word_break_class(character)
+        )
+
+    def word_end(self, text, start):
+        """The first boundary after `start`, if the text began there."""
+        rest = text[start:]
+        classes = list(map(self.word_class, rest))
+        end = next((at for at in range(1, len(rest)) if is_boundary(rest, classes, at)), len(rest))
+        gap = MISSING_SPACE.match(rest) if self.is_new else None
+        return start + min(end, gap.start(1) if gap else end)
+
+    def word_at(self, text, start):
+        """The end of the word that starts here, without its last underscores, or None if none does."""
+        if start == len(text) or pattern(rf"[\p{{WB=ExtendNumLet}}\p{{White_Space}}]|{MARK}").match(text, start):
+            return None
+        word = text[start : self.word_end(text, start)]
+        if not pattern(rf"{LETTER}|\p{{N}}").search(word):
+            return None
+        return start + len(pattern(rf"(?:\p{{WB=ExtendNumLet}}{MARK}*)*\Z").sub("", word))
+
+    def joined(self, text, word, end):
+        """The start of the token's last word, and the token's end."""
+        wraps = self.is_new and self.breaks != "line"
+        while gap := pattern(rf"-{LINE_END}|\.-|[-&/:]" if wraps else r"\.-|[-&/:]").match(text, end):
+            following = self.word_at(text, gap.end())
+            if not following or not joins(text[word:end], gap[0].strip(), text[gap.end() : following]):
                 break
-            yield lower(elision[1])
-            start = elision.start(2)
-        token, last_word = text[start:end], text[max(start, word) : end]
-        yield lower(token)
-        is_initial = is_one_letter(token) and unicodedata.category(token[0]) in ("Lu", "Lt") and token != "I"
-        keeps_period = is_initial or is_dotted(last_word) or TITLE.fullmatch(last_word.lower())
-        gap = pattern(r"\.?'?" if keeps_period else "'?").match(text, end).end()
-    if is_break(text[gap:], breaks):
-        yield None
+            word, end = gap.end(), following
+        return word, suffix.end() if (suffix := SUFFIX.match(text, end)) else end
 
-
-def naive_segments(text, breaks="punctuation", links="break"):
-    found = [[]]
-    for index, piece in enumerate(LINK.split(clean(text))):
-        link = [lower(piece) if links == "keep" else None]
-        for token in link if index % 2 else tokens_and_breaks(piece, breaks):
-            if token is None or len(token.encode()) > 1024:
-                found.append([])
+    def tokens_and_breaks(self, text):
+        """The tokens of clean text without links, and None for each break."""
+        gap = at = 0
+        while at < len(text):
+            word = at + 1 if pattern(r"\p{Sc}\p{N}").match(text, at) else at
+            if self.social and (social := pattern(f"{TAG}|({EMOJI})").match(text, at)):
+                end = self.word_end(text, at) if social[1] else social.end()
+                found, keeps_period = [text[at:end]], False
+            elif end := self.word_at(text, word):
+                word, end = self.joined(text, word, end)
+                found = self.split(text[at:end])
+                keeps_period = has_own_period(found[-1], text[max(end - len(found[-1]), word) : end])
             else:
-                found[-1].append(token)
-    return [segment for segment in found if segment]
+                is_single = pattern(rf"[\p{{WB=ExtendNumLet}}\p{{White_Space}}]|{MARK}").match(text, at)
+                at = at + 1 if is_single else self.word_end(text, at)
+                continue
+            if is_break(text[gap:at], self.breaks):
+                yield None
+            yield from map(self.spell, found)
+            gap = at = pattern(r"\.?'?" if keeps_period else "'?").match(text, end).end()
+        if is_break(text[gap:], self.breaks):
+            yield None
+
+    def split(self, token):
+        if elision := ELISION.match(pattern(APOSTROPHES).sub("'", token) if self.is_new else token):
+            following = self.spell(elision[2])
+            if following == "h" or unicodedata.normalize("NFD", following)[0] in "aeiouyæœø":
+                return [elision[1], *self.split(token[elision.start(2) :])]
+        return [token]
+
+    def segments(self, text):
+        url = rf"(?:[A-Za-z](?:[+-]?[A-Za-z0-9])*://|{WWW}){NEW_URL_CHARACTER if self.is_new else URL_CHARACTER}*"
+        found = [[]]
+        for index, piece in enumerate(pattern(f"({url}|{ADDRESS})").split(self.clean(text))):
+            link = [self.spell(piece) if self.links == "keep" else None]
+            for token in link if index % 2 else self.tokens_and_breaks(piece):
+                if token is None or len(token.encode()) > 1024:
+                    found.append([])
+                else:
+                    found[-1].append(token)
+        return [segment for segment in found if segment]
+
+
+def naive_segments(text, **settings):
+    return Naive(**settings).segments(text)

@@ -14,7 +14,7 @@ from termchurn.cache import cache_folder
 from termchurn.settings import Settings
 from termchurn.text.kernels.clean import LONGEST_STRETCH
 from termchurn.text.texts import Texts
-from termchurn.text.tokenizer import segments, tokenize, words
+from termchurn.text.tokenizer import dictionary_words, segments, tokenize, words
 
 PIECES = [
     *"a b I A U s l d qu Dell Mr ph the extraordinary abcdefgh 1 20 www. http :// x.org @ ++ .- &amp; &lt;".split(),  # noqa: SIM905
@@ -23,6 +23,17 @@ PIECES = [
     *"....,,''--//::&&__;!?#%+$\"<@*’‐€…。‿",
     *"éÉœИяΣοİȺ今のカｶﾞאกั한कि़्५½ǅⒶℹ𐐀😀🇩",
     *"\u0301\u0323\u0307\u1100\u1161\u11a8\u0958\u212a\xad\u200c\u200d\ufe0f®",
+    *["-\n", "- \r\n ", "\xad\n", "Then", ".Then", "_x000D_", "_x00", "\x1b[1;31m", "\x1b", "今天", "ภาษาไทย", "#a"],
+    *"`´‘ʼﬁＡ７，”(ı\u064e\u0640ش\u05b8\ufb2a❤\U0001f3fd",
+]
+OPTIONS = [
+    *({"breaks": breaks} for breaks in ["punctuation", "line", "sentence", "document"]),
+    {"links": "keep"},
+    {"token_rules": 1},
+    {"token_rules": 1, "links": "keep", "breaks": "line"},
+    {"social": True},
+    {"social": True, "language": "zh", "links": "keep"},
+    *({"language": code} for code in ["zh", "tr", "ar", "he"]),
 ]
 
 
@@ -40,15 +51,15 @@ def random_texts(seed, count):
         yield "".join(generator.choices(generator.sample(PIECES, generator.randint(2, 14)), k=generator.randint(0, 20)))
 
 
-@pytest.mark.parametrize("links", ["break", "keep"])
-@pytest.mark.parametrize("breaks", ["punctuation", "line", "sentence", "document"])
-def test_random_text_matches_the_reference(breaks, links, monkeypatch):
-    monkeypatch.setattr(words, "STRETCHES_AT_ONCE", 3 if links == "keep" else 1000)
+@pytest.mark.parametrize("options", OPTIONS, ids=str)
+def test_random_text_matches_the_reference(options, monkeypatch):
+    monkeypatch.setattr(words, "STRETCHES_AT_ONCE", 3 if "breaks" in options else 1000)
+    monkeypatch.setattr(dictionary_words, "BYTES_AT_ONCE", 50)
     monkeypatch.setattr(words, "STRETCH_BYTES_AT_ONCE", 2 * LONGEST_STRETCH + 100)
-    texts = list(random_texts(breaks + links, 2500))
-    found = documents_of(tokenize(Texts.of([text.encode() for text in texts]), Settings(breaks=breaks, links=links)))
+    texts = list(random_texts(str(options), 1500))
+    found = documents_of(tokenize(Texts.of([text.encode() for text in texts]), Settings(**options)))
     for text, document in zip(texts, found, strict=True):
-        assert document == naive_segments(text, breaks, links), ascii(text)
+        assert document == naive_segments(text, **options), ascii(text)
 
 
 def test_every_block_of_unicode_matches_the_reference():
@@ -86,7 +97,8 @@ def test_tokenised_text_is_returned_itself():
     ("unit", "tokens_per_unit"),
     [
         *[(unit, 0) for unit in ["\u0301\u0323", "&amp;", ".", "_", "Ⓐ", "🇩", "\0", "&", "://", "\U0001d160"]],
-        *[(unit, 1) for unit in ["a@", "²", "Ⱥ,", "$1", "今", "ab/", "&#97; "]],
+        *[(unit, 0) for unit in ["\x1b[;,", "_x000D_", "\x1b[0m", "-\n"]],
+        *[(unit, 1) for unit in ["a@", "²", "Ⱥ,", "$1", "今", "ab/", "&#97; ", "ab-\ncd,", "ﷲ "]],
     ],
 )
 def test_a_megabyte_of_one_thing(unit, tokens_per_unit):
@@ -104,14 +116,24 @@ def test_threads_do_not_share_buffers():
     assert found == [[[f"word{number}", "é"]] * 20_000 for number in range(8)]
 
 
-def test_the_table_of_facts_is_built_once(tmp_path):
+def test_the_table_of_facts_is_built_once_and_again_if_damaged(tmp_path):
     segments("compiled", Settings())
     for kernels in cache_folder().glob("*.o"):
         (tmp_path / kernels.name).symlink_to(kernels)
     script = (
         "import sys; from termchurn.text.tokenizer import segments; from termchurn.settings import Settings;"
-        "print(segments('Ab, c', Settings()), 'regex' in sys.modules, 'numba' in sys.modules)"
+        "print(segments('Café 東京 Ελλάδα', Settings()), 'regex' in sys.modules, 'numba' in sys.modules)"
     )
     environment = os.environ | {"TERMCHURN_CACHE": str(tmp_path)}
-    printed = [subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) for _ in range(2)]
-    assert printed == ["[['ab'], ['c']] True False\n", "[['ab'], ['c']] False False\n"]
+
+    def check(is_built):
+        printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+        assert printed == f"[['café', '東', '京', 'ελλάδα']] {is_built} False\n"
+
+    check(is_built=True)
+    [table] = tmp_path.glob("characters-*")
+    whole = table.read_bytes()
+    for damaged in bytes(4096) + whole[4096:], whole[: len(whole) // 2]:
+        table.write_bytes(damaged)
+        check(is_built=True)
+    check(is_built=False)

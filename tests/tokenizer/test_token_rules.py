@@ -66,7 +66,34 @@ NEVER_BREAKS = {
     "DR. No and ex-Gov. Lee at AT&T. Then x.com. So": "dr no and ex-gov lee at at&t / then x.com / so",
     "the U.S.' view of the U.S... and 'this' too": "the u.s view of the u.s / and / this too",
 }
-EXAMPLES = CONTRACT | CLEAN | LINKS | WORDS | JOIN_AND_SPLIT | NEVER_BREAKS
+# Each text, its tokens, and those that version 1 of the rules gave.
+REPAIRS = [
+    (
+        "ﬁnancial Ｆｉｎａｎｃｉａｌ ７ 𝐟𝐢𝐧𝐞 ｶﾞｽ",
+        "financial financial 7 fine ガス",
+        "ﬁnancial ｆｉｎａｎｃｉａｌ ７ 𝐟𝐢𝐧𝐞 ｶﾞｽ",
+    ),
+    ("don`t don´t don‘t donʼt l´été", "don't don't don't don't l été", "don / t don / t don‘t donʼt l / été"),
+    ("trans-\nport long- \r\n  term ΚΟΣ-\nΜΟΣ", "transport longterm κοσμος", "trans / port long / term κος / μος"),
+    ("Anglo-\nSaxon US-\nbased 10-\nyear", "anglo-saxon us-based 10-year", "anglo / saxon us / based 10 / year"),
+    ("trans\xad\nport", "transport", "trans port"),
+    ("came late.Support never", "came late / support never", "came late.support never"),
+    ("Note:See Mr.Smith so.I", "note / see mr smith so / i", "note:see mr.smith so.i"),
+    ("见http://example.org/Ab3，天气很好。", "见 / 天 气 很 好", "见"),
+    ("www.x.cn/a天 “http://x.org/wiki/北京”is", "天 / is", ""),
+    ("went black_x000D_\nplease", "went black please", "went black_x000d / please"),
+    ("\x1b[1;31merror\x1b[0m\x1b(B here", "error here", "1;31merror / 0m / b here"),
+]
+NOT_REPAIRED = {
+    "½ x² 1ª ㅋㅋ น้ำ և": "½ x ² 1ª ㅋㅋ น้ ำ և",
+    "run `make` now": "run / make / now",
+    "one-\n\ntwo three -\nfour": "one / two three / four",
+    "node.js U.S. Ph.D java.util.List Console.WriteLine os.Open(": (
+        "node.js u.s ph.d java.util.list console.writeline os.open"
+    ),
+    "img_x1024_y": "img_x1024_y",
+}
+EXAMPLES = CONTRACT | CLEAN | LINKS | WORDS | JOIN_AND_SPLIT | NEVER_BREAKS | NOT_REPAIRED
 
 
 def shown(found):
@@ -81,6 +108,55 @@ def check(text, expected, **settings):
 @pytest.mark.parametrize("text", EXAMPLES)
 def test_example(text):
     check(text, EXAMPLES[text])
+
+
+@pytest.mark.parametrize(("text", "expected", "earlier"), REPAIRS)
+def test_repairs(text, expected, earlier):
+    check(text, expected)
+    check(text, earlier, token_rules=1)
+
+
+def test_a_line_end_that_is_a_break_joins_nothing():
+    check("trans-\nport", "trans / port", breaks="line")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("tr", "Işık ışık ISPARTA İzmir", "ışık ışık ısparta izmir"),
+        ("ar", "شكرا شُكْرًا شكـــرا أَحمد", "شكرا شكرا شكرا أحمد"),
+        ("he", "שָׁלוֹם שלום \ufb2aלום", "שלום שלום שלום"),
+        ("zh", "我们喜欢北京的天气，plan B", "我们 喜欢 北京 的 天气 / plan b"),
+        ("zh", "見 http://x.org/北京大学的天气 天气", "見 / 天气"),
+    ],
+)
+def test_languages(language, text, expected):
+    check(text, expected, language=language)
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [
+        ("ja", "私 は 学校 へ 行く"),
+        ("th", "ภาษา ไทย ง่าย"),
+        ("lo", "ພາສາ ລາວ"),
+        ("km", "ខ្ញុំ ស្រឡាញ់ អ្នក"),
+        ("my", "ကျောင်း သွား"),
+    ],
+)
+def test_dictionary_words(language, words):
+    assert segments(words.replace(" ", ""), Settings(language=language)) == [words.split()]
+
+
+def test_only_the_first_language_decides_the_case_of_i():
+    assert segments("It", Settings(language=["en", "tr"])) == [["it"]]
+
+
+def test_posts():
+    check("#climate climate @river 😍😍", "#climate climate @river 😍 😍", social=True)
+    check("#One#two @a.b-c. @Bo's # 1 C# ©", "#one #two @a.b-c / @bo s / 1 c#", social=True)
+    check("👍🏽❤️❤👩\u200d💻🇩🇪🇫🇷 me@x.org", "👍🏽 ❤ ❤ 👩\u200d💻 🇩🇪 🇫🇷", social=True)
+    check("#北京天气 北京天气", "#北京天气 北京 天气", social=True, language="zh")
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

@@ -13,6 +13,7 @@ from termchurn.text.kernels.characters import DOCUMENT_END
 from termchurn.text.kernels.words import word_at
 from termchurn.text.tokenizer import segments
 from termchurn.text.tokenizer.facts_cache import load_facts
+from termchurn.text.tokenizer.rules import Rules
 
 CASES = Path("/usr/share/unicode/auxiliary/WordBreakTest.txt")
 
@@ -38,7 +39,7 @@ def test_the_kernels_rules(cases):
         data = "".join(pieces).encode()
         text, bounds = np.frombuffer(data + bytes([DOCUMENT_END]), np.uint8), [0]
         while bounds[-1] < len(data):
-            bounds.append(word_at(text, load_facts(), bounds[-1])[0])
+            bounds.append(word_at(text, load_facts(Rules.of(Settings(token_rules=1))), bounds[-1])[0])
         assert [data[start:end].decode() for start, end in itertools.pairwise(bounds)] == pieces
 
 

@@ -24,3 +24,7 @@ class Tokens:
     language: tuple[str, ...] = setting(
         (), "CODE", _language_codes, "The text's language, such as de: chooses the stemmer. Repeatable."
     )
+    social: bool = setting(False, "", parsing.switch, "Make #tag, @name and each emoji a token.")
+    token_rules: int = setting(
+        2, "N", parsing.whole(1, 2), "Version of the token rules: 1 counts as termchurn 0.1 did.", before=1
+    )

@@ -1,22 +1,16 @@
 """Step 1, Clean: takes out the few stretches of text that cleaning can change, and puts them back once they are clean.
 
-A *stretch* is a run of character references and `ROUGH` characters, with the character before it, which a mark may
+A *stretch* is a run of references, escapes and `ROUGH` characters, with the character before it, which a mark may
 combine with. `tokenizer.cleaning` cleans thousands of them in one call of each library. Case is lowered only when a
 token is written, since an initial is known by its capital.
 """
 
-from typing import Any
-
 import numpy as np
 
 from termchurn.native import I64, U8, inline, kernel
-from termchurn.native.machine import load_word, store_word, trailing_zeros
+from termchurn.native.machine import bytes_between, load_word, store_word, trailing_zeros
 from termchurn.text.kernels.characters import (
-    CASE_IGNORABLE,
-    CASED,
     DOCUMENT_END,
-    HIGH_BITS,
-    LOWER_SHIFT,
     PADDING,
     ROUGH,
     byte_at,
@@ -31,9 +25,11 @@ from termchurn.text.kernels.constants import BREAK_BYTE
 LONGEST_STRETCH = 2048
 # Between `&` and `;`. HTML's longest name has 31 letters.
 LONGEST_REFERENCE = 32
+LONGEST_ESCAPE = 64
 
-AMPERSAND, HASH, SEMICOLON = b"&#;"
-SIGMA, FINAL_SIGMA = map(ord, "σς")
+AMPERSAND, HASH, SEMICOLON, ESCAPE, BRACKET, PARENTHESIS, UNDERSCORE, CR, LF = b"&#;\x1b[(_\r\n"
+# As little-endian numbers.
+OFFICE_ESCAPE, SOFT_HYPHEN = (int.from_bytes(start, "little") for start in (b"_x00", "\xad".encode()))
 
 
 @inline
@@ -58,11 +54,7 @@ def end_documents(data: U8, offsets: I64, text: U8) -> None:
 
 
 @inline
-def _rough_end(text: U8, facts: I64, at: int) -> int:
-    """The end of the rough character, or of what looks like a reference, at `at`. Without either, `at`."""
-    if byte_at(text, at) != AMPERSAND:
-        character, end = character_at(text, facts, at)
-        return end if character & ROUGH else at
+def _reference_end(text: U8, at: int) -> int:
     end = at + 2 if byte_at(text, at + 1) == HASH else at + 1
     while end - at <= LONGEST_REFERENCE and is_ascii_alphanumeric(byte_at(text, end)):
         end += 1
@@ -70,8 +62,59 @@ def _rough_end(text: U8, facts: I64, at: int) -> int:
 
 
 @inline
-def _may_be_rough(eight: Any) -> Any:
-    return eight & HIGH_BITS | bytes_equal(eight, AMPERSAND) | bytes_equal(eight, 0)
+def _terminal_escape_end(text: U8, at: int) -> int:
+    """As in ECMA-48: an opening bracket, parameters from 0x30 to 0x3F, and a final byte from 0x40 to 0x7E."""
+    if byte_at(text, at + 1) not in (BRACKET, PARENTHESIS):
+        return at
+    end = at + 2
+    while end - at < LONGEST_ESCAPE and 0x30 <= byte_at(text, end) <= 0x3F:
+        end += 1
+    return end + 1 if 0x40 <= byte_at(text, end) <= 0x7E else at
+
+
+@inline
+def _rough_end(text: U8, facts: I64, at: int) -> int:
+    """The end of the rough character, or of what looks like a reference or an escape, at `at`. Without one, `at`."""
+    byte = byte_at(text, at)
+    character, end = character_at(text, facts, at)
+    if not character & ROUGH:
+        return at
+    if byte == AMPERSAND:
+        return _reference_end(text, at)
+    if byte == ESCAPE:
+        return _terminal_escape_end(text, at)
+    eight = np.int64(load_word(text, at))
+    if byte == UNDERSCORE:
+        is_escape = (
+            eight & 0xFFFFFFFF == OFFICE_ESCAPE  # the first four bytes
+            and _is_office_code(byte_at(text, at + 4), byte_at(text, at + 5))
+            and byte_at(text, at + 6) == UNDERSCORE
+        )
+        return at + 7 if is_escape else at
+    # What a soft hyphen (the first two bytes) means depends on whether a line end follows.
+    return end + 1 if eight & 0xFFFF == SOFT_HYPHEN and byte_at(text, end) in (CR, LF) else end
+
+
+@inline
+def _is_office_code(high: int, low: int) -> bool:
+    """Whether two hexadecimal digits name a control character or a space: 00 to 20."""
+    return (0x30 <= high <= 0x31 and (0x30 <= low <= 0x39 or 0x41 <= low <= 0x46)) or (high == 0x32 and low == 0x30)
+
+
+@inline
+def _next_rough(text: U8, facts: I64, at: int) -> int:
+    """Where the first stretch from `at` on has its first rough character. Without one, a place in the padding."""
+    while at < len(text) - PADDING:
+        # Bit i says whether byte i starts a character that is not ASCII, or is one of ASCII's rough ones.
+        suspects = bytes_between(text, at, 0xC2, 0xF4) | bytes_equal(text, at, AMPERSAND) | bytes_equal(text, at, 0)
+        suspects |= bytes_equal(text, at, ESCAPE) | bytes_equal(text, at, UNDERSCORE)
+        while suspects:
+            suspect = at + trailing_zeros(suspects)
+            if _rough_end(text, facts, suspect) > suspect:
+                return suspect
+            suspects &= suspects - 1  # clears the lowest bit that is set
+        at += 64
+    return at
 
 
 @kernel
@@ -82,21 +125,16 @@ def gather_stretches(text: U8, facts: I64, at: int, spans: I64, stretches: U8) -
     `stretches`. Stops when either is full; `stretches` must hold more than 2 * `LONGEST_STRETCH` bytes.
     """
     count, written, taken = 0, 0, at
-    while at < len(text) - PADDING:
-        suspects = _may_be_rough(load_word(text, at))
-        if not suspects:
-            at += 8
-            continue
-        at += trailing_zeros(suspects) >> 3
+    while True:
+        at = _next_rough(text, facts, at)
+        if at >= len(text) - PADDING:
+            break
         end = at
         while end - at < LONGEST_STRETCH:
             further = _rough_end(text, facts, end)
             if further == end:
                 break
             end = further
-        if end == at:
-            at = character_at(text, facts, at)[1]
-            continue
         start = previous_start(text, at) if at > taken and byte_at(text, at - 1) < DOCUMENT_END else at
         written = _copy(text, start, end, stretches, written) + 1
         stretches[written - 1] = BREAK_BYTE
@@ -120,43 +158,4 @@ def replace_stretches(text: U8, at: int, spans: I64, stretches: U8, target: U8, 
             target[written] = stretches[read]
             read, written = read + 1, written + 1
         at, read = spans[span + 1], read + 1
-    return written
-
-
-@inline
-def _cased_letter_follows(text: U8, facts: I64, at: int, end: int) -> bool:
-    while at < end:
-        character, at = character_at(text, facts, at)
-        if not character & CASE_IGNORABLE:
-            return character & CASED != 0
-    return False
-
-
-@inline
-def _write_code_point(code: int, target: U8, written: int) -> int:
-    trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
-    target[np.uint64(written)] = (0xFF80 >> trailing | code >> 6 * trailing) & 0xFF if trailing else code
-    while trailing:
-        trailing, written = trailing - 1, written + 1
-        target[np.uint64(written)] = 0x80 | code >> 6 * trailing & 0x3F
-    return written + 1
-
-
-@inline
-def write_lower_case(text: U8, facts: I64, at: int, end: int, target: U8, written: int) -> int:
-    """Write the token `text[at:end]` in lower case, and return where it ends. Spoils up to 7 bytes after that."""
-    previous = 0
-    while at < end:
-        start = at
-        character, at = character_at(text, facts, at)
-        code = character >> LOWER_SHIFT
-        if code == SIGMA and previous & CASED and not _cased_letter_follows(text, facts, at, end):
-            code = FINAL_SIGMA
-        if code:
-            written = _write_code_point(code, target, written)
-        else:
-            store_word(target, written, load_word(text, start))
-            written += at - start
-        if not character & CASE_IGNORABLE:
-            previous = character
     return written

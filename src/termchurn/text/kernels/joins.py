@@ -10,16 +10,19 @@ from termchurn.text.kernels.characters import (
     CASE_BITS,
     CURRENCY,
     DIGIT,
+    ELIDES,
     LETTER,
     VOWEL_OR_H,
+    WRAPS,
     byte_at,
     character_at,
     is_ascii_alphanumeric,
     leading_letters,
 )
-from termchurn.text.kernels.words import NEVER_FIRST, word_at
+from termchurn.text.kernels.words import CR, LF, NEVER_FIRST, line_end_after, word_at
 
 HYPHEN, AMPERSAND, PERIOD, SLASH, COLON, PLUS, HASH, PERCENT, APOSTROPHE, CAPITAL_I = b"-&./:+#%'I"
+BLANKS = tuple(b" \t")
 
 
 def _spellings(words: str) -> I64:
@@ -37,6 +40,7 @@ TITLES = _spellings(
 def _is_among(spellings: I64, text: U8, start: int, end: int) -> bool:
     if end - start > 7:
         return False
+    # int.from_bytes(text[start:end].lower(), "little")
     spelling = np.int64(load_word(text, start) | CASE_BITS) & (1 << 8 * (end - start)) - 1
     found = False
     for index in range(len(spellings)):
@@ -64,11 +68,25 @@ def _letter_groups(text: U8, facts: I64, at: int, end: int) -> int:
 
 
 @inline
+def _next_line_start(text: U8, start: int) -> int:
+    """If only blanks are left of the line at `start`, the next line's first other character. Otherwise, `start`."""
+    at = start
+    while byte_at(text, at) in BLANKS:
+        at += 1
+    if byte_at(text, at) not in (CR, LF):
+        return start
+    at = line_end_after(text, at, at + 1)
+    while byte_at(text, at) in BLANKS:
+        at += 1
+    return at
+
+
+@inline
 def _joiner_end(text: U8, facts: I64, word: int, end: int, last: int) -> int:
     """The end of the mark that may join `text[word:end]` to a next word. Without one, `end`."""
     mark = byte_at(text, end)
     if mark in (HYPHEN, AMPERSAND):
-        return end + 1
+        return _next_line_start(text, end + 1) if character_at(text, facts, end)[0] & WRAPS else end + 1
     if mark in (SLASH, COLON) and last & DIGIT:
         return end + 1 if character_at(text, facts, end + 1)[0] & DIGIT else end
     if mark == SLASH or (mark == PERIOD and byte_at(text, end + 1) == HYPHEN):
@@ -113,16 +131,17 @@ def is_price(text: U8, facts: I64, first: int, after: int) -> bool:
 
 
 @inline
-def elision_end(text: U8, facts: I64, start: int, end: int) -> int:
-    """Where the apostrophe is, if the token `text[start:end]` begins with an elided word. Otherwise, `end`."""
+def elision(text: U8, facts: I64, start: int, end: int) -> tuple[int, int]:
+    """The start and end of the apostrophe, if the token `text[start:end]` begins with an elided word. Or else `end`."""
     apostrophe = start + leading_letters(text, start)
+    mark, rest = character_at(text, facts, apostrophe)
     is_elided = (
-        apostrophe + 1 < end
-        and byte_at(text, apostrophe) == APOSTROPHE
-        and character_at(text, facts, apostrophe + 1)[0] & VOWEL_OR_H != 0
+        rest < end
+        and mark & ELIDES != 0
+        and character_at(text, facts, rest)[0] & VOWEL_OR_H != 0
         and _is_among(ELISIONS, text, start, apostrophe)
     )
-    return apostrophe if is_elided else end
+    return (apostrophe, rest) if is_elided else (end, end)
 
 
 @inline

@@ -3,16 +3,15 @@
 A scan back or forth stops at the next `/` or `@`, or finds a link and passes it, so time is linear.
 """
 
-import numpy as np
-
 from termchurn.native import I64, U8, inline
-from termchurn.native.machine import load_word, trailing_zeros
+from termchurn.native.machine import trailing_zeros
 from termchurn.text.kernels.characters import (
     ALPHABETIC,
     ALPHANUMERIC,
     ATTACHED,
-    CASE_BITS,
     DIGIT,
+    ENDS_ASCII_URL,
+    ENDS_URL,
     LETTER,
     PADDING,
     SPACE,
@@ -25,8 +24,7 @@ from termchurn.text.kernels.characters import (
     previous_start,
 )
 
-AT_SIGN, COLON, SLASH, PERIOD, HYPHEN, W = b"@:/.-w"
-ENDS_URL = tuple(b'<>"')
+AT_SIGN, COLON, SLASH, PERIOD, HYPHEN, W, CAPITAL_W = b"@:/.-wW"
 INSIDE_SCHEME = tuple(b"+-")
 INSIDE_MAILBOX = tuple(b".+-%'")
 
@@ -54,8 +52,8 @@ def _scheme_start(text: U8, floor: int, colon: int) -> int:
 def _is_www(text: U8, facts: I64, start: int) -> bool:
     """Whether the `w.` at `start + 2` is part of a host's name, unlike those of `awww.` and `the WWW. It`."""
     return (
-        byte_at(text, start) | 0x20 == W
-        and byte_at(text, start + 1) | 0x20 == W
+        byte_at(text, start) in (W, CAPITAL_W)
+        and byte_at(text, start + 1) in (W, CAPITAL_W)
         and not is_ascii_alphanumeric(byte_at(text, start - 1))
         and character_at(text, facts, start + 4)[0] & (LETTER | DIGIT) != 0
     )
@@ -65,7 +63,9 @@ def _is_www(text: U8, facts: I64, start: int) -> bool:
 def _url_end(text: U8, facts: I64, at: int) -> int:
     while True:
         character, end = character_at(text, facts, at)
-        if character & SPACE or byte_at(text, at) in ENDS_URL:
+        if character & (SPACE | ENDS_URL) or (
+            character & ENDS_ASCII_URL and is_ascii_alphanumeric(byte_at(text, at - 1))
+        ):
             return at
         at = end
 
@@ -104,31 +104,34 @@ def _domain_end(text: U8, facts: I64, start: int) -> int:
 
 
 @inline
+def _link_around(text: U8, facts: I64, floor: int, at: int) -> tuple[int, int]:
+    """The start and end of the link that has its `@`, `:/` or `w.` at `at`. Without one, the start is `at`."""
+    sign, start = byte_at(text, at), at
+    if sign == AT_SIGN:
+        start, end = _mailbox_start(text, facts, floor, at), _domain_end(text, facts, at + 1)
+        return start if end > at + 1 else at, end
+    if sign == COLON and byte_at(text, at + 2) == SLASH:
+        start = _scheme_start(text, floor, at)
+    elif sign != COLON and at - 2 >= floor and _is_www(text, facts, at - 2):
+        start = at - 2
+    return start, _url_end(text, facts, at) if start < at else at
+
+
+@inline
 def next_link(text: U8, facts: I64, floor: int) -> tuple[int, int]:
     """The start and end of the first link from `floor` on. Without one, both are where the closing padding starts."""
-    at, limit = floor, len(text) - PADDING
-    while at < limit:
-        eight, following = load_word(text, at), load_word(text, at + 1)
+    limit = len(text) - PADDING
+    for block in range(floor, limit, 64):
+        # Bit i says whether `@`, `:/`, `w.` or `W.` starts at byte i.
         signs = (
-            bytes_equal(eight, AT_SIGN)
-            | bytes_equal(eight, COLON) & bytes_equal(following, SLASH)
-            | bytes_equal(eight | CASE_BITS, W) & bytes_equal(following, PERIOD)
+            bytes_equal(text, block, AT_SIGN)
+            | bytes_equal(text, block, COLON) & bytes_equal(text, block + 1, SLASH)
+            | (bytes_equal(text, block, W) | bytes_equal(text, block, CAPITAL_W)) & bytes_equal(text, block + 1, PERIOD)
         )
-        if signs == np.uint64(0):
-            at += 8
-            continue
-        at += trailing_zeros(signs) >> 3
-        sign, start = byte_at(text, at), at
-        if sign == AT_SIGN:
-            start, end = _mailbox_start(text, facts, floor, at), _domain_end(text, facts, at + 1)
-            if start < at and end > at + 1:
-                return start, end
-        else:
-            if sign == COLON and byte_at(text, at + 2) == SLASH:
-                start = _scheme_start(text, floor, at)
-            elif sign != COLON and at - 2 >= floor and _is_www(text, facts, at - 2):
-                start = at - 2
+        while signs:
+            at = block + trailing_zeros(signs)
+            start, end = _link_around(text, facts, floor, at)
             if start < at:
-                return start, _url_end(text, facts, at)
-        at += 1
+                return start, end
+            signs &= signs - 1  # clears the lowest bit that is set
     return limit, limit

@@ -5,55 +5,52 @@ import numpy as np
 from termchurn.native import I64, U8, inline, kernel
 from termchurn.native.machine import load_word, store_word
 from termchurn.text.kernels.characters import (
+    BLOCKS,
     CASE_BITS,
     DIGIT,
     DOCUMENT_END,
+    EMOJI,
     LETTER,
     NEWLINE,
     PADDING,
     PARAGRAPH_END,
+    SIGIL,
     SPACE,
+    SPELLING_SHIFT,
     byte_at,
     character_at,
     leading_letters,
 )
-from termchurn.text.kernels.clean import write_lower_case
 from termchurn.text.kernels.constants import BREAK_BYTE, LONGEST_TOKEN_BYTES
-from termchurn.text.kernels.joins import elision_end, is_price, join, pass_quiet_marks
+from termchurn.text.kernels.joins import elision, is_price, join, pass_quiet_marks
 from termchurn.text.kernels.links import next_link
+from termchurn.text.kernels.social import social_end
+from termchurn.text.kernels.spelling import write_spelling
 from termchurn.text.kernels.words import NEVER_FIRST, line_end_after, word_at
 
-BLANK = ord(" ")
+BLANK, APOSTROPHE, CAPITAL_I, SMALL_I = b" 'Ii"
 
 # For each byte, whether no rule can carry on with a word of ASCII letters that stands before it.
-ENDS_PLAIN_WORD = np.array([byte in b' \t\n\r!"()*,;<=>?[\\]^`{|}~\xfe\xff' for byte in range(256)])
+ENDS_PLAIN_WORD = np.array([byte in b' \t\n\r!"()*,;<=>?[\\]^{|}~\xfe\xff' for byte in range(256)])
 
 
 @inline
-def _note_span(spans: I64, noted: int, start: int, end: int, token_bytes: int) -> int:
-    if len(spans) == 0 or token_bytes > LONGEST_TOKEN_BYTES:
-        return noted
-    spans[np.uint64(noted)], spans[np.uint64(noted + 1)] = start, end
-    return noted + 2
-
-
-@inline
-def _write_plain_words(text: U8, at: int, tokens: U8, written: int, spans: I64, noted: int) -> tuple[int, int, int]:
-    """The fast path: write the words from `at` on that are just ASCII letters. Returns `at`, `written` and `noted`."""
+def _write_plain_words(text: U8, at: int, tokens: U8, written: int) -> tuple[int, int]:
+    """The fast path: write the words from `at` on that are just ASCII letters. Returns the new `at` and `written`."""
     while True:
         length, letters = 0, 8
         while letters == 8:
             letters = leading_letters(text, at + length)
+            # Lowers eight letters at once. The next word overwrites what is not one.
             store_word(tokens, written + length, load_word(text, at + length) | CASE_BITS)
             length += letters
         following = byte_at(text, at + length)
         if length == 0 or not ENDS_PLAIN_WORD[following]:
-            return at, written, noted
-        noted = _note_span(spans, noted, at, at + length, length)
+            return at, written
         tokens[np.uint64(written + length)] = BLANK
         written += length + 1
         if following != BLANK:
-            return at + length, written, noted
+            return at + length, written
         at += length + 1
 
 
@@ -62,9 +59,12 @@ def _write_token(
     text: U8, facts: I64, start: int, end: int, tokens: U8, written: int, spans: I64, noted: int
 ) -> tuple[int, int]:
     """Returns the new `written` and `noted`."""
-    token_end = write_lower_case(text, facts, start, end, tokens, written)
+    token_end = write_spelling(text, facts, start, end, tokens, written)
     tokens[np.uint64(token_end)] = BLANK
-    return token_end + 1, _note_span(spans, noted, start, end, token_end - written)
+    if len(spans) and token_end - written <= LONGEST_TOKEN_BYTES:
+        spans[noted], spans[noted + 1] = start, end
+        noted += 2
+    return token_end + 1, noted
 
 
 @kernel
@@ -72,8 +72,8 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
     """Rewrite clean padded text as `tokens`, each followed by a space or a `BREAK_BYTE`.
 
     A character between tokens is a break if it has one of the flags `breaking`; a blank line has `PARAGRAPH_END`.
-    Leaves each document's end in `offsets[1:]`. `tokens` must be twice as long as `text`, though only the part that
-    the result fills is touched. `text` must be writable, and is spoilt.
+    Leaves each document's end in `offsets[1:]`. `tokens` must be three times as long as `text`, though only the part
+    that the result fills is touched. `text` must be writable, and is spoilt.
 
     Unless `spans` is empty, leaves there the start and end in `text` of each token that is not oversized, and returns
     how many numbers those are.
@@ -82,6 +82,7 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
     link = link_end = PADDING
     hidden_byte = byte_at(text, link)
     line_is_blank = False
+    has_fast_path = len(spans) == 0 and facts[BLOCKS + CAPITAL_I] >> SPELLING_SHIFT == SMALL_I
     offsets[0] = 0
 
     while at < len(text) - PADDING:
@@ -96,11 +97,12 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
             hidden_byte = byte_at(text, link)
             text[link] = BREAK_BYTE
         else:
-            start = at
-            at, written, noted = _write_plain_words(text, at, tokens, written, spans, noted)
-            line_is_blank &= at == start
-            if at == link:
-                continue
+            if has_fast_path:
+                start = at
+                at, written = _write_plain_words(text, at, tokens, written)
+                line_is_blank &= at == start
+                if at == link:
+                    continue
             start = at
             first, at = character_at(text, facts, start)
             if byte_at(text, start) == DOCUMENT_END:
@@ -115,6 +117,10 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
             elif first & NEVER_FIRST:
                 is_break = first & breaking != 0
                 line_is_blank &= first & SPACE != 0
+            elif first & (SIGIL | EMOJI) and social_end(text, facts, start) > start:
+                end = social_end(text, facts, start)
+                written, noted = _write_token(text, facts, start, end, tokens, written, spans, noted)
+                line_is_blank, at = False, end + (byte_at(text, end) == APOSTROPHE)
             else:
                 line_is_blank = False
                 word = at if is_price(text, facts, first, at) else start
@@ -122,11 +128,11 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
                 if held & (LETTER | DIGIT):
                     word, end = join(text, facts, word, end, last)
                     while True:
-                        split = elision_end(text, facts, start, end)
+                        split, rest = elision(text, facts, start, end)
                         written, noted = _write_token(text, facts, start, split, tokens, written, spans, noted)
                         if split == end:
                             break
-                        start = split + 1
+                        start = rest
                     at = pass_quiet_marks(text, facts, start, max(start, word), end)
                 else:
                     is_break = held & breaking != 0

@@ -1,13 +1,19 @@
-"""Step 3, Words: the default word boundaries of Unicode Standard Annex #29, whose rule numbers the comments give."""
+"""Step 3, Words: the default word boundaries of Unicode Standard Annex #29, whose rule numbers the comments give.
+
+It departs from them in one place, for a missing space.
+"""
 
 from termchurn.native import I64, U8, inline
 from termchurn.text.kernels.characters import (
     ALPHABETIC,
     ALPHANUMERIC,
     ATTACHED,
+    CAPITAL,
+    CASED,
     DOUBLE_QUOTE,
     HEBREW,
     KATAKANA,
+    MAY_LACK_SPACE,
     MID_LETTER,
     MID_NUMBER,
     NEWLINE,
@@ -23,7 +29,7 @@ from termchurn.text.kernels.characters import (
     character_at,
 )
 
-CR, LF = b"\r\n"
+CR, LF, CAPITAL_I, PARENTHESIS = b"\r\nI("
 
 # What no token starts with, though a word of the annex may.
 NEVER_FIRST = SPACE | UNDERSCORE | ATTACHED
@@ -65,6 +71,25 @@ def _bridged_by(middle: int) -> int:
 
 
 @inline
+def _is_small(character: int) -> bool:
+    return character & (CASED | CAPITAL) == CASED
+
+
+@inline
+def _starts_sentence(text: U8, facts: I64, start: int) -> bool:
+    """Whether `I`, or a word like `Support`, starts here. `WriteLine`, `Sha256` and `Open(` are names from code."""
+    character, at = character_at(text, facts, start)
+    if not character & CAPITAL:
+        return False
+    is_word = byte_at(text, start) == CAPITAL_I
+    while True:
+        character, after = character_at(text, facts, at)
+        if not (character & ATTACHED or _is_small(character)):
+            return is_word and not character & (ALPHANUMERIC | UNDERSCORE) and byte_at(text, at) != PARENTHESIS
+        is_word, at = is_word or not character & ATTACHED, after
+
+
+@inline
 def word_at(text: U8, facts: I64, start: int) -> tuple[int, int, int, int]:
     """Read padded text from the boundary `start` to the next one.
 
@@ -76,7 +101,7 @@ def word_at(text: U8, facts: I64, start: int) -> tuple[int, int, int, int]:
         end = line_end_after(text, start, end)
         return end, end, base, base
     trimmed_end, last, held, adjacent = end, base, base, base
-    lone_regional = base & REGIONAL
+    lone_regional, bridges = base & REGIONAL, 0
     while True:
         character, after = character_at(text, facts, end)
         if character & ATTACHED:  # WB4
@@ -89,6 +114,10 @@ def word_at(text: U8, facts: I64, start: int) -> tuple[int, int, int, int]:
         ):
             base, lone_regional = character, 0
         elif base & _bridged_by(character):
+            # Only a word's first period or colon can lack a space: `java.util.List` is one name.
+            if character & ~bridges & MAY_LACK_SPACE and _is_small(base) and _starts_sentence(text, facts, after):
+                break
+            bridges |= character
             beyond, past = base_at(text, facts, after)
             if base & beyond & _bridged_by(character):
                 base, character, after = beyond, beyond, past

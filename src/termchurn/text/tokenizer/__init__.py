@@ -6,8 +6,9 @@ import numpy as np
 
 from termchurn.native import I64
 from termchurn.settings import Settings
-from termchurn.text.kernels.constants import BREAK_BYTE, LONGEST_TOKEN_BYTES
+from termchurn.text.kernels.constants import BREAK, BREAK_BYTE, LONGEST_TOKEN_BYTES
 from termchurn.text.texts import Texts
+from termchurn.text.tokenizer.rules import Rules
 from termchurn.text.tokenizer.stemming import stems
 
 __all__ = ["identity", "segments", "stems", "token_spans", "tokenize"]
@@ -45,6 +46,10 @@ def identity(settings: Settings) -> tuple[str, ...]:
         return ()
     import regex
 
+    if Rules.of(settings).dictionary_words:
+        import icu4py
+
+        return regex.__version__, unicodedata.unidata_version, icu4py.icu_version
     return regex.__version__, unicodedata.unidata_version
 
 
@@ -52,7 +57,7 @@ def segments(text: str, settings: Settings) -> list[list[str]]:
     """The tokens of one string, by segment. No segment is empty, and an oversized token is a break."""
     tokenized = tokenize(Texts.of([text.encode(errors="replace")]), settings)[0]
     found: list[list[str]] = []
-    for segment in tokenized.split(bytes([BREAK_BYTE])):
+    for segment in tokenized.split(BREAK):
         found.append([])
         for token in segment.split():
             if len(token) > LONGEST_TOKEN_BYTES:

@@ -1,4 +1,4 @@
-"""Keeps the table of character facts beside the compiled kernels: building it takes longer than a query may."""
+"""Keeps each table of character facts beside the compiled kernels: building one takes longer than a query may."""
 
 import contextlib
 import functools
@@ -10,16 +10,17 @@ import numpy as np
 
 from termchurn.cache import cache_folder, code_digest, key, read_intact, sealed
 from termchurn.native import I64
+from termchurn.text.tokenizer.rules import Rules
 
 
 @functools.cache
-def load_facts() -> I64:
-    path = cache_folder() / f"characters-{_fingerprint()}.bin"
+def load_facts(rules: Rules) -> I64:
+    path = cache_folder() / f"characters-{_fingerprint(rules)}.bin"
     if table := read_intact(path):
         return np.frombuffer(table, np.int64)
     from termchurn.text.tokenizer.unicode_facts import build_facts
 
-    facts = build_facts()
+    facts = build_facts(rules)
     # A read-only cache that holds the kernels is still usable.
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -28,8 +29,8 @@ def load_facts() -> I64:
     return facts
 
 
-def _fingerprint() -> str:
+def _fingerprint(rules: Rules) -> str:
     """Changes with the table's definition and with either library's Unicode data. Does not import `regex`."""
     regex = importlib.util.find_spec("regex")
     installed = Path(regex.origin).stat().st_mtime_ns if regex and regex.origin else None
-    return key(unicodedata.unidata_version, installed, code_digest("termchurn.text.tokenizer.unicode_facts"))
+    return key(rules, unicodedata.unidata_version, installed, code_digest("termchurn.text.tokenizer.unicode_facts"))

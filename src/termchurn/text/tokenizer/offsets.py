@@ -9,12 +9,11 @@ from typing import Literal
 import numpy as np
 
 from termchurn.native import I64, U8
-from termchurn.text.kernels.constants import BREAK_BYTE
+from termchurn.text.kernels.constants import BREAK, BREAK_BYTE
+from termchurn.text.tokenizer.cleaning import ESCAPE, REFERENCE
 
-BREAK = bytes([BREAK_BYTE])
-
-# What cleaning treats as a whole: a reference, or a character with its variation selector.
-_UNIT = re.compile(rb"&#?[0-9A-Za-z]+;|.[\x80-\xbf]*(?:\xef\xb8[\x80-\x8f])?", re.DOTALL)
+# What cleaning treats as a whole: a reference, an escape, or a character with its variation selector.
+_UNIT = re.compile(f"{REFERENCE}|{ESCAPE}|.[\ufe00-\ufe0f]?", re.DOTALL)
 # More units than these combine only in a run of marks, which no token starts or ends in.
 _MOST_COMBINED = 32
 
@@ -37,6 +36,10 @@ class Edits:
         changed = stretches.tobytes().split(BREAK)[:-1], cleaned.tobytes().split(BREAK)[:-1]
         is_changed = np.fromiter(map(operator.ne, *changed), bool, len(raw))
         return cls(raw[is_changed], np.stack([ends - lengths, ends], axis=1)[is_changed])
+
+    @classmethod
+    def joined(cls, rounds: list["Edits"]) -> "Edits":
+        return cls(np.concatenate([edits.raw for edits in rounds]), np.concatenate([edits.clean for edits in rounds]))
 
     def before(self, places: I64, side: Side) -> tuple[I64, I64, I64]:
         """The raw places, the indexes of those that lie in a stretch, and those stretches.
@@ -71,14 +74,14 @@ def raw_places(places: I64, side: Side, edits: Edits, raw: U8, clean: Callable[[
 
 def _origins(stretch: bytes, clean: Callable[[bytes], bytes], side: Side) -> list[int]:
     """For each byte of the clean stretch, the start or end of the fewest units that give it."""
-    whole, start = clean(stretch), 0
+    whole, start, end, combined = clean(stretch), 0, 0, 0
     origins: list[int] = []
-    combined = 0
-    for unit in _UNIT.finditer(stretch):
-        part = clean(stretch[start : unit.end()])
+    for unit in _UNIT.findall(stretch.decode()):
+        end += len(unit.encode())
+        part = clean(stretch[start:end])
         if whole.startswith(part, len(origins)):
-            origins += [start if side == "start" else unit.end()] * len(part)
-            start, combined = unit.end(), 0
+            origins += [start if side == "start" else end] * len(part)
+            start, combined = end, 0
         elif (combined := combined + 1) > _MOST_COMBINED:
             break
     return origins + [start if side == "start" else len(stretch)] * (len(whole) - len(origins))

@@ -9,6 +9,8 @@ import regex
 from termchurn.native import I64
 from termchurn.text.kernels import characters as flags
 from termchurn.text.tokenizer.cleaning import READ_AS, lower_case
+from termchurn.text.tokenizer.dictionary_words import UNSPACED_LETTERS
+from termchurn.text.tokenizer.rules import Rules
 
 CHARACTER_SETS = {
     flags.NEWLINE: r"\p{WB=CR}\p{WB=LF}\p{WB=Newline}",
@@ -38,23 +40,51 @@ CHARACTER_SETS = {
     flags.PUNCTUATION: r"\p{P}\p{S}",
     flags.SENTENCE_END: r"\p{Sentence_Terminal}…",
     flags.CURRENCY: r"\p{Sc}",
-    # What NFC may change, move, or combine with the character before.
-    flags.ROUGH: r"\P{NFC_Quick_Check=Yes}\P{Canonical_Combining_Class=0}",
+    # What NFC may change, move, or combine with the character before, and what starts a reference.
+    flags.ROUGH: r"\P{NFC_Quick_Check=Yes}\P{Canonical_Combining_Class=0}&",
+    flags.ELIDES: "'",
+    flags.ENDS_URL: '<>"',
+}
+
+TYPED_FOR_APOSTROPHE = "`´‘′＇"
+REPAIR_SETS = {
+    flags.ROUGH: r"[\P{NFKC_Quick_Check=Yes}&&[\p{L}\p{Nd}]]ʼ_\x1b",
+    flags.MID_LETTER | flags.ELIDES | flags.CASE_IGNORABLE: TYPED_FOR_APOSTROPHE,
+    flags.MAY_LACK_SPACE: ".:",
+    flags.ENDS_URL: r"[\p{P}\p{S}]--\p{ASCII}",
+    flags.ENDS_ASCII_URL: UNSPACED_LETTERS,
+}
+SOCIAL_SETS = {
+    flags.SIGIL: "#@",
+    flags.EMOJI: r"[\p{Extended_Pictographic}\p{WB=Regional_Indicator}]--[\p{WB=ALetter}©]",
 }
 
 
-def build_facts() -> I64:
+def build_facts(rules: Rules) -> I64:
     codes = np.arange(sys.maxunicode + 1, dtype=np.int64)
     characters = codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
     facts = np.zeros_like(codes)
-    for flag, members in CHARACTER_SETS.items():
-        for run in regex.finditer(f"[{members}]+", characters, regex.VERSION1):
-            facts[run.start() : run.end()] |= flag
-    facts[list(READ_AS)] |= flags.ROUGH
+
+    def runs(members: str) -> list[slice]:
+        return [slice(*run.span()) for run in regex.finditer(f"[{members}]+", characters, regex.VERSION1)]
+
+    for sets in CHARACTER_SETS, REPAIR_SETS if rules.repairs else {}, SOCIAL_SETS if rules.social else {}:
+        for flag, members in sets.items():
+            for run in runs(members):
+                facts[run] |= flag
+    facts[[*READ_AS, *rules.optional_marks]] |= flags.ROUGH
+    if rules.repairs:
+        facts[list(map(ord, TYPED_FOR_APOSTROPHE))] |= ord("'") << flags.SPELLING_SHIFT
+    if rules.joins_lines:
+        facts[ord("-")] |= flags.WRAPS
+    if rules.dictionary_words:
+        # Katakana's rule holds these letters together, up to the gap that the dictionary puts between two words.
+        for run in runs(UNSPACED_LETTERS):
+            facts[run] = facts[run] & ~flags.ALPHABETIC | flags.KATAKANA
     for code in np.flatnonzero(facts & flags.CASED):
-        letter = lower_case(characters[code])
+        letter = "ı" if rules.dotless_i and code == ord("I") else lower_case(characters[code])
         if letter != characters[code]:
-            facts[code] |= ord(letter) << flags.LOWER_SHIFT
+            facts[code] |= ord(letter) << flags.SPELLING_SHIFT
         if letter == "h" or unicodedata.normalize("NFD", letter)[0] in "aeiouyæœø":
             facts[code] |= flags.VOWEL_OR_H
     return _share_blocks(facts)
