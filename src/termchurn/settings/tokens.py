@@ -1,30 +1,41 @@
 """The settings that turn documents into tokens."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from termchurn.settings import parsing
 from termchurn.settings.declaring import choice, setting
+from termchurn.settings.languages import language_codes
+
+MODEL_PREFIX = "hf:"
 
 
-def _language_codes(value: Any) -> tuple[str, ...]:
-    """A region, as in `pt-BR`, is left off."""
-    codes = [re.split("[-_]", name.lower())[0] for name in parsing.texts(value)]
-    if not all(re.fullmatch("[a-z]{2}", code) for code in codes):
-        raise ValueError("give a two-letter code of ISO 639-1, such as de")
-    return tuple(dict.fromkeys(codes))
+def _tokenizer(value: Any) -> str:
+    names_model = isinstance(value, str) and value.startswith(MODEL_PREFIX) and value != MODEL_PREFIX
+    if value not in ("words", "whitespace") and not names_model:
+        raise ValueError("choose from words, whitespace, hf:FILE or hf:MODEL")
+    return str(value)
 
 
 @dataclass(frozen=True)
 class Tokens:
-    tokenizer: str = choice("words", ("words", "whitespace"), "Unicode words, or text that is tokenised already.")
+    tokenizer: str = setting(
+        "words",
+        "words|whitespace|hf:NAME",
+        _tokenizer,
+        "Unicode words, text that is tokenised already, or the tokens of a Hugging Face model or tokenizer.json.",
+    )
     breaks: str = choice("punctuation", ("punctuation", "line", "sentence", "document"), "What no n-gram may cross.")
     links: str = choice("break", ("break", "keep"), "Make a URL or e-mail address a break, or a token.")
     language: tuple[str, ...] = setting(
-        (), "CODE", _language_codes, "The text's language, such as de: chooses the stemmer. Repeatable."
+        (), "CODE", language_codes, "Such as de or zh: chooses the stoplist, the stemmer and word rules. Repeatable."
     )
     social: bool = setting(False, "", parsing.switch, "Make #tag, @name and each emoji a token.")
     token_rules: int = setting(
-        2, "N", parsing.whole(1, 2), "Version of the token rules: 1 counts as termchurn 0.1 did.", before=1
+        2, "N", parsing.whole(1, 2), "Version of the token rules. 1 is that of stores in format 1.", before=1
     )
+
+    @property
+    def model(self) -> str | None:
+        """The file or model whose tokens are counted, if any."""
+        return self.tokenizer.removeprefix(MODEL_PREFIX) if self.tokenizer.startswith(MODEL_PREFIX) else None

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from termchurn.settings import Settings
+from termchurn.settings.languages import RELATIVES
 
-# Languages that Snowball's algorithm for a close relative covers.
-STEMMED_AS = {"nb": "no", "nn": "no", "bs": "sr", "hr": "sr", "ms": "id"}
+# Snowball's Serbian stemmer reads the Latin alphabet too.
+STEMMED_AS = RELATIVES | {"bs": "sr", "hr": "sr"}
 
 
 def stems(words: Sequence[str], settings: Settings) -> list[str]:
     """Each word's stem, in the run's first language that has a stemmer, or else in English."""
-    from Stemmer import Stemmer  # type: ignore[import-not-found, unused-ignore]
+    from Stemmer import Stemmer
 
     for code in settings.language:
         try:
