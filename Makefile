@@ -3,18 +3,18 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint infra/constraints.txt
 DEMO := --store termchurn-store
 
-.PHONY: demo test lint wheel-test install
+.PHONY: demo test lint reference wheel-test install
 
 demo: install
 	$(BIN)/termchurn run examples/sotu.jsonl.gz --group-by party --repeats 12 --prefect $(DEMO)
 	@printf '\nPhrases that matter\n'
-	@$(BIN)/termchurn phrases --limit 15 $(DEMO)
-	@printf '\nTrigrams by tf-idf\n'
-	@$(BIN)/termchurn top --length 3 --limit 10 $(DEMO)
-	@printf '\nThe most generic words\n'
-	@$(BIN)/termchurn entropy --generic --limit 10 $(DEMO)
+	@$(BIN)/termchurn phrases --limit 10 $(DEMO)
 	@printf '\nThe most specific words\n'
 	@$(BIN)/termchurn entropy --specific --limit 10 $(DEMO)
+	@printf '\nA search: protective tariff*\n'
+	@$(BIN)/termchurn search 'protective tariff*' --context 3 --limit 5 $(DEMO)
+	@printf '\nA trend: jobs, year by year\n'
+	@$(BIN)/termchurn trend jobs --by year --where 'year >= 2012' $(DEMO)
 	@printf '\nTo explore: $(BIN)/termchurn dashboard $(DEMO)\n'
 
 test: .venv/dev-installed
@@ -25,6 +25,9 @@ lint: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: install
+	$(BIN)/python -m termchurn.cli.reference > docs/reference.md
 
 wheel-test: install
 	PYTHON=$(abspath $(BIN)/python) bash tests/installed_wheel.sh

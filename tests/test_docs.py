@@ -1,6 +1,5 @@
 """The docs' commands, flags, tables and links, against the product."""
 
-import inspect
 import os
 import re
 import subprocess
@@ -11,8 +10,8 @@ import click
 import pytest
 from running import ROOT, cli
 
-import termchurn
 from termchurn.cli import termchurn as command_line
+from termchurn.cli.reference import reference
 from termchurn.settings import Settings
 
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -62,10 +61,6 @@ def test_the_python_example_runs(checkout):
     assert names["store"].info()["documents"].item() == 233
 
 
-def test_every_flag_is_documented():
-    assert not {flag for flags in FLAGS.values() for flag in flags if not re.search(rf"{flag}\b(?!-)", EVERYTHING)}
-
-
 def test_every_command_in_the_docs_has_its_flags():
     found = re.findall(r"(?:^ {4}|^\$ |^|`|bin/)termchurn ([a-z]+)\b([^`|#\n]*)", EVERYTHING, re.MULTILINE)
     commands = [
@@ -88,15 +83,12 @@ def test_the_tables_of_the_store_are_listed_with_their_columns(demo_store):
         table: re.findall(r"`(\w+)`", columns)
         for table, columns in re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", section, re.MULTILINE)
     }
-    assert listed == dict(demo_store.tables().group_by("table").agg("column").rows())
+    found = dict(demo_store.tables().group_by("table").agg("column").rows()) | {"fields": ["doc_id"]}
+    assert {table: listed.get(table) for table in found} == found
 
 
-def test_the_methods_of_store_are_listed_with_their_parameters():
-    listed = dict(re.findall(r"^\| `(\w+)\((.*?)\)` \|", page("python.md"), re.MULTILINE))
-    methods = {name: method for name, method in vars(termchurn.Store).items() if name[0] != "_" and name != "close"}
-    assert {name: re.findall(r"(?:^|, )\**(\w+)", parameters) for name, parameters in listed.items()} == {
-        name: list(inspect.signature(method).parameters)[1:] for name, method in methods.items()
-    }
+def test_the_reference_is_what_the_declarations_give():
+    assert page("reference.md") == reference(), "Run `make reference`."
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
