@@ -22,10 +22,15 @@ MOST_SLACK = 200
 
 @dataclass(frozen=True)
 class Query:
-    """`members` are ids of `words`, whose `order` is by bytes. `slack` is the most that one pattern's gaps vary."""
+    """`members` are ids of `words`, whose `order` is by bytes. `slack` is the most that one pattern's gaps vary.
+
+    A pattern has one reading or, where a model's tokens can spell it in several ways, more. Reading r has the steps
+    from `edges[r]` to `edges[r + 1]`, and belongs to pattern `owners[r]`.
+    """
 
     steps: Rows
     edges: I64
+    owners: I64
     members: U32
     words: Vocabulary
     order: U32
@@ -34,11 +39,13 @@ class Query:
     across_breaks: bool
 
     def __len__(self) -> int:
-        return len(self.edges) - 1
+        return int(self.owners.max(initial=-1)) + 1
 
     def only(self, wanted: np.ndarray) -> Self:
-        sizes = np.diff(self.edges)
-        return replace(self, steps=self.steps[wanted.repeat(sizes)], edges=np.cumsum([0, *sizes[wanted]]))
+        """The patterns that a mask picks."""
+        sizes, kept = np.diff(self.edges), wanted[self.owners]
+        steps, edges = self.steps[kept.repeat(sizes)], np.concatenate([[0], sizes[kept].cumsum()])
+        return replace(self, steps=steps, edges=edges, owners=(wanted.cumsum() - 1)[self.owners[kept]])
 
     def ignoring_breaks(self) -> Self:
         return replace(self, across_breaks=True)
@@ -46,9 +53,16 @@ class Query:
     @classmethod
     def of(cls, patterns: Iterable[Sequence[Step]], across_breaks: bool = False) -> Self:
         """A pattern with no token to match has no hits."""
-        builder = _Builder()
-        for pattern in patterns:
-            builder.add(pattern)
+        return cls.of_readings(([pattern] for pattern in patterns), across_breaks)
+
+    @classmethod
+    def of_readings(cls, patterns: Iterable[Iterable[Sequence[Step]]], across_breaks: bool = False) -> Self:
+        """No two readings of a pattern may match at one start."""
+        builder, owners = _Builder(), []
+        for owner, readings in enumerate(patterns):
+            for reading in readings:
+                builder.add(reading)
+                owners.append(owner)
         steps = np.column_stack([builder.kinds, np.zeros((len(builder.kinds), 2))]).astype(np.uint32)
         # Single words come first among the members, and then the classes.
         is_word = steps[:, matching.KIND] == matching.WORD
@@ -61,9 +75,16 @@ class Query:
         words = Vocabulary()
         arrays = [pa.array(builder.words, pa.large_string()), *builder.classes]
         members = np.concatenate([words.intern_all(*spelling_of(array)) for array in arrays])
-        edges = np.array(builder.edges, np.int64)
         return cls(
-            steps, edges, members, words, words.byte_order(), builder.slack, bool(builder.classes), across_breaks
+            steps=steps,
+            edges=np.array(builder.edges, np.int64),
+            owners=np.array(owners, np.int64),
+            members=members,
+            words=words,
+            order=words.byte_order(),
+            slack=builder.slack,
+            has_classes=bool(builder.classes),
+            across_breaks=across_breaks,
         )
 
 

@@ -149,14 +149,22 @@ class _Search:
 
         find_words(*self._spelling, *part.spelling, index.word_order, self._ids)
         text = shard.tokens, shard.ends, shard.tf, shard.df, index.positions, index.section[0], mask, self._ids
-        patterns = query.steps, query.edges, query.members, query.across_breaks, self._allowance + WORK_PER_TOKEN * size
-        scratch = self._classes, self._bitmap, self._scratch
+        patterns = (
+            query.steps,
+            query.edges,
+            query.owners,
+            query.members,
+            query.across_breaks,
+            self._allowance + WORK_PER_TOKEN * size,
+        )
+        scratch = self._classes, self._bitmap, self._scratch, np.full(part.documents, -1)
         count = matching.find_hits(*text, *patterns, *scratch, self.tf, self.df, self._hits)
         if count == matching.TOO_COSTLY:
             raise UsageError(
                 "The pattern is too costly: it fits too many places in too many ways. "
                 "Add a rarer word, or use fewer and narrower gaps."
             )
-        if query.has_classes or len(query) > 1 or part.is_lean:
+        if query.has_classes or len(self.tf) > 1 or part.is_lean:
             part.release()
-        return self._hits[:count].copy()
+        rows = self._hits[:count]
+        return rows.copy() if len(query.owners) == 1 else rows[rows[:, 0].argsort()]

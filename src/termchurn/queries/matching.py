@@ -9,17 +9,19 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termchurn.corpus.patterns import Alternative, Break, Choice, Gap, Plain, has_signs, parse, refusal
+from termchurn.corpus.patterns import Alternative, Break, Choice, Element, Gap, Plain, has_signs, parse, refusal
 from termchurn.corpus.query import Query, Step
 from termchurn.errors import UsageError
 from termchurn.queries.arguments import encodable, frequencies, typed_segments
 from termchurn.queries.snapshot import Snapshot, remembered
 from termchurn.text.texts import Texts
-from termchurn.text.tokenizer import segments, stems, tokenize
+from termchurn.text.tokenizer import segments, stems, tokenize, typed_readings
 
 # Each of these reads the whole vocabulary.
 MOST_LOOKUPS = 32
 
+# How byte-level models and SentencePiece spell the space before a word.
+_SPACE_IN_MODELS = "[Ġ▁]?"
 _ASCII_SIGN = re.compile(r"[!-/:-@[-`{-~]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 
@@ -32,8 +34,10 @@ def compiled(
     flags = [literal] * len(patterns) if isinstance(literal, bool) else literal
     is_plain = [is_literal or not has_signs(pattern) for pattern, is_literal in zip(patterns, flags, strict=True)]
     phrases = _phrases(run, list(compress(patterns, is_plain)))
-    steps = (next(phrases) if plain else _steps(run, text) for text, plain in zip(patterns, is_plain, strict=True))
-    return Query.of(steps, across_breaks)
+    readings = (
+        next(phrases) if plain else _readings(run, text) for text, plain in zip(patterns, is_plain, strict=True)
+    )
+    return Query.of_readings(readings, across_breaks)
 
 
 def one_pattern(snapshot: Snapshot, pattern: str, literal: bool = False, across_breaks: bool = False) -> Query:
@@ -43,8 +47,8 @@ def one_pattern(snapshot: Snapshot, pattern: str, literal: bool = False, across_
     return query
 
 
-def _phrases(run: Snapshot, texts: list[str]) -> Iterator[Sequence[Step]]:
-    """What `typed_segments` gives. In a long list most texts are their own tokens, which one call shows for all."""
+def _phrases(run: Snapshot, texts: list[str]) -> Iterator[Sequence[Sequence[Step]]]:
+    """Each one's readings. In a long list most texts are their own tokens, which one call shows for all."""
     encoded = [text.encode() for text in texts]
     tokenized = tokenize(Texts.of(encoded), run.tokenization)
     data, spans = tokenized.data.tobytes(), pairwise(tokenized.offsets.tolist())
@@ -54,37 +58,47 @@ def _phrases(run: Snapshot, texts: list[str]) -> Iterator[Sequence[Step]]:
     # One look-up for all, which `typed_segments` then finds remembered.
     frequencies(run, list({piece for text in compress(texts, is_changed) for piece in text.split(" ")}))
     for text, changed in zip(texts, is_changed, strict=True):
-        yield _with_breaks(typed_segments(run, text)) if changed else text.split(" ")
+        yield list(map(_with_breaks, _typed(run, text))) if changed or run.tokenization.model else [text.split(" ")]
+
+
+def _typed(run: Snapshot, text: str) -> list[list[list[str]]]:
+    """The ways in which typed text can stand in the corpus, each as segments. The first is as within a line."""
+    return typed_readings(text, run.tokenization) if run.tokenization.model else [typed_segments(run, text)]
 
 
 def _with_breaks(found: list[list[str]]) -> list[Step]:
     return [step for segment in found for step in (Break(), *segment)][1:]
 
 
-def _steps(run: Snapshot, pattern: str) -> list[Step]:
+def _readings(run: Snapshot, pattern: str) -> list[list[Step]]:
     elements = parse(pattern)
     choices = [element for element in elements if isinstance(element, Choice)]
     if len(lookups := [choice for choice in choices if _needs_vocabulary(choice)]) > MOST_LOOKUPS:
         at = lookups[MOST_LOOKUPS].alternatives[0].at
         raise refusal(pattern, at, f"it is too costly, with over {MOST_LOOKUPS} wildcards, expressions and stems.")
-    steps: list[Step] = []
-    for element in elements:
-        if isinstance(element, Plain):
-            steps += _plain_steps(run, element.text)
-        else:
-            steps.append(_words_of(run, pattern, element) if isinstance(element, Choice) else element)
-    if steps and all(isinstance(step, Break) or (isinstance(step, Gap) and not step.least) for step in steps):
+    first, *others = [_steps(run, pattern, element) for element in elements]
+    readings = [start + [step for steps in others for step in steps[0]] for start in first]
+    if readings[0] and all(
+        isinstance(step, Break) or (isinstance(step, Gap) and not step.least) for step in readings[0]
+    ):
         raise refusal(pattern, 0, "it needs a token that must be there.")
-    return steps
+    return readings
 
 
-def _plain_steps(run: Snapshot, text: str) -> list[Step]:
-    """Punctuation at either end is a break too, since other elements may stand beyond it."""
-    own = typed_segments(run, text)
-    before, after = (len(segments(probe, run.tokenization)) > len(own) for probe in (f"x {text}", f"{text} x"))
-    if not own:
-        return [Break()] * (len(segments(f"x {text} x", run.tokenization)) > 1)
-    return [*[Break()] * before, *_with_breaks(own), *[Break()] * after]
+def _steps(run: Snapshot, pattern: str, element: Element) -> list[list[Step]]:
+    """The steps of each of its readings."""
+    if not isinstance(element, Plain):
+        return [[_words_of(run, pattern, element) if isinstance(element, Choice) else element]]
+    text, readings = element.text, _typed(run, element.text)
+
+    def segment_count(probe: str) -> int:
+        return len(segments(probe, run.tokenization))
+
+    # Punctuation at either end is a break too, since other elements may stand beyond it.
+    if not readings[0]:
+        return [[Break()] * (segment_count(f"x {text} x") > 1)]
+    before, after = (segment_count(probe) > len(readings[0]) for probe in (f"x {text}", f"{text} x"))
+    return [[*[Break()] * before, *_with_breaks(reading), *[Break()] * after] for reading in readings]
 
 
 def _needs_vocabulary(choice: Choice) -> bool:
@@ -96,9 +110,9 @@ def _words_of(run: Snapshot, pattern: str, choice: Choice) -> pa.Array:
     words, expressions, stemmed = [], [], []
     for alternative in choice.alternatives:
         if alternative.kind == "word":
-            words.append(_one_token(run, pattern, alternative))
+            words += _single_tokens(run, pattern, alternative)
         elif alternative.kind == "stem":
-            stemmed.append(_one_token(run, pattern, alternative))
+            stemmed += _single_tokens(run, pattern, alternative)
         else:
             expressions.append(_expression(run, pattern, alternative))
     found = [pa.array(words + same_stems(run, stemmed), pa.string())]
@@ -111,23 +125,24 @@ def _words_of(run: Snapshot, pattern: str, choice: Choice) -> pa.Array:
     return pc.unique(pa.chunked_array(found))
 
 
-def _one_token(run: Snapshot, pattern: str, alternative: Alternative) -> str:
-    tokens = [token for segment in typed_segments(run, alternative.texts[0]) for token in segment]
-    if len(tokens) != 1:
-        raise refusal(pattern, alternative.at, f"here it needs one token, and this text is {len(tokens)}.")
-    return tokens[0]
+def _single_tokens(run: Snapshot, pattern: str, alternative: Alternative) -> list[str]:
+    readings = [[token for segment in reading for token in segment] for reading in _typed(run, alternative.texts[0])]
+    if not (tokens := [reading[0] for reading in readings if len(reading) == 1]):
+        raise refusal(pattern, alternative.at, f"here it needs one token, and this text is {len(readings[0])}.")
+    return tokens
 
 
 def _expression(run: Snapshot, pattern: str, alternative: Alternative) -> str:
     """For RE2, which takes time linear in the token."""
+    start = _SPACE_IN_MODELS if run.tokenization.model else ""
     if alternative.kind == "glob":
-        return ".*".join(_ASCII_SIGN.sub(r"\\\g<0>", _folded(run, text)) for text in alternative.texts)
+        return start + ".*".join(_ASCII_SIGN.sub(r"\\\g<0>", _folded(run, text)) for text in alternative.texts)
     try:
         run.cursor().execute("SELECT regexp_full_match('', ?)", [alternative.texts[0]])
     except duckdb.InvalidInputException as problem:
         raise _bad_expression(pattern, alternative, problem) from None
     # The tokens of `words` have no capitals, so an expression's own can only mean their lower case.
-    return f"(?{'i' * (run.tokenization.tokenizer == 'words')}:{alternative.texts[0]})"
+    return f"{start}(?{'i' * (run.tokenization.tokenizer == 'words')}:{alternative.texts[0]})"
 
 
 def _bad_expression(pattern: str, alternative: Alternative, problem: Exception) -> UsageError:

@@ -209,29 +209,34 @@ def find_hits(
     ids: U32,
     all_steps: Rows,
     edges: I64,
+    owners: I64,
     members: U32,
     across: int,
     allowance: int,
     classes: U32,
     bitmap: I64,
     scratch: I64,
+    counted_for: I64,
     tf: I64,
     df: I64,
     hits: Rows,
 ) -> int:
-    """Add each pattern's counts to `tf` and `df`. Pattern p has the steps from `edges[p]` to `edges[p + 1]`.
+    """Add each pattern's counts to `tf` and `df`. `corpus.query.Query` says how the patterns' readings are laid out.
 
     `ids` has the shard's id for each word that `members` numbers, or `BREAK`. `wanted` masks the documents, unless it
-    is empty. Unless `hits` is empty it gets (start, end, document) for each, in order, and their number is returned;
-    `TOO_COSTLY` says that a pattern took over `allowance` comparisons. Scratch: `classes` has a zero for each word,
-    `bitmap` a zero bit for each token, and `scratch` three elements and two for each way that a pattern's gaps allow.
+    is empty. Unless `hits` is empty it gets (start, end, document) for each, in order for each reading, and their
+    number is returned. `TOO_COSTLY` says that a reading took over `allowance` comparisons.
+
+    Scratch: `classes` has a zero for each word, `bitmap` a zero bit for each token, `counted_for` a -1 for each
+    document, and `scratch` three elements and two for each way to match that a pattern's gaps allow.
     """
     state, ways = scratch[:3], (len(scratch) - 3) // 2
     reached, spare = scratch[3 : 3 + ways], scratch[3 + ways :]
     count = 0
-    for pattern in range(len(edges) - 1):
-        steps = all_steps[edges[pattern] : edges[pattern + 1]]
-        if len(steps) == 1 and steps[0, KIND] == WORD and len(wanted) == 0 and len(hits) == 0:
+    only_counts = len(wanted) == 0 and len(hits) == 0 and len(owners) == len(tf)
+    for reading in range(len(owners)):
+        steps, pattern = all_steps[edges[reading] : edges[reading + 1]], owners[reading]
+        if only_counts and len(steps) == 1 and steps[0, KIND] == WORD:
             tf[pattern] += word_tf[ids[members[steps[0, FIRST]]]]
             df[pattern] += word_df[ids[members[steps[0, FIRST]]]]
             continue
@@ -242,7 +247,7 @@ def find_hits(
         state[LOWEST], state[HIGHEST], state[WORK] = len(tokens), -1, 0
         mark_candidates(tokens, positions, section, steps, anchor, expected, members, ids, classes, bitmap, state)
 
-        document, counted = 0, -1
+        document = 0
         for block in range(state[LOWEST] // 64, state[HIGHEST] // 64 + 1):
             while bitmap[block]:
                 start = 64 * block + trailing_zeros(np.uint64(bitmap[block]))
@@ -257,8 +262,8 @@ def find_hits(
                     return TOO_COSTLY
                 if end:
                     tf[pattern] += 1
-                    df[pattern] += document != counted
-                    counted = document
+                    df[pattern] += counted_for[document] != pattern
+                    counted_for[document] = pattern
                     if len(hits):
                         hits[count, 0], hits[count, 1], hits[count, 2] = start, end, document
                         count += 1
