@@ -1,13 +1,15 @@
 """`keyness` and `diff`."""
 
 import math
+import random
 
+import duckdb
 import polars as pl
 import pytest
 
 import termchurn
 from termchurn import UsageError
-from termchurn.queries import contrasts
+from termchurn.queries import contrasts, folding
 
 
 def log_likelihood(count, size, other_count, other_size):
@@ -110,3 +112,36 @@ def test_at_a_cut_off_of_one_what_is_absent_is_zero(run_on):
     store = run_on({"a": {"steady": 9}}, min_count=1)
     run_on({"b": {"novel": 9}}, min_count=1)
     assert by_ngram(store.diff())["novel"]["old_count"] == 0
+
+
+def test_diff_lists_the_documents_that_came_and_went(run_on):
+    store = run_on({"a": {"kept": 1, "twice": 2, "edited text": 1, "moved": 1}})
+    run_on({"a": {"first": 1, "kept": 1, "twice": 1, "edited words": 1}, "b": {"moved": 1}})
+    rows = store.diff(documents=True)
+    assert rows.select("change", "line").rows() == [("added", 1), ("added", 4), ("removed", 2), ("removed", 4)]
+    assert store.diff(documents=True, direction="falling").equals(rows[2:])
+
+
+def test_a_copied_book_is_folded_from_its_longest_passages(run_on, monkeypatch):
+    chance = random.Random(0)
+    book = " ".join(chance.choices([f"w{first}{second}" for first in "abcdefgh" for second in "abcdefgh"], k=20_000))
+    run_on({"a": {book: 1, "other": 50}}, workers=1)
+    store = run_on({"b": {book: 1}}, workers=1)
+    folded, sizes = folding.folded, []
+    monkeypatch.setattr(folding, "folded", lambda table, *rest: sizes.append(len(table)) or folded(table, *rest))
+    rows = store.diff()
+    assert max(sizes) <= contrasts.FIRST_CANDIDATES
+    assert len(rows) == 20
+    assert all(len(ngram.split()) > 100 and ngram in book for ngram in rows["ngram"])
+
+
+def test_a_run_from_before_a_setting_existed_is_read_with_the_value_that_it_had(run_on):
+    store = run_on({"a": {"steady": 9}}, workers=1)
+    run_on({"b": {"novel": 9}}, workers=1)
+    old = store.runs()["run_id"][1]
+    with duckdb.connect(store.path / "runs" / f"{old}.duckdb") as connection:
+        connection.execute(
+            """UPDATE run SET settings = json_merge_patch(settings, '{"links": null, "markup": null}')"""
+        )
+    assert store.diff(direction="rising")["ngram"].to_list() == ["novel"]
+    assert len(termchurn.Store(store.path, old).kwic("Steady")) == 9

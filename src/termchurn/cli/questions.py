@@ -15,7 +15,6 @@ from termchurn.queries import catalog
 from termchurn.queries.formats import EXACT_HELP
 from termchurn.queries.parameters import Argument, Parameter, Texts
 from termchurn.queries.rows import explaining_queries
-from termchurn.queries.slices import sliced
 from termchurn.queries.snapshot import Snapshot
 from termchurn.settings import default_store, flag_name
 
@@ -30,12 +29,12 @@ def command(name: str) -> click.Command:
     described = {parameter.name: parameter for parameter in question.parameters}
     is_listing = question.columns is not None
 
-    def answer(store: str | None, run: str | None, where: str | None, **flags: Any) -> None:
+    def answer(store: str | None, run: str | None, **flags: Any) -> None:
         output, exact = (flags.pop("output"), flags.pop("exact")) if is_listing else ("table", False)
         arguments = {key: _value(described[key], value) if key in described else value for key, value in flags.items()}
         with explaining_queries():
-            snapshot = sliced(Snapshot(StoreFolder(store or default_store()), run), where)
-            show(question(snapshot, **arguments), output, question.layout, exact)
+            snapshot = Snapshot(StoreFolder(store or default_store()), run)
+            show(question.answer(snapshot, **arguments), output, question.layout, exact)
 
     examples = [_example(name, described, arguments) for arguments in question.examples if arguments]
     own = [_argument(each) if isinstance(each.mark, Argument) else _option(each) for each in question.parameters]

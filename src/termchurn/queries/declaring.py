@@ -6,15 +6,22 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, Concatenate, Generic, ParamSpec, TypeVar, get_args, get_origin
 
+import duckdb
+
 from termchurn.errors import UsageError
 from termchurn.queries.catalog import Job
 from termchurn.queries.parameters import Parameter, Where
+from termchurn.queries.rows import Rows
+from termchurn.queries.slices import sliced
 from termchurn.queries.snapshot import Snapshot
+from termchurn.settings import Settings
 
 __all__ = ["WHERE", "Job", "Layout", "Question", "question"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result", covariant=True)
+
+TOKEN_COLUMNS = ("ngram", "word", "neighbor", "form", "tag")
 
 # Every question takes it, and sees only the slice that it picks.
 WHERE = inspect.Parameter("where", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Where)
@@ -43,6 +50,7 @@ class Question(Generic[Arguments, Result]):
     settings: Sequence[str]
     route: bool
     costly: bool
+    tokens: Sequence[str]
     served: "Question | None" = None
 
     def __call__(self, snapshot: Snapshot, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -55,6 +63,13 @@ class Question(Generic[Arguments, Result]):
             if parameter.name in given.arguments:
                 given.arguments[parameter.name] = parameter.checked(given.arguments[parameter.name])
         return self.function(*given.args, **given.kwargs)
+
+    def answer(self, snapshot: Snapshot, /, *args: Any, where: str | None = None, **kwargs: Any) -> Any:
+        """As a user gets it: from the slice that `where` picks, and with a model's tokens as plain text."""
+        found = self(sliced(snapshot, where), *args, **kwargs)
+        if isinstance(found, Rows) and self.tokens and snapshot.tokenization.model:
+            return _as_plain_text(found, self.tokens, snapshot.tokenization)
+        return found
 
     def serve(self, function: Callable[..., Any]) -> "Question":
         """Decorates the function that answers the route, where that has other parameters than the method."""
@@ -89,6 +104,22 @@ class Question(Generic[Arguments, Result]):
         return str in get_args(self.signature.return_annotation)
 
 
+def _as_plain_text(rows: Rows, columns: Sequence[str], tokenization: Settings) -> Rows:
+    import pyarrow as pa
+
+    from termchurn.text.tokenizer import plain_text
+
+    def decoded(part: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+        table = part.to_arrow_table()
+        for place, name in enumerate(table.column_names):
+            if name in columns:
+                texts = [spelled and plain_text(spelled, tokenization) for spelled in table[name].to_pylist()]
+                table = table.set_column(place, name, pa.array(texts, pa.large_string()))
+        return rows.cursor.from_arrow(table)
+
+    return replace(rows, parts=map(decoded, rows.parts))
+
+
 def question(
     job: Job,
     columns: Mapping[str, Any] | None,
@@ -99,6 +130,7 @@ def question(
     settings: Sequence[str] = (),
     route: bool = True,
     costly: bool = False,
+    tokens: Sequence[str] = (),
 ) -> Callable[[Callable[Concatenate[Snapshot, Arguments], Result]], Question[Arguments, Result]]:
     """Declare a function as a question. Its name and its docstring are public.
 
@@ -111,7 +143,9 @@ def question(
     settings: the settings of a run that its `**keywords` take. They become flags, and no route takes them.
     route: False for what writes files.
     costly: requests for it take turns, as the console's do.
+    tokens: the columns that hold tokens as the store spells them, besides those of `columns` that `TOKEN_COLUMNS` names.
     """
+    spelled = [*tokens, *(name for name in columns or () if name in TOKEN_COLUMNS)]
     return lambda function: Question(
-        function, job, columns, examples, beside or {}, layout or Layout(), settings, route, costly
+        function, job, columns, examples, beside or {}, layout or Layout(), settings, route, costly, spelled
     )

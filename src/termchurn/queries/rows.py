@@ -19,6 +19,7 @@ BATCH_ROWS = 10_000
 _ALL_ROWS = 2**61
 
 REBUILD = "Rebuild it: repeat the last `termchurn run`, as `termchurn run --force`."
+_FROM_OUR_FUNCTION = re.compile(r"executing the UDF: UsageError: (.*?)(?:\s*\nAt:\n|\Z)", re.DOTALL)
 _DAMAGE = re.compile(r"Corrupt database file.*|Could not read enough bytes from file .*duckdb.*")
 
 
@@ -98,6 +99,8 @@ def explaining_queries() -> Iterator[None]:
         # Arrow and Polars pass on DuckDB's words in errors of their own.
         if damage := _DAMAGE.search(str(problem)):
             raise UsageError(f"The store's database is damaged ({damage[0]}). {REBUILD}") from None
+        if own := _FROM_OUR_FUNCTION.search(str(problem)):
+            raise UsageError(own[1]) from None
         if isinstance(problem, duckdb.OutOfMemoryException | duckdb.InternalException | duckdb.FatalException):
             raise TermchurnError(str(problem).partition("\n")[0]) from None
         if isinstance(problem, duckdb.Error):
