@@ -143,7 +143,7 @@ def question(
     settings: the settings of a run that its `**keywords` take. They become flags, and no route takes them.
     route: False for what writes files.
     costly: requests for it take turns, as the console's do.
-    tokens: the columns that hold tokens as the store spells them, besides those of `columns` that `TOKEN_COLUMNS` names.
+    tokens: the columns that hold stored tokens, besides those of `columns` that `TOKEN_COLUMNS` names.
     """
     spelled = [*tokens, *(name for name in columns or () if name in TOKEN_COLUMNS)]
     return lambda function: Question(
