@@ -1,6 +1,6 @@
 import pytest
 
-from termchurn.text.readers import archives, decoding
+from termchurn.text.readers import decoding, streams
 
 
 @pytest.fixture
@@ -23,5 +23,5 @@ def any_blocks(request, monkeypatch):
     def small(blocks):
         return (block[at : at + size] for block in blocks for at in range(0, len(block), size))
 
-    monkeypatch.setattr(decoding, "raw_blocks", lambda file: small(archives.raw_blocks(file)))
+    monkeypatch.setattr(decoding, "raw_blocks", lambda file: small(streams.raw_blocks(file)))
     monkeypatch.setattr("termchurn.text.readers.cutting.SCAN_BYTES", size)

@@ -92,7 +92,6 @@ def test_quotes_in_an_unquoted_file_are_text(save):
         ("Survey\nid,body\n1,a\n2,b\n", {}, ["line 2", "'id', 'body'"]),
         ("Survey\ntext\nred\n", {}, ["line 1", "'Survey'", "title"]),
         ("Text\nid,text\n1,red\n", {}, ["line 1", "title"]),
-        ("text,text\na,b\n", {}, ["several columns"]),
         ("id,text\n1,a\n", {"id_field": "key"}, ["'key'", "--id-field"]),
         ("id,text\n1,a\n", {"group_by": "day:year"}, ["'day'", "--group-by"]),
         ('id,text\n1,a\n2,"b\n3,c\n', {}, ["line 3", "never closed", "line 4"]),

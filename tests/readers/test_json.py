@@ -106,7 +106,7 @@ def test_text_fields(save, record, fields, texts):
 def test_a_bad_record_is_refused_or_listed(save, line, cause):
     path = save("a.jsonl", b'{"text": "red"}\n\n' + line + b'\n{"text": "fox"}')
     message = refusal(path)
-    assert "a.jsonl, line 3" in message and cause in message and message.isprintable()
+    assert "a.jsonl, line 3" in message and cause in message and all(map(str.isprintable, message.split("\nTry: ")))
     corpus = read(path, on_error="skip")
     assert (corpus.texts, corpus.lines, corpus.rejected_lines) == (["red", "fox"], [1, 4], [3])
 

@@ -46,7 +46,7 @@ def test_lists_structs_and_maps(parquet):
     corpus = read(path, text_field=["list", "a.b", "m.en"], id_field="a.n", group_by="a.b")
     assert (corpus.texts, corpus.ids, corpus.groups) == (["red fox|red fox|x|hen", "y"], ["1", "2"], ["x", "y"])
     assert "'a.b', 'a.n'" in refusal(path, text_field="a.c")
-    assert "'list', 'a', 'm'" in refusal(path)
+    assert "'list', 'a.b', 'm.en'" in refusal(path)
 
 
 @pytest.mark.parametrize(

@@ -50,10 +50,8 @@ def test_byte_order_mark_is_dropped(save):
         (b"fine\nfine\ncaf\xe9", {}, "line 3"),
         (b"fine\n\xed\xa0\x80", {"docs": "line"}, "line 2"),
         (b"fine\n\x81", {"docs": "line", "encoding": "cp1252"}, "line 2"),
-        ("red fox".encode("utf-16"), {}, "utf-16"),
         ("red fox".encode("utf-16-le"), {}, "NUL"),
         (b"red fox\n", {"encoding": "utf-16"}, "line 1"),
-        (b"\xef\xbb\xbfcaf\xc3\xa9", {"encoding": "cp1252"}, "UTF-8"),
         (b"red\n\0fox", {}, "line 2"),
     ],
 )

@@ -10,11 +10,37 @@ from termchurn.settings.declaring import choice, setting
 FORMATS = tuple(sorted(path.stem for path in (Path(__file__).parents[1] / "text/readers/formats").glob("[a-z]*.py")))
 
 # What `tag` takes of them. Its tokens are the store's.
-TAG_SETTINGS = ("format", "docs", "text_field", "id_field", "encoding", "quoting", "markup", "ignore", "on_error")
+TAG_SETTINGS = (
+    "format",
+    "docs",
+    "text_field",
+    "id_field",
+    "encoding",
+    "quoting",
+    "markup",
+    "ignore",
+    "on_error",
+    "records",
+    "record_pattern",
+    "columns",
+    "ignore_element",
+    "max_expansion",
+)
 
 
 def _names(value: object) -> tuple[str, ...]:
     return parsing.texts([name.strip() for names in parsing.texts(value) for name in names.split(",")])
+
+
+def _columns(value: object) -> tuple[str, ...]:
+    """Unlike other names, these may be empty or repeated."""
+    lists = value if isinstance(value, list | tuple) else [parsing.text(value)]
+    return tuple(name.strip() for names in lists for name in str(names).split(","))
+
+
+def _pattern(value: object) -> str:
+    (pattern,) = parsing.patterns(parsing.text(value))
+    return pattern
 
 
 @dataclass(frozen=True)
@@ -24,15 +50,30 @@ class Reading:
     text_field: tuple[str, ...] = setting(
         ("text",), "FIELD", parsing.some_texts, "Where a record's text is: a name or dotted path. Repeatable."
     )
+    records: str | None = setting(
+        None, "NAME", parsing.text, "Where the records are: the path of a JSON array, an XML element or a sheet."
+    )
+    record_pattern: str | None = setting(
+        None, "REGEX", _pattern, "What starts each document of a text file. Named groups become fields."
+    )
+    columns: tuple[str, ...] = setting((), "NAMES", _columns, "The columns of a table with no header, such as id,text.")
     id_field: str = setting("id", "FIELD", parsing.text, "Where a record's id is.")
     fields: tuple[str, ...] = setting(
         (), "NAMES", _names, "The fields to keep with each document, such as year,party, or none. By default, all."
     )
     encoding: str = setting("utf-8", "CODEC", parsing.codec, "Text encoding: any Python codec.")
-    quoting: str = choice("double", ("double", "none"), "Whether double quotes enclose cells in CSV and TSV.")
+    quoting: str = choice(
+        "double", ("double", "backslash", "none"), "How a quote inside a quoted cell is written, in CSV and TSV."
+    )
     markup: str = choice("none", ("none", "html"), "Markup to remove from the text.")
     ignore: tuple[str, ...] = setting(
         (), "REGEX", parsing.patterns, "Turn matches, such as a signature, into breaks. Repeatable."
+    )
+    ignore_element: tuple[str, ...] = setting(
+        (), "NAME", parsing.texts, "Leave out an element of XML, such as teiHeader. Repeatable."
+    )
+    max_expansion: int = setting(
+        100, "N", parsing.whole(1), "Refuse a zip or tar archive that expands past N MB and N times its size."
     )
     on_error: str = choice("fail", ("fail", "skip"), "Stop at a bad record, or list it in `rejects`.")
     group_by: str | None = setting(

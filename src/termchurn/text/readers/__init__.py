@@ -16,8 +16,8 @@ __all__ = ["Documents", "InputFile", "Piece", "cut", "parse"]
 def cut(file: InputFile, settings: Settings, piece_bytes: int, document_limit: int) -> Iterator[Piece]:
     """The file as pieces of whole records. Each holds about `piece_bytes`, or one larger record."""
     for piece in _pieces(file, settings, piece_bytes, document_limit):
-        if isinstance(piece.context, Unreadable) and settings.on_error == "fail":
-            raise refusal(file, piece.line, piece.context.reason, piece.context.ends_file)
+        if isinstance(piece.context, Unreadable) and piece.context.is_fault and settings.on_error == "fail":
+            raise refusal(file, piece.line, piece.context)
         yield piece
         del piece  # Not held while the next is read.
 
@@ -26,7 +26,7 @@ def _pieces(file: InputFile, settings: Settings, piece_bytes: int, document_limi
     try:
         yield from reader(file.format).cut(file, settings, piece_bytes, document_limit)
     except Fault as fault:
-        yield Piece(b"", fault.line, Unreadable(str(fault), ends_file=True))
+        yield Piece(b"", fault.line, Unreadable(str(fault), ends_file=True, flags=fault.flags))
 
 
 def parse(file: InputFile, piece: Piece, settings: Settings, document_limit: int) -> Documents:
@@ -36,7 +36,7 @@ def parse(file: InputFile, piece: Piece, settings: Settings, document_limit: int
 
     rejects = Rejects(file, settings)
     if isinstance(piece.context, Unreadable):
-        rejects.add(piece.line, piece.context.reason + " The rest of the file is left out." * piece.context.ends_file)
+        rejects.note(piece.line, piece.context.reason + " The rest of the file is left out." * piece.context.ends_file)
         documents = read_records([], settings, rejects)
     else:
         documents = reader(file.format).parse(file, piece, settings, rejects)

@@ -11,16 +11,16 @@ from termchurn.text.readers.model import Documents
 from termchurn.text.texts import Texts
 
 # A break, while the text is a str. Unicode sets this code point aside for such private use.
-_MARK = "\uffff"
+BREAK_MARK = "\uffff"
 
-_BLOCKS = (
+BLOCK_TAGS = (
     "address,article,aside,blockquote,br,button,caption,center,dd,details,dialog,div,dl,dt,fieldset,figcaption,figure,"
     "footer,form,h1,h2,h3,h4,h5,h6,header,hgroup,hr,legend,li,main,menu,nav,ol,option,p,pre,section,select,summary,"
     "table,td,textarea,th,title,tr,ul"
 )
-_UNSEEN = ["script", "style", "template", "iframe", "noembed", "noframes"]
+UNSEEN_TAGS = ["script", "style", "template", "iframe", "noembed", "noframes"]
 _CLOSING_TAG = re.compile(
-    f"</(?:{_BLOCKS.replace(',', '|')}|a|b|body|code|em|font|html|i|script|span|strong|style|sub|sup|u)>".encode(),
+    f"</(?:{BLOCK_TAGS.replace(',', '|')}|a|b|body|code|em|font|html|i|script|span|strong|style|sub|sup|u)>".encode(),
     re.IGNORECASE,
 )
 # Outside a table, an HTML parser drops these tags without a trace, and the words on both sides would run together.
@@ -47,11 +47,17 @@ def _clean(part: bytes, html: bool, patterns: list[re.Pattern[str]]) -> bytes:
     if html := html and ("<" in text or "&" in text):
         text = _visible_text(text)
     for pattern in patterns:
-        text = pattern.sub(lambda found: _MARK if found[0] else "", text)
+        text = pattern.sub(lambda found: BREAK_MARK if found[0] else "", text)
     if html:
         # References are decoded by now, and the tokeniser must not decode what they spelt.
         text = _REFERENCE.sub("&amp;", text)
-    return text.encode().replace(_MARK.encode(), TEXT_BREAK)
+    return text.encode().replace(BREAK_MARK.encode(), TEXT_BREAK)
+
+
+def visible_blocks(html: str) -> list[str]:
+    """The text of a page, between its breaks."""
+    blocks = _REFERENCE.sub("&amp;", _visible_text(html)).split(BREAK_MARK)
+    return [block for block in map(str.strip, blocks) if block]
 
 
 def _visible_text(html: str) -> str:
@@ -60,10 +66,10 @@ def _visible_text(html: str) -> str:
     if "<table" not in html.lower():
         html = _TABLE_PART.sub(r"<br>\g<0>", html)
     tree = LexborHTMLParser(html.replace("\0", " "))
-    tree.strip_tags(_UNSEEN)
+    tree.strip_tags(UNSEEN_TAGS)
     # The line ends let `^`, `$` and `.` in --ignore treat a block as a line.
-    edge = f"\n{_MARK}\n"
-    for block in tree.css(_BLOCKS):
+    edge = f"\n{BREAK_MARK}\n"
+    for block in tree.css(BLOCK_TAGS):
         block.insert_before(edge)
         block.insert_after(edge)
     for picture in tree.css("img"):

@@ -7,7 +7,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termchurn.text.readers.keeping import MOST_VALUE_BYTES, FieldKeeper
+from termchurn.text.readers.keeping import FieldKeeper
 
 CONVERSION_FAILURES = (pa.ArrowException, OverflowError, ValueError, KeyError)
 
@@ -41,7 +41,7 @@ def _members(name: str, column: pa.Array, keeper: FieldKeeper) -> pa.Array:
             times = pc.replace_substring_regex(column.cast(pa.string()), r" (\d\d:\d\d:\d\d)(?:\.0+(Z|\b))?", r"T\1\2")
             return _joined(f'{start}"', pc.if_else(pc.match_substring_regex(times, r"^\d{4}-"), times, None), '"')
     if kind in (pa.string(), pa.large_string()) and _is_valid(column):
-        is_long = pc.greater(pc.binary_length(column), MOST_VALUE_BYTES)
+        is_long = pc.greater(pc.binary_length(column), keeper.most_bytes)
         if is_long.true_count:
             keeper.long_fields.add(name)
             column = pc.if_else(is_long, None, column)
@@ -52,7 +52,7 @@ def _members(name: str, column: pa.Array, keeper: FieldKeeper) -> pa.Array:
             start,
             pa.array([orjson.dumps(text).decode() for text in column.to_pylist()], pa.string(), mask=_nulls(column)),
         )
-    objects = [keeper.json({name: value}) for value in _values(column)]
+    objects = [keeper.json({name: value}) for value in python_values(column)]
     return pa.array([b"," + found[1:-1] if found != b"{}" else None for found in objects], pa.string())
 
 
@@ -68,10 +68,10 @@ def _is_valid(column: pa.Array) -> bool:
     return True
 
 
-def _values(column: pa.Array) -> list[Any]:
+def python_values(column: pa.Array) -> list[Any]:
     """A value that Python cannot hold, such as a date in the year 20,000, costs its field and not its document."""
     try:
         return column.to_pylist(maps_as_pydicts="strict")
     except CONVERSION_FAILURES:
         half = len(column) // 2
-        return _values(column[:half]) + _values(column[half:]) if half else [None]
+        return python_values(column[:half]) + python_values(column[half:]) if half else [None]

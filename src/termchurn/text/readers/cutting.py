@@ -119,6 +119,6 @@ def cut_records(
                 held.add(view[start:], ends_record=False)
     except Fault as fault:
         yield from held.whole_records()
-        raise Fault(str(fault), held.line) from None
+        raise fault.at(held.line) from None
     held.add(memoryview(b""), ends_record=True)
     yield from held.whole_records()

@@ -2,43 +2,66 @@
 
 import codecs
 import itertools
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 
-from termchurn.text.readers.archives import BLOCK_BYTES, raw_blocks
+from termchurn.settings.parsing import codec
 from termchurn.text.readers.faults import Fault, undecodable
 from termchurn.text.readers.model import InputFile
+from termchurn.text.readers.streams import BLOCK_BYTES, raw_blocks
+from termchurn.text.readers.unread import check_is_text
 
-_BINARY_PROBE_BYTES = 8192
+START_BYTES = 8192
+
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    **dict.fromkeys((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    **dict.fromkeys((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+}
 
 # A lone surrogate, which no valid UTF-8 holds, stands for what a codec cannot decode.
 codecs.register_error("termchurn.mark", lambda problem: ("\udcff", problem.end))
 
 
-def open_text(file: InputFile, encoding: str) -> tuple[bytes, Iterator[bytes]]:
-    """The start of the text, to look at, and the whole text in blocks. A byte-order mark is dropped."""
-    blocks = raw_blocks(file)
+def open_text(
+    file: InputFile, encoding: str, declaration: re.Pattern[bytes] | None = None
+) -> tuple[bytes, Iterator[bytes]]:
+    """The start of the text, to look at, and the whole text in blocks.
+
+    A byte-order mark outranks `encoding`. So does the name that a format's `declaration` finds, unless one was given.
+    """
+    start, blocks = peeked(raw_blocks(file), START_BYTES)
+    check_is_text(start)
+    if declaration and encoding == "utf-8" and (declared := declaration.search(start, 0, START_BYTES)):
+        with suppress(ValueError):
+            # What could be read as ASCII is in no wide encoding, whatever it says.
+            encoding = re.sub("utf-(16|32).*", "utf-8", codec(declared[1].decode()))
+    encoding = next((name for mark, name in _MARKS.items() if start.startswith(mark)), encoding)
     if encoding not in ("utf-8", "utf-8-sig"):
         blocks = _transcoded(blocks, encoding)
-    blocks = _with_line_feeds(blocks)
+    head, blocks = peeked(_with_line_feeds(blocks), BLOCK_BYTES)
+    if (nul := head.find(b"\0", 0, START_BYTES)) >= 0:
+        raise Fault(
+            f"a NUL byte shows that the file is not {encoding} text. If it is text, name its encoding with --encoding, "
+            "such as utf-16-le.",
+            1 + head.count(b"\n", 0, nul),
+        )
+    head = next(blocks).removeprefix(codecs.BOM_UTF8)
+    return head[: BLOCK_BYTES - len(codecs.BOM_UTF8)], itertools.chain([head], blocks)
+
+
+def peeked(blocks: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
+    """At least `size` bytes, if there are so many, and all blocks with those as the first."""
     head = b""
     try:
-        while len(head) < BLOCK_BYTES and (block := next(blocks, None)) is not None:
+        while len(head) < size and (block := next(blocks, None)) is not None:
             head += block
     except Fault as fault:
         if b"\n" not in head:
             raise
         blocks = _failing(fault)
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        wide = "utf-32" if head.startswith(codecs.BOM_UTF32_LE) else "utf-16"
-        raise Fault(f"the file starts like {wide.upper()} text. Use --encoding {wide}.")
-    if (nul := head.find(b"\0", 0, _BINARY_PROBE_BYTES)) >= 0:
-        raise Fault(
-            f"a NUL byte shows that the file is not {encoding} text. If it is text, name its encoding with --encoding, "
-            "such as utf-16-le. If it is a workbook, a PDF, a zip or a tar file, export or unpack its text first.",
-            1 + head.count(b"\n", 0, nul),
-        )
-    head = head.removeprefix(codecs.BOM_UTF8)
-    return head[: BLOCK_BYTES - len(codecs.BOM_UTF8)], itertools.chain([head], blocks)
+    return head, itertools.chain([head], blocks)
 
 
 def _failing(fault: Fault) -> Iterator[bytes]:
@@ -49,9 +72,7 @@ def _failing(fault: Fault) -> Iterator[bytes]:
 def _transcoded(blocks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(encoding)("termchurn.mark")
     try:
-        for number, block in enumerate(blocks):
-            if number == 0 and block.startswith(codecs.BOM_UTF8):
-                raise Fault(f"the file's byte-order mark says UTF-8, not {encoding}. Read it without --encoding.")
+        for block in blocks:
             yield decoder.decode(block).encode(errors="surrogatepass")
         yield decoder.decode(b"", final=True).encode(errors="surrogatepass")
     except UnicodeError as problem:

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,13 +18,17 @@ from termchurn.text.readers.cutting import LINE_FEED, line_ends
 from termchurn.text.readers.decoding import decoded
 from termchurn.text.readers.faults import Fault, listing, quoted
 from termchurn.text.readers.fields import match_name, missing_field
+from termchurn.text.readers.keeping import FieldKeeper
+from termchurn.text.readers.suggesting import likely_text, missing_text
 
 # The delimiter of a file with one column, whose commas are text. No text file holds this control character.
 NO_DELIMITER = "\x1f"
+MOST_TITLE_ROWS = 20
 
 _QUOTE = ord('"')
 _DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;|"}
-_MOST_TITLE_ROWS = 20
+_ESCAPE = re.compile(rb"\\.", re.DOTALL)
+_ESCAPED_SPACES = {"n": "\n", "r": "\n", "t": "\t", "N": ""}
 
 
 @dataclass(frozen=True)
@@ -32,16 +37,40 @@ class Header:
     delimiter: str
 
 
+class RowReader:
+    """Takes the cells that a run needs. Columns of one name give a list, and an empty cell is null."""
+
+    def __init__(self, names: tuple[str, ...], settings: Settings) -> None:
+        distinct = list(dict.fromkeys(names))
+        wanted = [*needed_columns(distinct, settings), *FieldKeeper(settings).kept(distinct)]
+        self.places = {name: names.index(name) for name in wanted}
+        self.repeated = {
+            name: [place for place, other in enumerate(names) if other == name]
+            for name in wanted
+            if names.count(name) > 1 and name != match_name(settings.id_field, distinct)
+        }
+
+    def record(self, cells: list[str]) -> dict[str, Any]:
+        record: dict[str, Any] = {name: cells[place] or None for name, place in self.places.items()}
+        for name, places in self.repeated.items():
+            record[name] = [cells[place] for place in places if cells[place]] or None
+        return record
+
+
 class RowEnds:
     """A scanner. A row ends at a line end outside quotes, and a quote opens only at the start of a cell."""
 
     def __init__(self, delimiter: str, quoting: str) -> None:
         self._delimiter, self._quoting = ord(delimiter), quoting != "none"
+        self._escapes, self._escaped = quoting == "backslash", False
         self._before = b"\n"
         self.in_quotes = False
         self.has_stray_quotes = False
 
     def __call__(self, block: bytes) -> I64:
+        if self._escapes and block:
+            block = _ESCAPE.sub(b"__", b"_" + block[1:] if self._escaped else block)
+            self._escaped = block.endswith(b"\\")
         ends = line_ends(block)
         if not self._quoting:
             return ends
@@ -72,6 +101,8 @@ def find_header(head: bytes, format: str, settings: Settings) -> tuple[Header, i
     """The first row that names the text field, and how many lines end with it. Rows above it are a title."""
     text = head.decode(errors="surrogateescape")
     tables = {delimiter: _first_rows(text, delimiter, settings) for delimiter in _DELIMITERS[format]}
+    if settings.columns:
+        return _given_header(tables, settings), 0
     candidates = [
         (last_line, -len(cells), order, delimiter, at)
         for order, (delimiter, rows) in enumerate(tables.items())
@@ -91,23 +122,43 @@ def find_header(head: bytes, format: str, settings: Settings) -> tuple[Header, i
     ):
         raise Fault("this may be the header, or a title above it. Delete the title, or rename the column.", last_line)
     try:
-        needed_columns(names, settings)
+        needed_columns(list(dict.fromkeys(names)), settings)
     except Fault as fault:
-        raise Fault(str(fault), last_line) from None
+        raise fault.at(last_line) from None
     return Header(tuple(names), delimiter if len(names) > 1 else NO_DELIMITER), last_line
+
+
+def _given_header(tables: dict[str, list[tuple[int, list[str]]]], settings: Settings) -> Header:
+    names = settings.columns
+    needed_columns(list(dict.fromkeys(names)), settings)
+    widths = {delimiter: len(rows[0][1]) for delimiter, rows in tables.items() if rows}
+    if len(names) > 1 and len(names) not in widths.values():
+        count = max(widths.values(), default=0)
+        raise Fault(f"the first row has {count} cell(s), but --columns names {len(names)}. Name every column.")
+    return Header(names, next(sign for sign in widths if widths[sign] == len(names)) if names[1:] else NO_DELIMITER)
 
 
 def _first_rows(text: str, delimiter: str, settings: Settings) -> list[tuple[int, list[str]]]:
     """The first rows that are not empty, each with the line on which it ends."""
     reader = row_reader(io.StringIO(text), delimiter, settings.quoting, strict=False)
     rows = ((reader.line_num, cells) for cells in reader if _filled(cells))
-    return list(itertools.islice(rows, _MOST_TITLE_ROWS + 1))
+    return list(itertools.islice(rows, MOST_TITLE_ROWS + 1))
 
 
 def row_reader(lines: Iterable[str], delimiter: str, quoting: str, strict: bool) -> Any:
     csv.field_size_limit(2**31 - 1)
     style: Any = csv.QUOTE_NONE if quoting == "none" else csv.QUOTE_MINIMAL
+    if quoting == "backslash":
+        lines = (re.sub(r"(?s)\\(.)", lambda found: _unescaped(found[1], delimiter), line) for line in lines)
+        return csv.reader(lines, delimiter=delimiter, escapechar="\\", strict=strict)
     return csv.reader(lines, delimiter=delimiter, quoting=style, strict=strict)
+
+
+def _unescaped(character: str, delimiter: str) -> str:
+    """What the reader must be given for a backslash and this character. It would read `\\n` as the letter."""
+    if character in _ESCAPED_SPACES:
+        return _ESCAPED_SPACES[character] and "\\" + _ESCAPED_SPACES[character]
+    return ("\\" if character in f"\"'\\\n{delimiter}" else "\\\\") + character
 
 
 def _filled(cells: list[str]) -> int:
@@ -120,11 +171,23 @@ def _no_header(head: bytes, tables: list[list[tuple[int, list[str]]]], settings:
     guesses = []
     for rows in filter(None, tables):
         width = statistics.median_high(len(cells) for _, cells in rows)
-        guesses += [(line, -width, cells) for line, cells in rows if len(cells) == width and _filled(cells) > 1]
-    line, _, names = min(guesses, default=(first_line, 0, first))
+        guesses += [(line, -width, cells, rows) for line, cells in rows if len(cells) == width and _filled(cells) > 1]
+    line, _, names, rows = min(guesses, default=(first_line, 0, first, tables[0]))
     try:
         decoded(b"\n".join(head.split(b"\n", line)[:line]), 1, settings.encoding)
-    except Fault as fault:
-        return fault
-    advice = f"Above them stands {listing(first)}." if line > first_line else "If the file has no header row, add one."
-    return Fault(f"{missing_field(settings.text_field[0], names, '--text-field')} {advice}", line)
+    except Fault as undecodable:
+        return undecodable
+    advice = (
+        f"Above them stands {listing(first)}."
+        if line > first_line
+        else "If the file has no header row, give --columns."
+    )
+    records = [dict(zip(names, cells, strict=False)) for end, cells in rows if end > line] or [dict.fromkeys(names, "")]
+    fault = missing_text(settings.text_field[0], records, settings)
+    if not any(name.strip().isdecimal() for name in names):
+        return Fault(f"{fault} {advice}", line, fault.flags)
+    # A number is seldom the name of a column.
+    text = names.index(likely_text([dict(zip(names, names, strict=True)), *records], names, settings) or names[-1])
+    columns = [settings.text_field[0] if place == text else f"column{place + 1}" for place in range(len(names))]
+    fault = missing_field(settings.text_field[0], names, "--text-field")
+    return Fault(f"{fault} {advice}", line, ("--columns", ",".join(columns)) if line == first_line else ())

@@ -14,6 +14,8 @@ from termchurn.text.readers.faults import Fault, listing, quoted
 TEXT_BREAK = bytes([BREAK_BYTE])
 MISSING: Any = object()
 
+_CHOICE = re.compile(r"""\[(?P<name>[^=\]]+)(?:=["']?(?P<value>[^\]]*?)["']?)?\]\.?""")
+_WORDLESS_PART = re.compile("image|audio|video|file|document|tool|function|thinking", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -22,8 +24,8 @@ def match_name(wanted: str, names: Collection[str]) -> str | None:
     if wanted in names:
         return wanted
     folded = wanted.strip().casefold()
-    alike = [name for name in names if name.strip().casefold() == folded]
-    return alike[0] if len(alike) == 1 else None
+    alike = {name for name in names if str(name).strip().casefold() == folded}
+    return alike.pop() if len(alike) == 1 else None
 
 
 def first_step(path: str, names: Collection[str]) -> tuple[str, str] | None:
@@ -31,15 +33,20 @@ def first_step(path: str, names: Collection[str]) -> tuple[str, str] | None:
     start = path
     while start:
         if (name := match_name(start, names)) is not None:
-            return name, path[len(start) + 1 :]
-        start = start.rpartition(".")[0]
+            return name, path[len(start) :].removeprefix(".")
+        start = start[: max(start.rfind("."), start.rfind("["), 0)]
     return None
 
 
 def find(value: Any, path: str) -> Any:
-    """The value at a dotted path, or `MISSING`. In a list, a number picks one item and a name looks in each."""
+    """The value at a dotted path, or `MISSING`.
+
+    In a list, a number picks one item, `[name=value]` picks those that have that value, and a name looks in each.
+    """
     if not path or value is None:
         return value
+    if isinstance(value, list) and (choice := _CHOICE.match(path)):
+        return _chosen(value, choice["name"], choice["value"], path[choice.end() :])
     if isinstance(value, dict):
         if path in value:
             return value[path]
@@ -51,12 +58,23 @@ def find(value: Any, path: str) -> Any:
             return find(value[int(index)], rest) if int(index) < len(value) else None
         found = [inner for item in value if not isinstance(item, list) and (inner := find(item, path)) is not MISSING]
         return found if found or not value else MISSING
-    return MISSING
+    # Exports give a plain string where a part would have nothing but its text.
+    return value if path == "text" and isinstance(value, str | bytes) else MISSING
+
+
+def _chosen(items: list[Any], name: str, wanted: str | None, rest: str) -> Any:
+    if wanted is None:
+        return find(items, f"{name}.{rest}") if name.isdecimal() else MISSING
+    values = [find(item, name) for item in items]
+    if items and all(value is MISSING for value in values):
+        return MISSING
+    single = [None if value is MISSING or isinstance(value, dict | list) else spelling(value) for value in values]
+    return find([item for item, value in zip(items, single, strict=True) if value == wanted], rest)
 
 
 def require(record: dict[str, Any], path: str, flag: str) -> Any:
     if (value := find(record, path)) is MISSING:
-        raise missing_field(path, _paths(record), flag)
+        raise missing_field(path, paths_in(record), flag)
     return value
 
 
@@ -64,12 +82,12 @@ def missing_field(path: str, names: Collection[str], flag: str) -> Fault:
     return Fault(f"there is no field {quoted(path)}. The fields are: {listing(names)}. Name one with {flag}.")
 
 
-def _paths(record: dict[str, Any], depth: int = 3) -> list[str]:
+def paths_in(record: dict[str, Any], depth: int = 3) -> list[str]:
     paths = []
     for name, value in record.items():
         inner = value[0] if isinstance(value, list) and value else value
-        nested = _paths(inner, depth - 1) if depth and isinstance(inner, dict) else []
-        paths += [f"{name}.{path}" for path in nested] or [name]
+        nested = paths_in(inner, depth - 1) if depth and isinstance(inner, dict) else []
+        paths += [f"{name}.{path}" for path in nested] or [str(name)]
     return paths
 
 
@@ -95,15 +113,21 @@ def spelling(value: Any) -> str | None:
 
 
 def text_of(value: Any, path: str) -> bytes:
-    """A field's text as UTF-8, with a break between the items of a list."""
-    parts, pending = [], [value]
+    """A field's text as UTF-8, with a break between the items of a list.
+
+    An item may be a typed part, as in a chat: its `text` counts, and a picture or a tool call has none.
+    """
+    parts, pending, whole = [], [value], value
     while pending:
         value = pending.pop()
         if isinstance(value, list):
             pending += reversed(value)
         elif isinstance(value, dict):
-            inner = listing(_paths({path: value}))
-            raise Fault(f"the field {quoted(path)} holds an object, not text. Give --text-field one of: {inner}.")
+            if value is not whole and value.get("text") is not None:
+                pending.append(value["text"])
+            elif value is whole or not _WORDLESS_PART.search(str(value.get("type"))):
+                inner = listing(paths_in({path: value}))
+                raise Fault(f"the field {quoted(path)} holds an object, not text. Give --text-field one of: {inner}.")
         elif isinstance(value, bool):
             raise Fault(f"the field {quoted(path)} holds true or false, not text. Name another with --text-field.")
         elif value is not None:

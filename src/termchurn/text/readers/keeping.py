@@ -3,8 +3,10 @@
 import datetime
 import math
 import re
+import sys
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from decimal import Decimal
 from typing import Any
 
@@ -16,11 +18,22 @@ from termchurn.text.readers.fields import spelling
 
 MOST_VALUE_BYTES = 1000
 
+_most_bytes = ContextVar("most_bytes", default=MOST_VALUE_BYTES)
 _DEEPEST = 16
 _JSON_SCALARS = frozenset((str, int, float, bool))
 _NESTED = frozenset((dict, list))
 # What picks among the items of a list: `.0` or `[role=user]`.
 _SELECTOR = re.compile(r"\.\d+(?=\.|$)|\[[^\]]*\]")
+
+
+@contextmanager
+def whole_values() -> Iterator[None]:
+    """Keep long values too, for documents that are written out and not stored."""
+    token = _most_bytes.set(sys.maxsize)
+    try:
+        yield
+    finally:
+        _most_bytes.reset(token)
 
 
 def keeps_fields(settings: Settings) -> bool:
@@ -41,6 +54,7 @@ class FieldKeeper:
 
     def __init__(self, settings: Settings) -> None:
         self.long_fields: set[str] = set()
+        self.most_bytes = _most_bytes.get()
         self._settings = settings
         self._names: dict[tuple[str, ...], list[str]] = {}
 
@@ -50,6 +64,8 @@ class FieldKeeper:
             paths = (*self._settings.text_field, self._settings.id_field)
             used = {path for path in paths if path in key}
             outer = [form for path in paths if path not in used for form in (path, _SELECTOR.sub("", path))]
+            # A part that is a plain string stands for its own `text`.
+            used |= {path.removesuffix(".text") for path in (*paths, *outer)}
             found = self._names[key] = [
                 name
                 for name in key
@@ -66,7 +82,7 @@ class FieldKeeper:
         # The usual record is short and holds no null, and needs no look at each value.
         try:
             data = orjson.dumps({name: record[name] for name in self._names.get(tuple(record)) or self.kept(record)})
-            if len(data) <= MOST_VALUE_BYTES and data.find(b"null") < 0:
+            if len(data) <= self.most_bytes and data.find(b"null") < 0:
                 # A copy, since orjson's result keeps its whole buffer.
                 return memoryview(data).tobytes()
         except TypeError:
@@ -76,7 +92,7 @@ class FieldKeeper:
     def _short_values(self, flat: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for name in self.kept(flat):
             value, label = flat[name], str(spelling(name))
-            if isinstance(value, str | bytes | list) and len(value) > MOST_VALUE_BYTES:
+            if isinstance(value, str | bytes | list) and len(value) > self.most_bytes:
                 self.long_fields.add(label)
                 continue
             if isinstance(value, list):
@@ -85,7 +101,7 @@ class FieldKeeper:
             else:
                 value = _scalar(value)
                 size = len(value.encode()) if isinstance(value, str) else 0
-            if size > MOST_VALUE_BYTES:
+            if size > self.most_bytes:
                 self.long_fields.add(label)
             elif value is not None:
                 yield label, value
@@ -122,6 +138,8 @@ def _scalar(value: Any) -> Any:
         return value.isoformat()
     if isinstance(value, datetime.timedelta):
         return value.total_seconds()
+    if isinstance(value, bytes) and b"\0" in value:
+        return None
     with suppress(Fault):
         return spelling(value)
     return None

@@ -1,7 +1,9 @@
 """What passes between the halves of reading. The parent process imports this, so it stays light."""
 
+import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from io import BufferedReader
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 
 if TYPE_CHECKING:
     from termchurn.native import I64
@@ -16,10 +18,33 @@ class Format:
 
     extensions: tuple[str, ...] = ()
     # A regular expression for the first bytes, which decides where the name says nothing.
-    start: bytes = b"(?!)"
+    start: bytes = b""
     # A regular expression for names that other files have too, so that `start` must confirm them.
-    names: str = "(?!)"
+    names: str = ""
+    is_binary: bool = False
+    # `--docs` divides prose, and `--text-field` picks from records.
+    holds: Literal["records", "prose", "files"] = "records"
     unit: str = "line"
+
+    def starts(self, data: bytes) -> bool:
+        return bool(self.start and re.match(self.start, data))
+
+
+class Allowance(Protocol):
+    """How many more bytes an archive, with all that is in it, may expand to."""
+
+    left: int
+
+    def spend(self, size: int) -> None: ...
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The content of a file that lies inside `depth` archives. It can be read once, and only while they are open."""
+
+    stream: BufferedReader
+    allowance: Allowance
+    depth: int
 
 
 @dataclass(frozen=True)
@@ -34,6 +59,7 @@ class InputFile:
     format: str
     size: int
     version: str | None = None
+    entry: Entry | None = None
 
 
 @dataclass(frozen=True)
@@ -54,10 +80,15 @@ class Piece(Generic[Context]):
 
 @dataclass(frozen=True)
 class Unreadable:
-    """The context of an empty piece that stands for a record, or the rest of a file, which could not be read."""
+    """The context of an empty piece that stands for a record, or the rest of a file, which could not be read.
+
+    What is no fault, such as a picture in an archive, is listed with the rejects and never stops a run.
+    """
 
     reason: str
     ends_file: bool = False
+    is_fault: bool = True
+    flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

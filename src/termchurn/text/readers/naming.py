@@ -1,50 +1,72 @@
 """Tells a file's format from its name or, where the name says nothing, from its first bytes."""
 
+import functools
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from termchurn.errors import InputError
 from termchurn.settings import Settings
-from termchurn.text.readers.archives import SUFFIXES, raw_blocks
-from termchurn.text.readers.decoding import open_text
+from termchurn.text.readers.decoding import START_BYTES, open_text
 from termchurn.text.readers.faults import Fault
 from termchurn.text.readers.formats import declarations
 from termchurn.text.readers.model import InputFile
+from termchurn.text.readers.streams import SUFFIXES, raw_blocks
 
-_START_BYTES = 4096
+
+@functools.cache
+def _extensions() -> dict[str, str]:
+    return {f".{extension}": format for format, declared in declarations().items() for extension in declared.extensions}
 
 
-def format_by_name(path: str) -> str | None:
+@functools.cache
+def _doubtful_names() -> list[tuple[str, re.Pattern[str]]]:
+    return [(format, re.compile(declared.names)) for format, declared in declarations().items() if declared.names]
+
+
+def _bare_name(path: str) -> str:
     name = path.rpartition("/")[2].lower()
-    if name.endswith(SUFFIXES):
-        name = name.rpartition(".")[0]
-    for format, declared in declarations().items():
-        if re.fullmatch(declared.names, name):
-            # A file that cannot be opened is left for its reader to report.
-            start = _start(InputFile(path, path, "", 0))
-            if not start or re.match(declared.start, start):
-                return format
-    extension = name.rpartition(".")[2] if "." in name else ""
-    return next((format for format, declared in declarations().items() if extension in declared.extensions), None)
+    return name.rpartition(".")[0] if name.endswith(SUFFIXES) else name
+
+
+def format_by_extension(path: str) -> str | None:
+    return _extensions().get("".join(_bare_name(path).rpartition(".")[1:]))
+
+
+def format_by_name(name: str, settings: Settings, read_start: Callable[[], bytes]) -> str:
+    """The format that `--format` or the file's name gives, or none. For an archive, the flag is about its members."""
+    by_extension = format_by_extension(name)
+    if settings.format:
+        return by_extension if by_extension and declarations()[by_extension].holds == "files" else settings.format
+    for format, names in _doubtful_names():
+        # A file that cannot be opened is left for its reader to report.
+        if names.fullmatch(_bare_name(name)) and (not (start := read_start()) or declarations()[format].starts(start)):
+            return format
+    return by_extension or ""
 
 
 def format_by_content(file: InputFile, settings: Settings) -> str:
     """Plain text, unless that would count field names or tags as words."""
-    start = _start(file)
-    starts = [start]
+    starts = [start := start_of(file)]
     with suppress(Fault):
-        starts.append(start := open_text(file, settings.encoding)[0][:_START_BYTES])
+        starts.append(start := open_text(file, settings.encoding)[0][:START_BYTES])
+    if settings.record_pattern:
+        return "text"
     for format, declared in declarations().items():
-        if any(re.match(declared.start, start) for start in starts):
+        if any(map(declared.starts, starts)):
             return format
+    if settings.records and start.lstrip().startswith(b"<"):
+        return "xml"
     cells = re.split(r'"?[,;\t]"?', start.decode(errors="replace").lower().partition("\n")[0].strip('"\r'))
-    if settings.text_field != ("text",) or (len(cells) > 1 and "text" in cells):
+    if len(starts) > 1 and (
+        settings.text_field != ("text",) or settings.columns or (len(cells) > 1 and "text" in cells)
+    ):
         raise InputError(f"The format of {file.name!r} is not clear. Name it with --format, such as csv or text.")
     return "text"
 
 
-def _start(file: InputFile) -> bytes:
+def start_of(file: InputFile) -> bytes:
     try:
-        return next(raw_blocks(file), b"")[:_START_BYTES].removeprefix(b"\xef\xbb\xbf")
+        return next(raw_blocks(file), b"")[:START_BYTES].removeprefix(b"\xef\xbb\xbf")
     except Fault:
         return b""

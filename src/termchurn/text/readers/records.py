@@ -13,6 +13,7 @@ from termchurn.text.readers.fields import MISSING, TEXT_BREAK, find, require, sp
 from termchurn.text.readers.groups import Grouping
 from termchurn.text.readers.keeping import FieldKeeper, keeps_fields
 from termchurn.text.readers.model import Documents
+from termchurn.text.readers.suggesting import missing_text
 from termchurn.text.texts import Texts
 
 
@@ -30,7 +31,7 @@ def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects
             try:
                 text = encode(record[only_field])
             except (KeyError, TypeError, UnicodeEncodeError):
-                text = _text(record, settings.text_field)
+                text = _text(record, settings)
             if grouping:
                 groups.append(grouping.name(require(record, grouping.field, "--group-by")))
         except Fault as fault:
@@ -61,10 +62,15 @@ def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects
     )
 
 
-def _text(record: Any, paths: tuple[str, ...]) -> bytes:
+def _text(record: Any, settings: Settings) -> bytes:
     if not isinstance(record, dict):
         raise Fault(f'a record must be an object such as {{"text": "…"}}, not {quoted(_outline(record))}. Mend it.')
-    return TEXT_BREAK.join([text_of(require(record, path, "--text-field"), path) for path in paths])
+    parts = []
+    for path in settings.text_field:
+        if (value := find(record, path)) is MISSING:
+            raise missing_text(path, [record], settings)
+        parts.append(text_of(value, path))
+    return TEXT_BREAK.join(parts)
 
 
 def _outline(value: Any) -> str:

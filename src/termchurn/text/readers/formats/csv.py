@@ -4,18 +4,18 @@ import csv
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
 import stringzilla
 
 from termchurn.settings import Settings
-from termchurn.text.readers.columns import needed_columns, read_table
+from termchurn.text.readers.columns import read_table
 from termchurn.text.readers.cutting import cut_records, lines_at, record_offsets
 from termchurn.text.readers.decoding import decoded, is_utf8, open_text
-from termchurn.text.readers.delimited_layout import NO_DELIMITER, Header, RowEnds, find_header, row_reader
+from termchurn.text.readers.delimited_layout import NO_DELIMITER, Header, RowEnds, RowReader, find_header, row_reader
 from termchurn.text.readers.faults import Fault, Rejects
-from termchurn.text.readers.keeping import FieldKeeper
 from termchurn.text.readers.model import Documents, Format, InputFile, Piece
 from termchurn.text.readers.records import read_records
 
@@ -25,7 +25,10 @@ FORMAT = Format(extensions=("csv",))
 ARROW_FROM_BYTES = 1 << 14
 
 _CONTENT = re.compile(rb'[^\s,;|"]')
-_QUOTES_REMEDY = "Double each quote inside a quoted cell or, if quotes are just text in this file, use --quoting none."
+_QUOTES_REMEDY = (
+    "Double each quote inside a quoted cell. If this file puts a backslash before it, use --quoting backslash, "
+    "and if quotes are just text, --quoting none."
+)
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
@@ -51,18 +54,18 @@ def parse(file: InputFile, piece: Piece[Header], settings: Settings, rejects: Re
     offsets = record_offsets(piece.data, scan(piece.data))
     scan(b"\n")
     lines = lines_at(piece, offsets[:-1])
-    names = [*needed_columns(header.names, settings), *FieldKeeper(settings).kept(header.names)]
-    places = {name: header.names.index(name) for name in names}
-    if len(piece.data) >= ARROW_FROM_BYTES and not (scan.in_quotes or scan.has_stray_quotes):
-        table = _tidy_table(piece.data, header, places, settings.quoting)
+    reader = RowReader(header.names, settings)
+    is_plain = not (scan.in_quotes or scan.has_stray_quotes or reader.repeated or settings.quoting == "backslash")
+    if is_plain and len(piece.data) >= ARROW_FROM_BYTES:
+        table = _tidy_table(piece.data, header, reader.places, settings.quoting)
         if table is not None and len(table) == len(lines):
             return read_table(table, lines, settings, rejects)
 
-    def records() -> Iterator[tuple[int, dict[str, str | None]]]:
+    def records() -> Iterator[tuple[int, dict[str, Any]]]:
         for line, start, stop in zip(lines.tolist(), offsets.tolist(), offsets[1:].tolist(), strict=False):
             try:
                 if cells := _cells(decoded(piece.data[start:stop], line, settings.encoding), line, header, settings):
-                    yield line, {name: cells[place] or None for name, place in places.items()}
+                    yield line, reader.record(cells)
             except Fault as fault:
                 rejects.add(line, fault)
 
@@ -105,13 +108,15 @@ def _cells(row: str, line: int, header: Header, settings: Settings) -> list[str]
     row = row.removeprefix("\ufeff").removesuffix("\n")
     try:
         cells = row.split(header.delimiter)
-        if '"' in row:
+        if '"' in row or (settings.quoting == "backslash" and "\\" in row):
             cells = next(row_reader([row], header.delimiter, settings.quoting, strict=True))
     except csv.Error as problem:
         # Tab-separated files are often written with no quoting. A row on one line can be read that way with no doubt.
         if "\n" in row or header.delimiter not in ("\t", NO_DELIMITER):
             cause = "a quote that is never closed" if "end of data" in str(problem) else "text after a closing quote"
-            raise Fault(f"this row has {cause}{_reach(row, line)}. {_QUOTES_REMEDY}") from None
+            raise Fault(
+                f"this row has {cause}{_reach(row, line)}. {_QUOTES_REMEDY}", flags=_flags(row, settings)
+            ) from None
     width = len(header.names)
     if not any(map(str.strip, cells)) or (width > 1 and tuple(cells) == header.names):
         return None
@@ -119,9 +124,14 @@ def _cells(row: str, line: int, header: Header, settings: Settings) -> list[str]
         count = f"{len(cells)} {'cell' if len(cells) == 1 else 'cells'}{_reach(row, line)}"
         raise Fault(
             f"this row has {count}, but the header has {width}. "
-            f"Put double quotes around each cell that holds {header.delimiter!r} or a line end."
+            f"Put double quotes around each cell that holds {header.delimiter!r} or a line end.",
+            flags=_flags(row, settings),
         )
     return cells
+
+
+def _flags(row: str, settings: Settings) -> tuple[str, ...]:
+    return ("--quoting", "backslash") if settings.quoting == "double" and '\\"' in row else ()
 
 
 def _reach(row: str, line: int) -> str:

@@ -15,14 +15,19 @@ from termchurn.text.readers.cutting import Scanner, cut_records, line_ends, line
 from termchurn.text.readers.decoding import open_text
 from termchurn.text.readers.faults import Fault, Rejects
 from termchurn.text.readers.json_layout import ValueEnds
+from termchurn.text.readers.json_wrapping import guess_records, unwrapped
 from termchurn.text.readers.model import Documents, Format, InputFile, Piece
 from termchurn.text.readers.records import read_records
 
-FORMAT = Format(extensions=("json",), start=rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+FORMAT = Format(
+    extensions=("json",), start=rb'\s*(?:(?:(?:var|let|const) +)?[\w$.]+ *=\s*)?(?:\[\s*)?\{\s*"[^"\n]*"\s*:'
+)
 
 LINES, ARRAY, OBJECTS = "lines", "array", "objects"
 
 _SPACE = re.compile(rb"\s*")
+# A script that only names the data, as in Twitter's archives.
+_ASSIGNMENT = re.compile(rb"\s*(?:(?:var|let|const) +)?[\w$.]+ *=\s*(?=[\[{])")
 _ARRAY_OF_OBJECTS = re.compile(rb"\s*\[\s*[{\]]")
 _INDENTED_OBJECT = re.compile(rb'\s*\{(?:[ \t]*|[^\n]*,[ \t]*)\n\s*"')
 
@@ -39,12 +44,21 @@ def _scanner(layout: str) -> Scanner:
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
     head, blocks = open_text(file, settings.encoding)
+    if assignment := _ASSIGNMENT.match(head):
+        blank = re.sub(rb".", b" ", assignment[0])
+        head, blocks = blank + head[len(blank) :], itertools.chain([blank + next(blocks)[len(blank) :]], blocks)
     layout = _layout(file, head)
+    may_be_wrapped = file.format == "json" and layout != ARRAY
+    if path := settings.records or (guess_records(head, settings) if may_be_wrapped else None):
+        blocks = unwrapped(blocks, path, is_guess=not settings.records)
+        return cut_records(blocks, _scanner(ARRAY), piece_bytes, limit, context=ARRAY)
     scan = _scanner(layout)
     if layout == ARRAY:
         array = _Array(scan)
         blocks, scan = array.inside(blocks), array.scan
-    return cut_records(blocks, scan, piece_bytes, limit, context=layout)
+    return cut_records(
+        blocks, scan, piece_bytes, limit, context=layout, remedy="Split it or, if it holds many records, give --records"
+    )
 
 
 class _Array:
@@ -71,7 +85,7 @@ class _Array:
                 return ends
             self._closed, ends = True, ends[: closing[0] + 1]
             after = int(ends[-1])
-        self._overrun |= bool(block[after:].strip())
+        self._overrun |= bool(block[after:].strip(b"; \t\n"))
         return ends
 
 
@@ -79,7 +93,8 @@ def parse(file: InputFile, piece: Piece[str], settings: Settings, rejects: Rejec
     return read_records(_records(piece, settings, rejects), settings, rejects)
 
 
-def _records(piece: Piece[str], settings: Settings, rejects: Rejects) -> Iterator[tuple[int, Any]]:
+def record_spans(piece: Piece[str]) -> Iterator[tuple[int, int, int]]:
+    """The line of each record, and where it starts and stops in the piece. Some may be blank."""
     data, layout = memoryview(piece.data), piece.context
     ends = _scanner(layout)(piece.data)
     offsets = record_offsets(piece.data, ends)
@@ -89,8 +104,13 @@ def _records(piece: Piece[str], settings: Settings, rejects: Rejects) -> Iterato
         starts = [_SPACE.match(data, start).end() for start in starts]  # type: ignore[union-attr]
         lines = lines_at(piece, np.array(starts)).tolist()
         stops[: len(ends)] -= layout == ARRAY
+    return zip(lines, starts, stops.tolist(), strict=False)
+
+
+def _records(piece: Piece[str], settings: Settings, rejects: Rejects) -> Iterator[tuple[int, Any]]:
+    data = memoryview(piece.data)
     loads, long = orjson.loads, json_values.LONG_STRING_BYTES
-    for line, start, stop in zip(lines, starts, stops.tolist(), strict=False):
+    for line, start, stop in record_spans(piece):
         try:
             try:
                 if stop - start <= long:

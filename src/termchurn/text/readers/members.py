@@ -1,0 +1,139 @@
+"""Reads the files inside an archive, each in its own format. To the rest of a run, the archive is one file."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import PurePosixPath
+
+import orjson
+
+from termchurn.settings import Settings
+from termchurn.text import readers
+from termchurn.text.readers.decoding import peeked
+from termchurn.text.readers.faults import Fault, Rejects, listing
+from termchurn.text.readers.formats import declarations, reader
+from termchurn.text.readers.keeping import is_wanted, keeps_fields
+from termchurn.text.readers.model import Allowance, Documents, Entry, InputFile, Piece, Unreadable
+from termchurn.text.readers.naming import format_by_name, start_of
+from termchurn.text.readers.scaffolding import could_be_scaffolding, is_hidden, scaffolding
+from termchurn.text.readers.streams import BLOCK_BYTES, as_stream
+
+MOST_NESTING = 3
+
+# Members that may turn out to be scaffolding wait in memory for the archive's end, up to this much.
+_MOST_WAITING_BYTES = 1 << 23
+
+
+@dataclass(frozen=True)
+class Member:
+    """The context of a piece of a member."""
+
+    name: str
+    format: str
+    context: object
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A member as its archive lists it. Its blocks can be read only until the next is listed."""
+
+    name: str
+    size: int
+    blocks: Iterator[bytes]
+
+
+def cut_members(
+    archive: InputFile,
+    members: Iterable[Listed],
+    allowance: Allowance,
+    settings: Settings,
+    piece_bytes: int,
+    limit: int,
+) -> Iterator[Piece]:
+    depth = archive.entry.depth + 1 if archive.entry else 1
+    if depth > MOST_NESTING:
+        raise Fault(f"archives are nested more than {MOST_NESTING} deep. Unpack the outer one.")
+    if settings.format and declarations()[settings.format].holds == "files":
+        settings = replace(settings, format=None)
+
+    def as_file(name: str, format: str, size: int, blocks: Iterator[bytes]) -> InputFile:
+        entry = Entry(as_stream(blocks), allowance, depth)
+        return InputFile(archive.path, f"{archive.name}/{name}", format, size, entry=entry)
+
+    def pieces(name: str, format: str, size: int, blocks: Iterator[bytes]) -> Iterator[Piece]:
+        for piece in readers.cut(as_file(name, format, size, blocks), settings, piece_bytes, limit):
+            yield replace(piece, context=_in_member(name, format, piece.context))
+            del piece
+        allowance.spend(0)
+
+    # The first member of each format is enough to say what the archive holds.
+    samples: dict[str, str] = {}
+    waiting: list[tuple[str, str, bytes]] = []
+    left_out: list[str] = []
+    room = _MOST_WAITING_BYTES
+    for member in members:
+        name = member.name.encode(errors="backslashreplace").decode().removeprefix("./")
+        if is_hidden(name):
+            continue
+        blocks = member.blocks
+        if not (format := format_by_name(name, settings, lambda: b"")):
+            left_out.append(name)
+            continue
+        if declarations()[format].names and not settings.format:
+            start, blocks = peeked(blocks, BLOCK_BYTES)
+            if not (format := format_by_name(name, settings, partial(start_of, as_file(name, "", 0, iter([start]))))):
+                left_out.append(name)
+                continue
+        if not could_be_scaffolding(name):
+            samples.setdefault(format, name)
+        elif member.size <= room:
+            waiting.append((name, format, b"".join(blocks)))
+            room -= member.size
+            continue
+        elif name in scaffolding(_formats_by_name(samples) | {name: format}):
+            left_out.append(name)
+            continue
+        yield from pieces(name, format, member.size, blocks)
+    unwanted = scaffolding(_formats_by_name(samples) | {name: format for name, format, _ in waiting})
+    for name, format, content in waiting:
+        if name not in unwanted:
+            yield from pieces(name, format, len(content), iter([content]))
+    if left_out := left_out + sorted(unwanted):
+        reason = f"left out {len(left_out):,} member(s) of unknown type or beside the data: {listing(left_out, 3)}."
+        yield Piece(b"", 1, Unreadable(f"{reason} To read any type, give --format.", is_fault=not (samples or waiting)))
+
+
+def _formats_by_name(samples: dict[str, str]) -> dict[str, str]:
+    return {name: format for format, name in samples.items()}
+
+
+def _in_member(name: str, format: str, context: object) -> Member | Unreadable:
+    if isinstance(context, Unreadable):
+        rest = " The rest of the member is left out." * context.ends_file
+        return replace(context, reason=f"{name}: {context.reason}{rest}", ends_file=False)
+    if isinstance(context, Member):
+        return replace(context, name=f"{name}/{context.name}")
+    return Member(name, format, context)
+
+
+def parse(file: InputFile, piece: Piece[Member], settings: Settings, rejects: Rejects) -> Documents:
+    member = piece.context
+    inner = replace(file, name=f"{file.name}/{member.name}", format=member.format)
+    own_rejects = Rejects(inner, settings)
+    documents = reader(member.format).parse(inner, Piece(piece.data, piece.line, member.context), settings, own_rejects)
+    for line, reason in own_rejects.listed():
+        rejects.note(line, f"{member.name}: {reason}")
+    if documents.ids is None and declarations()[member.format].holds == "prose":
+        documents = replace(documents, ids=[member.name] * len(documents.texts))
+    return replace(documents, fields=_fields(documents, member.name, settings)) if keeps_fields(settings) else documents
+
+
+def _fields(documents: Documents, name: str, settings: Settings) -> list[bytes]:
+    path = PurePosixPath(name)
+    of_path = {"member": name, "file": path.name, "folder": path.parent.name}
+    of_path |= dict(folder.split("=", 1) for folder in path.parent.parts if "=" in folder[1:])
+    of_path = {key: value for key, value in of_path.items() if value and is_wanted(key, settings)}
+    if documents.fields is None:
+        return [memoryview(orjson.dumps(of_path)).tobytes()] * len(documents.texts)
+    own = documents.fields if isinstance(documents.fields, list) else documents.fields.to_pylist()
+    return [memoryview(orjson.dumps(of_path | orjson.loads(fields))).tobytes() for fields in own]

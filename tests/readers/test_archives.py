@@ -1,0 +1,91 @@
+import gzip
+import io
+import tarfile
+
+import polars as pl
+import pytest
+from readers.reading import read, refusal
+from readers.samples import pdf, tarred, zipped
+
+from termchurn.text.readers import streams
+
+PACKERS = {"a.zip": zipped, "a.tar": tarred, "a.tgz": lambda members: tarred(members, "gz")}
+
+
+@pytest.fixture(params=PACKERS)
+def archive(request, save):
+    return lambda members: save(request.param, PACKERS[request.param](members))
+
+
+def test_members_are_read_in_their_own_formats(archive, tmp_path):
+    pl.DataFrame({"text": ["owl"], "id": [7]}).write_parquet(table := io.BytesIO())
+    members = {
+        "README.md": "about",
+        "__MACOSX/news/._a.txt": "\0",
+        "logo.png": "\0",
+        "news/a.txt": "red",
+        "news/afp_eng_199405.gz": gzip.compress(b"<DOC><TEXT>hen</TEXT></DOC>"),
+        "news/b.jsonl.gz": gzip.compress(b'\n{"text": "fox", "n": 1}'),
+        "year=2024/c.parquet": table.getvalue(),
+        "z.zip": zipped({"d.pdf": pdf(["elk"])}),
+    }
+    corpus = read(path := archive(members))
+    assert corpus.texts == ["red", "hen", "fox", "owl", "elk"]
+    assert (corpus.ids, corpus.lines) == (["news/a.txt", None, None, "7", "z.zip/d.pdf"], [1, 1, 2, 1, 1])
+    assert corpus.fields[2] == {"member": "news/b.jsonl.gz", "file": "b.jsonl.gz", "folder": "news", "n": 1}
+    assert corpus.fields[3]["year"] == "2024"
+    assert len(corpus.rejects) == 1 and "'logo.png', 'README.md'" in corpus.rejects[0][1]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_flags_are_about_the_members(archive):
+    path = archive({"sport/1": "red\nfox", "tax/2": "owl", "tax/README": "hen"})
+    assert "--format" in refusal(path)
+    corpus = read(path, format="text", docs="line", group_by="folder")
+    assert (corpus.texts, corpus.groups) == (["red", "fox", "owl", "hen"], ["sport", "sport", "tax", "tax"])
+
+
+def test_a_bad_member_is_named_and_can_be_skipped(archive):
+    path = archive({"a.jsonl": '{"text": "red"}\nbroken', "b.txt": "\0", "c.txt": "fox"})
+    assert f"{path}/a.jsonl, line 2" in refusal(path)
+    corpus = read(path, on_error="skip")
+    assert corpus.texts == ["red", "fox"]
+    assert [reason.partition(":")[0] for _, reason in corpus.rejects] == ["a.jsonl", "b.txt"]
+
+
+@pytest.mark.parametrize("size", [512, 515, 1024, 1100])
+def test_a_tar_file_that_is_cut_short(save, size):
+    assert "truncated" in refusal(save("a.tar", tarred({"a.txt": "red fox", "b.txt": "owl"})[:size]))
+
+
+def test_joined_tar_files_and_links(save):
+    link = tarfile.TarInfo("link.txt")
+    link.type, link.linkname = tarfile.SYMTYPE, str(save("other.dat", "private"))
+    assert read(save("a.tar", tarred({"a.txt": "red"}) + link.tobuf() + tarred({"b.txt": "fox"}))).texts == [
+        "red",
+        "fox",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"),
+    [
+        ("a.zip", lambda text: zipped({"a.txt": text})),
+        ("a.tgz", lambda text: tarred({"a.txt": text}, "gz")),
+        ("a.tgz", lambda text: tarred({f"{n}.png": text[:50_000] for n in range(20)} | {"a.txt": "a"}, "gz")),
+        ("a.tar", lambda text: tarred({"a.txt.gz": gzip.compress(text * 3)})),
+        ("a.zip", lambda text: zipped({f"{n}.zip": zipped({"a.txt": text[:90_000]}) for n in range(20)})),
+    ],
+)
+def test_an_archive_that_expands_too_far(save, monkeypatch, name, pack):
+    monkeypatch.setattr(streams, "LEAST_ARCHIVE_BYTES", 1000)
+    path = save(name, pack(b"a " * 500_000))
+    assert "--max-expansion" in refusal(path)
+    assert read(path, sizes=[1 << 20], max_expansion=10_000).texts
+
+
+def test_nesting_has_an_end(save):
+    content = zipped({"a.txt": "red"})
+    for _ in range(3):
+        content = zipped({"a.zip": content})
+    assert "nested" in refusal(save("a.zip", content))

@@ -1,0 +1,198 @@
+import gzip
+import io
+import os
+import sys
+from pathlib import Path
+
+import boto3
+import fsspec
+import polars as pl
+import pytest
+import s3fs
+from readers.reading import read, refusal
+from readers.samples import tarred, zipped
+from readers.servers import s3_server, web_server
+
+import termchurn
+from termchurn.errors import TransientError
+from termchurn.settings import Settings
+from termchurn.text.inputs import gather
+from termchurn.text.readers import cut
+from termchurn.text.readers.places import remote, version_of
+
+SECRET = "dummy-secret-for-tests"
+LINES = "".join(f"line {number}\n" for number in range(40_000))
+
+
+def parquet(text):
+    pl.DataFrame({"text": [text], "n": [1]}).write_parquet(out := io.BytesIO())
+    return out.getvalue()
+
+
+CORPUS = {
+    "news/README.md": b"about",
+    "news/a b.txt": b"red",
+    "news/b.jsonl.gz": gzip.compress(b'{"text": "fox"}'),
+    "news/c.parquet": parquet("owl"),
+    "news/deep/d.zip": zipped({"d.txt": "hen"}),
+    "news/deep/e.tgz": tarred({"e.txt": "elk"}, "gz"),
+    "news/empty.txt": b"",
+    "news/logo.png": b"\0",
+    "newsletter.txt": b"other",
+    "lines.txt": LINES.encode(),
+}
+
+
+@pytest.fixture(autouse=True)
+def on_loopback_only(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    for name in "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "NETRC":
+        monkeypatch.setenv(name, os.devnull)
+    monkeypatch.setattr(remote, "PAUSES", (0, 0))
+
+
+@pytest.fixture
+def web(save, tmp_path):
+    for name, content in CORPUS.items():
+        os.utime(save(f"site/{name}", content), (1e9, 1e9))
+    with web_server(tmp_path / "site") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def moto():
+    with s3_server() as server:
+        yield server
+
+
+@pytest.fixture
+def s3(moto, monkeypatch, on_loopback_only):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint := f"http://127.0.0.1:{moto.server_port}")
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "dummy")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", SECRET)
+    if not hasattr(moto, "client"):
+        moto.client = boto3.client("s3", endpoint_url=endpoint, region_name="us-east-1")
+        moto.client.create_bucket(Bucket="corpus")
+    for name, content in (CORPUS | {"news/deep/": b""}).items():
+        moto.client.put_object(Bucket="corpus", Key=name, Body=content)
+    moto.url, moto.requests, moto.cuts = "s3://corpus", [], []
+    return moto
+
+
+@pytest.fixture(params=["web", "s3"])
+def place(request):
+    return request.getfixturevalue(request.param)
+
+
+def texts(inputs, **keywords):
+    return read(inputs, sizes=[1 << 20], **keywords).texts
+
+
+def files(url):
+    return gather([url], Settings(), Path("unused"))
+
+
+def test_folders_and_globs(place, caplog):
+    assert texts(f"{place.url}/news") == ["red", "fox", "owl", "hen", "elk"]
+    assert "'logo.png'" in caplog.text and "'README.md'" in caplog.text
+    assert texts([f"{place.url}/news/*.txt", f"{place.url}/**/*.tgz"]) == ["red", "elk"]
+    assert texts(f"{place.url}/*/dee*") == ["hen", "elk"]
+    assert "no such object" in refusal(f"{place.url}/nwes/")
+    assert "*.csv" in refusal([f"{place.url}/news/*.csv", f"{place.url}/newsletter.txt"])
+
+
+def test_a_listing_of_many_pages(s3):
+    assert len(files("s3://corpus/news/")) == 6
+    assert sum("continuation-token" in request for request in s3.requests) >= 3
+
+
+def test_a_cut_reply_is_taken_up_again(place):
+    place.cuts = [1000, 0, 70_000]
+    assert texts(f"{place.url}/lines.txt", docs="line") == LINES.splitlines()
+    assert not place.cuts
+
+
+@pytest.mark.parametrize("lack", ["has_ranges", "has_lengths", "has_head"])
+def test_a_plain_server(web, lack):
+    setattr(web, lack, False)
+    assert texts(f"{web.url}/news/[abcd]*") == ["red", "fox", "owl", "hen", "elk"]
+    web.cuts = ["503", 1000, 70_000]
+    assert texts(f"{web.url}/lines.txt", docs="line") == LINES.splitlines()
+
+
+@pytest.mark.parametrize("name", ["lines.txt", "news/c.parquet", "news/deep/d.zip", "news/deep/e.tgz"])
+def test_a_cut_never_passes_for_the_end(web, name):
+    web.has_ranges, web.cuts = name != "lines.txt", [9] + [0] * 20
+    with pytest.raises(TransientError, match="Cannot fetch"):
+        texts(f"{web.url}/{name}", on_error="skip")
+
+
+def test_a_reply_with_no_known_end_is_refused(web):
+    web.has_lengths = web.has_head = False
+    assert "where the file ends" in refusal(f"{web.url}/lines.txt")
+
+
+def test_an_object_is_streamed(s3):
+    (file,) = files("s3://corpus/lines.txt")
+    assert remote.Download(file).read(4) == b"line"
+    assert s3.requests.count("/corpus/lines.txt") == 1
+    assert texts(file.path) and s3.requests.count("/corpus/lines.txt") == 3
+
+
+def test_a_change_is_a_new_version_and_stops_a_read(place, tmp_path):
+    (before,) = files(url := f"{place.url}/newsletter.txt")
+    assert version_of(before) and files(url) == [before]
+    if url.startswith("s3"):
+        place.client.put_object(Bucket="corpus", Key="newsletter.txt", Body=b"newer")
+    else:
+        (tmp_path / "site/newsletter.txt").write_text("newer")
+    with pytest.raises(TransientError, match="changed"):
+        list(cut(before, Settings(), 99, 99))
+    assert version_of(files(url)[0]) != version_of(before)
+    assert texts(url) == ["newer"]
+
+
+def test_logins_are_sent_and_never_shown(web, save, monkeypatch):
+    url = web.url.replace("//", f"//ana:{SECRET}@")
+    found = gather([f"{url}/lines.txt?key={SECRET}{n}" for n in "12"], Settings(), Path("unused"))
+    assert [file.name for file in found] == [f"{web.url}/lines.txt", f"{web.url}/lines.txt#2"]
+    assert found[0].version != found[1].version and SECRET not in repr(found)
+    web.cuts = ["403"]
+    assert SECRET not in refusal(f"{url}/lines.txt?key={SECRET}") + refusal(f"{url}/gone?key={SECRET}")
+    monkeypatch.setenv("NETRC", str(save("netrc", f"machine 127.0.0.1 login ana password {SECRET}")))
+    assert texts(f"{web.url}/newsletter.txt") == ["other"]
+    assert web.requests[0][1]["Authorization"] == web.requests[-1][1]["Authorization"] is not None
+
+
+def test_missing_credentials_are_named(s3, monkeypatch):
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    s3fs.S3FileSystem.clear_instance_cache()
+    try:
+        assert "AWS_PROFILE" in refusal("s3://corpus/news")
+    finally:
+        s3fs.S3FileSystem.clear_instance_cache()
+
+
+def test_a_missing_package_is_named(monkeypatch):
+    assert "gs" not in fsspec.registry
+    monkeypatch.setitem(sys.modules, "gcsfs", None)
+    assert "pip install gcsfs" in refusal("gs://corpus/news")
+    assert "https://" in refusal("nothing://corpus/news")
+
+
+def test_a_later_run_fetches_only_what_changed(s3, web, tmp_path):
+    def run():
+        s3.requests.clear(), web.requests.clear()
+        inputs = ["s3://corpus/news/*.*", f"{web.url}/newsletter.txt?key={SECRET}"]
+        store = termchurn.run(inputs, store=tmp_path / "store", workers=1)
+        return sorted(store.sql("SELECT word FROM words")["word"]), [path for path in s3.requests if path[0] == "/"]
+
+    assert run()[0] == ["fox", "other", "owl", "red"]
+    assert run()[1] == web.requests == []
+    s3.client.put_object(Bucket="corpus", Key="news/a b.txt", Body=b"tan")
+    assert run()[0] == ["fox", "other", "owl", "tan"]
+    kept = [path for path in (tmp_path / "store").rglob("*") if path.is_file()]
+    assert not any(SECRET.encode() in path.read_bytes() for path in kept)

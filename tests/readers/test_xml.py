@@ -1,0 +1,83 @@
+import pytest
+from readers.reading import read, refusal
+
+from termchurn.text.readers import decoding, sections, streams
+
+OTTER = '<doc id="{}" title="Otter">\nfresh water\n</doc>\n'
+TEI = """<?xml version="1.0" encoding="ISO-8859-1"?>
+<!DOCTYPE TEI SYSTEM "tei.dtd" [<!ENTITY fox "red fox">]>
+<TEI xmlns="http://www.tei-c.org/ns/1.0" xml:id="a1"><teiHeader><title>Header</title></teiHeader>
+<body><l>first line</l><l>second <hi>li</hi>ne<lb/>&fox; &eacute;t\xe9</l></body></TEI>"""
+
+
+@pytest.mark.parametrize("records", ["doc", None])
+def test_elements_with_no_root(save, records):
+    corpus = read(save("wiki_00", OTTER.format(1) + OTTER.format(2)), records=records)
+    assert (corpus.texts, corpus.ids, corpus.lines) == (["fresh water"] * 2, ["1", "2"], [1, 4])
+    assert corpus.fields == [{"title": "Otter"}] * 2
+
+
+def test_elements_do_not_join_their_words(save):
+    path = save("a.xml", TEI.encode("latin-1"))
+    assert read(path).texts == ["Header|first line|second line red fox été"]
+    corpus = read(path, ignore_element="teiHeader")
+    assert (corpus.texts, corpus.ids) == (["first line|second line red fox été"], ["a1"])
+    assert read(save("a.xml", "<s><w>red</w><w>fox</w></s>")).texts == ["red fox"]
+
+
+def test_children_are_the_text_or_fields(save):
+    page = "<page><id>7</id><tag>a</tag><tag>b</tag>"
+    page += "<revision><by>Ana</by><text>red <![CDATA[</page>]]></text></revision></page>"
+    path = save("a.xml", f"<wiki><!-- <page> -->{page}</wiki>")
+    corpus = read(path, records="page")
+    assert (corpus.texts, corpus.ids) == (["red </page>"], ["7"])
+    assert corpus.fields == [{"tag": ["a", "b"], "revision.by": "Ana"}]
+    assert read(path, records="page", text_field="tag", group_by="revision.by").groups == ["Ana"]
+
+
+@pytest.mark.parametrize("is_small", [False, True])
+def test_empty_and_nested_records(save, monkeypatch, is_small):
+    if is_small:
+        monkeypatch.setattr(sections, "REACH", 12)
+        monkeypatch.setattr(streams, "BLOCK_BYTES", 5)
+        monkeypatch.setattr(decoding, "BLOCK_BYTES", 30)
+        monkeypatch.setattr(decoding, "START_BYTES", 30)
+    rows = (
+        '<row Body="a > b/" />\n<!-- a long <row> in a comment -->\n<row Body="c"><row Body="no"/><row></row></row>\n'
+    )
+    path = save("a.xml", f"<posts>{rows * 20}</posts>")
+    assert read(path, records="row", text_field="Body").texts == ["a > b/", "c"] * 20
+
+
+def test_sgml(save):
+    story = "<REUTERS NEWID=5><TEXT>&#2;<TITLE>AT&T up</TITLE><BODY>1 < 2<P>red</BODY></TEXT></REUTERS>\n"
+    corpus = read(save("a.sgm", '<!DOCTYPE lewis SYSTEM "lewis.dtd">\n' + story * 2))
+    assert (corpus.texts, corpus.fields) == (["AT&T up|1 < 2|red"] * 2, [{"newid": "5"}] * 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "records", "cause"),
+    [
+        ("<all><doc>red</doc><doc>fo", "doc", "has no </doc>"),
+        ("<all><doc>red</doc>", "doc", "never closed"),
+        ("<all><doc>red</doc></all>", "dok", "'all', 'doc'"),
+        ("<doc>red</doc><note>fox</note>", None, "outside any <doc>"),
+        ("red fox", None, "not XML"),
+    ],
+)
+def test_nothing_is_lost_unsaid(save, content, records, cause):
+    assert cause in refusal(save("a.xml", content), records=records)
+
+
+def test_a_large_element_is_skipped_alone(save):
+    path = save("a.xml", f"<all><p>red</p>\n<p>{'x' * 200}</p><p>fox</p></all>")
+    corpus = read(path, records="p", limit=400, on_error="skip")
+    assert (corpus.texts, corpus.rejected_lines) == (["red", "fox"], [2])
+    assert "--records" in refusal(path, limit=400)
+
+
+def test_entities_neither_swell_nor_read_files(save):
+    levels = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    assert "expand" in refusal(save("a.xml", f'<!DOCTYPE a [<!ENTITY e0 "ha">{levels}]><a>&e9;</a>'))
+    other = save("other.dat", "private")
+    assert read(save("a.xml", f'<!DOCTYPE a [<!ENTITY e SYSTEM "{other}">]><a>red &e;</a>')).texts == ["red"]
