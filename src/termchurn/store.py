@@ -31,6 +31,7 @@ from termchurn.queries import (
     rankings,
     refining,
     showing,
+    spiking,
     statements,
     tagging,
     trends,
@@ -134,6 +135,7 @@ class Store:
     by_group = _method(grouping.by_group)
     keyness = _method(comparisons.keyness)
     trend = _method(trends.trend)
+    spikes = _method(spiking.spikes)
     runs = _method(history.runs)
     diff = _method(differences.diff)
 
@@ -167,7 +169,7 @@ class Store:
         asked = catalog.find(question) if isinstance(question, str) else question
 
         def answer() -> Reply:
-            found = asked(sliced(self.snapshot(), where), *args, **kwargs)
+            found = asked.answer(self.snapshot(), *args, where=where, **kwargs)
             return Reply(found.frame(), found.notes, found.beside) if isinstance(found, Rows) else Reply(found)
 
         # Inputs may be an iterator, which cannot be read twice.

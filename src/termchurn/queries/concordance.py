@@ -40,7 +40,7 @@ _ON_ONE_LINE = {name: rf"""regexp_replace(trim("{name}", e' \t\n\r'), '\s+', ' '
 _LAYOUT = Layout(first=list(_TEXTS), flush_right=["left"], cells={"path": "parse_filename(path)", **_ON_ONE_LINE})
 
 
-@question(Job.SEARCH, _PLACE | _TEXTS, [{"phrase": "panama canal", "context": 4}], layout=_LAYOUT)
+@question(Job.SEARCH, _PLACE | _TEXTS, [{"phrase": "panama canal", "context": 4}], layout=_LAYOUT, tokens=list(_TEXTS))
 def kwic(snapshot: Snapshot, phrase: Phrase, limit: Limit = 20, offset: Offset = 0, context: Context = 8) -> Rows:
     """Show a phrase's occurrences in context, as tokens. A | stands for a break."""
     query = one_pattern(snapshot, phrase, literal=True)

@@ -25,6 +25,7 @@ MOST_FORMS, MOST_FORM_TOKENS = 3_000_000, 300_000_000
     Job.SEARCH,
     {"pattern": str, "tf": int, "df": int, "per_million": float},
     [{"patterns": ["tariff*", "civil rights"]}, {"patterns": ["the * of the"], "forms": True}],
+    tokens=["form"],
 )
 def count(
     snapshot: Snapshot,
