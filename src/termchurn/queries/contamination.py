@@ -1,0 +1,86 @@
+"""How much of other documents, such as a test set, the corpus holds."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from termchurn.corpus.overlap import EXAMPLES, NO_EXAMPLE, Overlap, find_overlap
+from termchurn.corpus.wording import readable
+from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.given import Given, read_given, reading_settings
+from termchurn.queries.hits import corpus_of
+from termchurn.queries.parameters import Inputs, Limit, Offset, Option
+from termchurn.queries.passages import shortened
+from termchurn.queries.rows import Rows, statement
+from termchurn.queries.snapshot import Snapshot
+from termchurn.settings import TAG_SETTINGS, Settings
+from termchurn.text.tokenizer import token_spans
+
+RUN_LENGTH = 13
+
+RunLength = Annotated[int, Option("The fewest tokens in a row that count as shared.", least=1, most=1000)]
+
+_FIGURES = ("place", "tokens", "covered", "longest", "documents")
+_SCHEMA = pa.schema(
+    {"id": pa.string(), "passage": pa.large_string(), "example_doc_ids": pa.list_(pa.int64())}
+    | dict.fromkeys(_FIGURES, pa.int64())
+)
+
+
+@question(
+    Job.AUDIT,
+    {"id": str, "tokens": int, "covered": int, "share": float, "longest": int, "documents": int}
+    | {"examples": list[str], "example_doc_ids": list[int], "passage": str | None},
+    [{"inputs": ["test-set.jsonl"], "length": 8}],
+    layout=Layout(cells={"passage": shortened("passage", 40), "examples": "array_to_string(examples, ', ')"}),
+    settings=TAG_SETTINGS,
+    costly=True,
+)
+def overlap(
+    snapshot: Snapshot,
+    inputs: Inputs,
+    length: RunLength = RUN_LENGTH,
+    limit: Limit = 0,
+    offset: Offset = 0,
+    **reading: Any,
+) -> Rows:
+    """Find how much of each given document the corpus has.
+
+    `covered` counts its tokens in a run of --length or more that a corpus document has too, whatever the punctuation.
+    `longest` is the length of the longest such run, which is `passage`, and `documents` counts those that hold one.
+
+    An INPUT is read as `run` reads it. The tokeniser is the store's, and by default so are --markup and --ignore.
+    """
+    settings, corpus, cursor = reading_settings(snapshot, reading), corpus_of(snapshot), snapshot.whole.cursor()
+
+    def joined(table: pa.Table) -> duckdb.DuckDBPyRelation:
+        cursor.register("given", table)
+        return cursor.sql(statement("overlap"))
+
+    def parts() -> Iterator[duckdb.DuckDBPyRelation]:
+        passed = 0
+        for given in read_given(inputs, settings):
+            first, passed = passed, passed + len(given.ids)
+            if passed > offset:
+                table = _table(given, find_overlap(given.shard, corpus, length), settings)
+                yield joined(table[max(0, offset - first) : offset + limit - first if limit else None])
+            if limit and passed >= offset + limit:
+                break
+        yield joined(_SCHEMA.empty_table())
+
+    return Rows(cursor, parts(), snapshot)
+
+
+def _table(given: Given, found: Overlap, settings: Settings) -> pa.Table:
+    passages: list[str | None] = [None] * len(given.ids)
+    shared = np.flatnonzero(found.longest).tolist()
+    for document, text in zip(shared, given.wording.texts(shared), strict=True):
+        (starts, ends), first = token_spans(text, settings), found.longest_starts[document]
+        passages[document] = readable(text[starts[first] : ends[first + found.longest[document] - 1]])
+    example_edges = np.concatenate([[0], np.minimum(found.documents, EXAMPLES).cumsum()])
+    examples = pa.ListArray.from_arrays(example_edges, found.examples[found.examples != NO_EXAMPLE])
+    figures = np.arange(len(given.ids)), given.shard.lengths, found.covered, found.longest, found.documents
+    return pa.table([given.ids, passages, examples, *figures], schema=_SCHEMA)
