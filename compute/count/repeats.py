@@ -10,19 +10,16 @@ Order: suffixes by part and then by words; links by shard.
 Memory: the arena holds the suffixes and then the links that arrive, and the spool those that leave. Both spill.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes
+from termchurn.compute.count.returning import return_to_shards
 from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.tokens import without_breaks
-from termchurn.compute.exchange.bins import Bins, edges_of
+from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import Partition
-from termchurn.compute.exchange.shuffle import Binned, shuffle
-from termchurn.compute.kernels.scatter import scatter_rows
 from termchurn.corpus.shards import Shard
 from termchurn.native import U8, Rows
 
@@ -33,13 +30,13 @@ IS_REPEATED, SAME_BEFORE, SAME_AFTER = 1, 2, 4
 
 def count_repeats(worker: WorkerState, partition: Partition, length: int) -> None:
     layout = Layout(length, length, with_context=True, payload="position", across_breaks=True)
-    by_shard = Partition.of(worker.shards_of_worker)
     no_stop_words = np.zeros_like(worker.is_stop)
-    with worker.spool(LINK_WIDTH) as links, worker.bins_for(by_shard, LINK_WIDTH) as arrived:
+    with worker.spool(LINK_WIDTH) as links:
         suffixes = exchange_suffixes(worker, layout, partition, "passages")
         for found in find_classes(worker, layout, suffixes, lambda _: 2, "repeats"):
             links.append(_links(found, layout, no_stop_words))
-        shuffle(worker.team, by_shard, _binned_links(worker, links, by_shard), arrived)
+        arrived = return_to_shards(worker, links)
+    with arrived:
         speller = Speller(worker)
         for index, (_, shard) in enumerate(worker.shards()):
             if arrived.sizes[index]:
@@ -54,16 +51,6 @@ def _links(found: Classes, layout: Layout, no_stop_words: U8) -> Rows:
     # Each column keeps the lower 32 bits: those of a place are its position.
     columns = [(places >> 32) + 2**31, places, flags, found.df, found.tf, found.tf >> 32]
     return np.column_stack(columns).astype(np.uint32)
-
-
-def _binned_links(worker: WorkerState, links: Bins, by_shard: Partition) -> Iterator[Binned]:
-    first_documents = np.array([shard.first_document for shard in worker.corpus.shards])
-    out = worker.workspace.block(LINK_WIDTH)
-    for rows in links.read(0, worker.workspace.block(LINK_WIDTH)):
-        named = by_shard.bin_of_part[np.searchsorted(first_documents, rows[:, DOCUMENT], side="right") - 1]
-        sizes = np.bincount(named, minlength=len(first_documents))
-        scatter_rows(rows, named, edges_of(sizes), out)
-        yield out[: len(rows)], sizes
 
 
 def _write_chains(worker: WorkerState, speller: Speller, shard: Shard, arrived: Bins, index: int, length: int) -> None:

@@ -55,7 +55,7 @@ class WorkerState(Assignment):
     output: Output
 
     @classmethod
-    def set_up(cls, assignment: Assignment, output: Output) -> Self:
+    def set_up(cls, assignment: Assignment, output: Output | None = None) -> Self:
         """Build the dictionary, and divide the memory that is left. All workers must call this together."""
         team, budget = assignment.team, assignment.budget
         # The shards' vocabularies, taken as if they had no word in common, are a bound that costs nothing.
@@ -75,7 +75,7 @@ class WorkerState(Assignment):
             is_stop=np.zeros(len(dictionary), np.uint8),
             group_names=sorted(groups),
             workspace=Workspace(team.combine(free, min), assignment.job.bounds),
-            output=output,
+            output=output or Output(assignment.job.output_folder, team.rank, {}),
         )
 
     def bins(self, count: int, width: int, arena: U32) -> Bins:

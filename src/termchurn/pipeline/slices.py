@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -82,15 +82,16 @@ def run_task(
     scratch: Path,
     progress: Progress,
     doc_ids: I64 | None = None,
+    tuning: Mapping[str, Any] | None = None,
 ) -> Any:
     """Have every worker do a task (see `Job`) on a run's documents, and return what it gave on the first."""
-    with _revisiting(folder, database, doc_ids, scratch, progress) as (run, job, _, _):
+    with _revisiting(folder, database, doc_ids, scratch, progress, **tuning or {}) as (run, job, _, _):
         return do_job(run, replace(job, task=task, argument=argument))[1].result
 
 
 @contextmanager
 def _revisiting(
-    folder: StoreFolder, database: Path, doc_ids: I64 | None, scratch: Path, progress: Progress
+    folder: StoreFolder, database: Path, doc_ids: I64 | None, scratch: Path, progress: Progress, /, **tuning: Any
 ) -> Iterator[tuple[Run, Job, Slice, dict[str, Any]]]:
     """A run with the settings of a finished one, a job on its shards, the documents, and the row of its `run`."""
     with explaining_failures():
@@ -99,21 +100,20 @@ def _revisiting(
             connection.execute(f"ATTACH {duckdb.ConstantExpression(str(database))} AS parent (READ_ONLY); USE parent")
             [parent] = connection.sql("FROM run").to_arrow_table().to_pylist()
             chosen = Slice.of(connection, database, doc_ids)
-            settings = _settings_for(json.loads(parent["settings"]), chosen.corpus)
+            settings = _settings_for(json.loads(parent["settings"]), chosen.corpus, tuning)
             stoplist_text = _stoplist_text(connection, settings)
         with Run(settings, folder, scratch.absolute() / f"work-{os.urandom(8).hex()}", progress) as run:
             yield run, replace(new_job(run), corpus=chosen.corpus, stoplist_text=stoplist_text), chosen, parent
 
 
-def _settings_for(recorded: dict[str, Any], corpus: Corpus) -> Settings:
+def _settings_for(recorded: dict[str, Any], corpus: Corpus, tuning: Mapping[str, Any]) -> Settings:
     """The run may have had other machines, so only its memory cap is kept of its tuning."""
     kept = {setting.name for setting in fields(Settings)} - Settings().as_dict(TUNING).keys()
     values = {name: value for name, value in Settings.completed(recorded).items() if name in kept}
-    return Settings.from_keywords(
-        **values | ({"min_count": "auto"} if recorded["min_count_auto"] else {}),
-        memory=min(recorded["memory"], available_memory() // 2),
-        workers=1 if corpus.tokens < TOKENS_FOR_ONE_WORKER else None,
-    )
+    values |= {"min_count": "auto"} if recorded["min_count_auto"] else {}
+    values["memory"] = min(recorded["memory"], available_memory() // 2)
+    values["workers"] = 1 if corpus.tokens < TOKENS_FOR_ONE_WORKER else None
+    return Settings.from_keywords(**values | dict(tuning))
 
 
 def _stoplist_text(connection: duckdb.DuckDBPyConnection, settings: Settings) -> str:

@@ -1,0 +1,1 @@
+"""The loops of the searches for duplicates and boilerplate."""

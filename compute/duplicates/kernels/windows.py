@@ -1,0 +1,96 @@
+"""Sends each window of words to a part, and counts the documents that hold it."""
+
+import numpy as np
+
+from termchurn.compute.kernels.scatter import NOWHERE, hash_below
+from termchurn.corpus.kernels.overlaps import oldest_weight
+from termchurn.corpus.kernels.words import GOLDEN, stir
+from termchurn.native import I64, LOW, U8, U32, Rows, inline, kernel
+
+# What a table of windows has in each row, before the words.
+DF, FIRST_DOCUMENT, LAST_DOCUMENT = range(FIGURES := 3)
+FULL = -1
+
+
+@kernel
+def bin_windows(
+    words: U32,
+    edges: I64,
+    start: int,
+    document: int,
+    first_document: int,
+    length: int,
+    bin_of_part: U32,
+    bins: U32,
+    sizes: I64,
+    extras: Rows,
+) -> None:
+    """Name the bin of `len(bins)` windows from `start` on, or NOWHERE for one that leaves its document.
+
+    Document d is `words[edges[d]:edges[d + 1]]`, and `start` is in `document`. The first row of `extras` gets each
+    window's doc_id and the second, if there is one, its position in the document.
+    """
+    hashed, weight = 0, oldest_weight(length)
+    for at in range(start, start + length):
+        hashed = (hashed + np.int64(words[at])) * GOLDEN
+    for i in range(len(bins)):
+        at = start + i
+        while edges[document + 1] <= at:
+            document += 1
+        bins[i] = NOWHERE
+        if at + length <= edges[document + 1]:
+            bins[i] = bin_of_part[hash_below(hashed, len(bin_of_part))]
+            sizes[bins[i]] += 1
+        extras[0, i] = first_document + document
+        if len(extras) > 1:
+            extras[1, i] = at - edges[document]
+        hashed = (hashed + np.int64(words[(at + length) & LOW]) - weight * np.int64(words[at & LOW])) * GOLDEN
+
+
+@inline
+def is_same_window(table: Rows, entry: int, rows: Rows, row: int, length: int) -> bool:
+    differing = 0
+    for column in range(np.uint64(length)):
+        differing |= table[entry, FIGURES + np.int64(column)] ^ rows[row, column]
+    return differing == 0
+
+
+@kernel
+def hash_windows(rows: Rows, length: int, hashes: U32) -> None:
+    for row in range(len(rows)):
+        hashed = 0
+        for column in range(np.uint64(length)):
+            hashed = stir(hashed ^ np.int64(rows[row, column]))
+        hashes[row] = (hashed * GOLDEN) >> 32
+
+
+@kernel
+def tally_windows(rows: Rows, hashes: U32, slots: I64, table: Rows, size: int, entries: U32, is_first: U8) -> int:
+    """Add rows to a table of `size` windows, and return its new size, or `FULL`. A document's rows come together.
+
+    Write each row's entry, and whether its document has the window for the first time. A slot holds a hash above an
+    entry + 1, or 0. The hash only narrows the search: the words decide.
+    """
+    length, mask = table.shape[1] - FIGURES, len(slots) - 1
+    for row in range(len(rows)):
+        hashed, document = int(np.int64(hashes[row])), rows[row, length]
+        slot = hashed & mask & LOW
+        while slots[slot] and not (
+            (slots[slot] >> 32) & LOW == hashed and is_same_window(table, (slots[slot] - 1) & LOW, rows, row, length)
+        ):
+            slot = (slot + 1) & mask & LOW
+        if slots[slot]:
+            entry = (slots[slot] - 1) & LOW
+            is_first[row] = table[entry, LAST_DOCUMENT] != document
+            table[entry, DF] += is_first[row]
+            table[entry, FIRST_DOCUMENT] = min(table[entry, FIRST_DOCUMENT], document)
+        elif size == len(table):
+            return FULL
+        else:
+            entry, size = size & LOW, size + 1
+            slots[slot], is_first[row] = hashed << 32 | size, 1
+            table[entry, DF], table[entry, FIRST_DOCUMENT] = 1, document
+            for column in range(np.uint64(length)):
+                table[entry, (FIGURES + np.int64(column)) & LOW] = rows[row, column]
+        table[entry, LAST_DOCUMENT], entries[row] = document, entry
+    return size
