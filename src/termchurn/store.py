@@ -20,7 +20,9 @@ from termchurn.queries import (
     comparisons,
     concordance,
     console,
+    contamination,
     counting,
+    deduplication,
     describing,
     differences,
     export,
@@ -139,6 +141,8 @@ class Store:
     runs = _method(history.runs)
     diff = _method(differences.diff)
 
+    duplicates = _method(deduplication.duplicates)
+    overlap = _method(contamination.overlap)
     repeats = _method(passages.repeats)
 
     tag = _method(tagging.tag)
