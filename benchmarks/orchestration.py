@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from measure import TOKENISED, Bench, print_table
 
-from termchurn.flows.local_server import LocalServer
+from termchurn.flows.server import own_server
 
 
 @click.command(help=__doc__)
@@ -20,8 +20,8 @@ def main(corpus: Path, rounds: int) -> None:
         bench.compile_kernels()
         direct, flow = (bench.termchurn(corpus, *TOKENISED, "--no-phrases", *more) for more in ([], ["--prefect"]))
         # This also sets up Prefect's database, which happens once.
-        with LocalServer(temporary=False) as server:
-            server.wait()
+        with own_server(temporary=False) as address:
+            os.environ["PREFECT_API_URL"] = f"{address}/api"
             bench.once(flow)
             running = bench.in_turn({"direct": direct, "flow": flow}, rounds)
         del os.environ["PREFECT_API_URL"]

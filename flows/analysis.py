@@ -7,14 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from prefect import State, Task
+from prefect import State, Task, runtime
 from prefect.cache_policies import NO_CACHE
-from prefect.context import TaskRunContext
 
 from termchurn import __version__, pipeline
 from termchurn.errors import TransientError, UsageError
 from termchurn.flows.artifacts import report
-from termchurn.flows.live import forwarding_logs, showing_progress, watcher
+from termchurn.flows.live import FOLLOWER, Follower, forwarding_logs, showing_progress
 from termchurn.flows.parameters import CorpusFlow, with_settings
 from termchurn.folder import StoreFolder
 from termchurn.pipeline import Outcome, Run, Stage
@@ -59,8 +58,7 @@ class Tasks:
 
     def run(self, step: Callable[[Any], None], argument: Any) -> State[Any]:
         def attempt() -> None:
-            if context := TaskRunContext.get():
-                watcher().last_task_run = context.task_run.id
+            FOLLOWER.get(Follower()).last_task_run = runtime.task_run.id
             pipeline.perform(step, argument)
 
         delays = RETRY_DELAYS.get(step.__name__, [])
@@ -75,7 +73,6 @@ class Tasks:
             cache_policy=NO_CACHE,
             persist_result=False,
         )
-        task.task_key = f"termchurn.{step.__name__}"
         state: State[Any] = task(return_state=True, wait_for=self._last)
         self._last = [state]
         return state

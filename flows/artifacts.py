@@ -4,13 +4,14 @@ import logging
 import re
 from typing import Any
 
+import polars as pl
 from prefect.artifacts import create_table_artifact
 
 from termchurn.errors import UsageError
 from termchurn.escaping import printable
 from termchurn.flows.naming import store_label
-from termchurn.folder import StoreFolder
 from termchurn.pipeline import Outcome
+from termchurn.store import Store
 
 ROWS = 25
 
@@ -21,35 +22,30 @@ log = logging.getLogger("termchurn")
 
 def report(outcome: Outcome) -> None:
     """Show the top phrases, and what changed since the run before."""
-    from termchurn.queries import comparisons, history, rankings
-    from termchurn.queries.snapshot import Snapshot
-
     if outcome.is_unchanged:
         log.debug(f"Nothing has changed since run {outcome.run_id}, so nothing was published.")
     else:
         log.debug(f"Published run {outcome.run_id} in {outcome.store}: {outcome.documents:,} documents.")
-    snapshot = Snapshot(StoreFolder(outcome.store), outcome.run_id)
-    if "phrases" in snapshot.tables:
-        top = rankings.phrases(snapshot, limit=ROWS).project("rank, ngram AS phrase, tf, df, score")
-        _table(top.records(), "top-phrases", outcome, f"The top phrases of run {outcome.run_id}")
+    store = Store(outcome.store, outcome.run_id)
+    if "phrases" in store.tables()["table"]:
+        top = store.phrases(limit=ROWS).select("rank", pl.col("ngram").alias("phrase"), "tf", "df", "score")
+        show_table(top, "top-phrases", store, f"The top phrases of run {store.run}")
     else:
-        top = rankings.top(snapshot, limit=ROWS)
-        _table(top.records(), "top-ngrams", outcome, f"The top n-grams of run {outcome.run_id}")
+        show_table(store.top(limit=ROWS), "top-ngrams", store, f"The top n-grams of run {store.run}")
 
     if outcome.is_unchanged:
         return
     try:
-        change = history.Change(snapshot)
+        rising, falling = (store.ask("diff", limit=ROWS, direction=way) for way in ("rising", "falling"))
     except UsageError as refusal:
         log.debug(f"There is no table of changes. {refusal}")
-        return
-    rising, falling = (comparisons.diff(change, limit=ROWS, direction=way).records() for way in ("rising", "falling"))
-    _table(rising + falling, "changes", outcome, change.description)
+    else:
+        show_table(pl.concat([rising.value, falling.value]), "changes", store, " ".join(rising.notes))
 
 
-def _table(rows: list[dict[str, Any]], name: str, outcome: Outcome, description: str) -> None:
-    cells = [{column: _cell(value) for column, value in row.items()} for row in rows]
-    create_table_artifact(cells, key=f"{name}-{store_label(outcome.store)}", description=description)
+def show_table(rows: pl.DataFrame, name: str, store: Store, description: str) -> None:
+    cells = [{column: _cell(value) for column, value in row.items()} for row in rows.to_dicts()]
+    create_table_artifact(cells, key=f"{name}-{store_label(store.path)}", description=description)
 
 
 def _cell(value: Any) -> Any:

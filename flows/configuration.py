@@ -1,58 +1,45 @@
-"""Finds the server that Prefect is configured to use, without the second that importing Prefect takes."""
+"""Asks Prefect which server it is configured to use, but only if one may be: importing Prefect takes seconds."""
 
 import os
-import tomllib
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from termchurn.compute.lifetime import loading
+from termchurn.errors import UsageError
+
+WITHOUT_PREFECT = "or do without Prefect: termchurn run --no-prefect."
+
+# No server is configured unless one of these is in the environment or in a file that Prefect reads.
+SIGNS = re.compile(rb"prefect_(api_url|profile|home)|tool\.prefect", re.IGNORECASE)
+
 
 def configured_server() -> str | None:
-    """The API's URL, from the environment, `.env`, `prefect.toml`, `pyproject.toml` or the active profile."""
-    url = _setting("api", "url")
-    return (_profile().get("PREFECT_API_URL") if url is None else url) or None
+    texts = [b" ".join(os.environb.keys() - {b"PREFECT_HOME"})]
+    for path in (".env", "pyproject.toml", _usual_home() / "profiles.toml"):
+        with suppress(OSError):
+            texts.append(Path(path).read_bytes())
+    may_be = Path("prefect.toml").exists() or any(map(SIGNS.search, texts))
+    return (may_be and prefect_settings().api.url) or None
 
 
-def prefect_home() -> Path:
-    return Path(_setting("home") or _profile().get("PREFECT_HOME") or "~/.prefect").expanduser()
+def _usual_home() -> Path:
+    return Path(os.environ.get("PREFECT_HOME") or "~/.prefect").expanduser()
 
 
-def _setting(*keys: str) -> str | None:
-    """The first value outside the profiles, in Prefect's order."""
-    variable = "_".join(("prefect", *keys))
-    for variables in (os.environ, _dotenv()):
-        for name, value in variables.items():
-            if name.lower() == variable:
-                return value
-    for value in (_toml("prefect.toml", *keys), _toml("pyproject.toml", "tool", "prefect", *keys)):
-        if value is not None:
-            return str(value)
-    return None
+def make_home() -> None:
+    """Prefect makes only the last folder of the path. It can do without one if its server is elsewhere."""
+    with suppress(OSError):
+        _usual_home().mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
-def _profile() -> dict[str, Any]:
-    path = _setting("profiles_path") or f"{os.environ.get('PREFECT_HOME') or '~/.prefect'}/profiles.toml"
-    active = os.environ.get("PREFECT_PROFILE") or _toml(path, "active")
-    profile = _toml(path, "profiles", str(active))
-    return profile if isinstance(profile, dict) else {}
-
-
-def _dotenv() -> dict[str, str | None]:
+def prefect_settings() -> Any:
+    make_home()
     try:
-        if not Path(".env").is_file() or "prefect_" not in Path(".env").read_text(encoding="utf-8").lower():
-            return {}
-    except (OSError, ValueError):
-        return {}
-    from dotenv import dotenv_values
-
-    return dotenv_values(".env")
-
-
-def _toml(path: str, *keys: str) -> Any:
-    """None also for a broken file, which may have nothing to do with Prefect, and must not stop a run without it."""
-    try:
-        value: Any = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8"))
-        for key in keys:
-            value = value[key]
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
-    return value
+        with loading():
+            from prefect.settings import get_current_settings
+        return get_current_settings()
+    except (ValueError, OSError) as problem:
+        cause = " ".join(str(problem).split())
+        raise UsageError(f"Prefect cannot load its settings ({cause}). Mend them, {WITHOUT_PREFECT}") from None

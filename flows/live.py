@@ -20,18 +20,14 @@ SECONDS_FOR_LAST_UPDATE = 5
 
 
 @dataclass
-class Watcher:
+class Follower:
     """How the command line follows a flow that it calls, since a flow's parameters can hold only data."""
 
-    progress: Progress | None = None
+    progress: Progress = lambda step, done, total: None
     last_task_run: UUID | None = None
 
 
-WATCHER: ContextVar[Watcher] = ContextVar("watcher")
-
-
-def watcher() -> Watcher:
-    return WATCHER.get(Watcher())
+FOLLOWER: ContextVar[Follower] = ContextVar("follower")
 
 
 @contextmanager
@@ -39,15 +35,14 @@ def showing_progress() -> Iterator[Progress]:
     """The run only notes its progress. A thread sends it on, so that a slow server cannot hold up the ranks."""
     percents: dict[str, int] = {}
     has_ended = threading.Event()
-    pass_on = watcher().progress
+    pass_on = FOLLOWER.get(Follower()).progress
 
     def note(step: str, done: int, total: int) -> None:
         # A step's last news may be that most of it is done.
         if step not in percents:
             percents.update(dict.fromkeys(percents, 100))
         percents[step] = min(100, 100 * done // max(total, 1))
-        if pass_on:
-            pass_on(step, done, total)
+        pass_on(step, done, total)
 
     sender = threading.Thread(target=copy_context().run, args=(_send_progress, percents, has_ended), daemon=True)
     sender.start()

@@ -1,48 +1,48 @@
 """`termchurn run --prefect`: the flow, with the terminal left to termchurn."""
 
+import logging
 import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
 
-from termchurn.flows.connection import connected, wait_for_server
+from termchurn.compute.lifetime import loading
+from termchurn.flows.server import connected
 from termchurn.pipeline import Outcome, Progress
 from termchurn.settings import Settings
 
 SECONDS_TO_RECORD = 10
 
 
-def execute_as_flow(inputs: list[Path], settings: Settings, progress: Progress) -> Outcome:
+def execute_as_flow(inputs: Sequence[Path | str], settings: Settings, progress: Progress) -> Outcome:
     """Like `pipeline.execute`."""
     for handler in ("CONSOLE", "DEBUG"):
         os.environ.setdefault(f"PREFECT_LOGGING_HANDLERS_{handler}_LEVEL", "CRITICAL")
     with connected(temporary=True) as own_server:
-        from termchurn.flows.analysis import analyze
-        from termchurn.flows.live import WATCHER, Watcher
+        with loading():
+            from termchurn.flows.analysis import analyze
+            from termchurn.flows.live import FOLLOWER, Follower
 
-        wait_for_server(own_server)
-        WATCHER.set(watcher := Watcher(progress))
+        FOLLOWER.set(follower := Follower(progress))
         try:
-            outcome: Outcome = analyze(inputs, **settings.as_dict())
+            return analyze(inputs, **settings.as_dict())
         finally:
-            if own_server:
-                _finish_recording(watcher.last_task_run)
-    return outcome
+            if own_server and follower.last_task_run:
+                _finish_recording(follower.last_task_run)
 
 
-def _finish_recording(last_task_run: UUID | None) -> None:
+def _finish_recording(last_task_run: UUID) -> None:
     """Logs and the states of tasks travel through queues, and are lost if the server ends first."""
-    from prefect.client.orchestration import get_client
-    from prefect.events.worker import EventsWorker
+    from prefect import get_client
     from prefect.exceptions import ObjectNotFound
-    from prefect.logging.handlers import APILogWorker
 
-    EventsWorker.drain_all(timeout=SECONDS_TO_RECORD)
-    APILogWorker.drain_all(timeout=SECONDS_TO_RECORD)
+    for handler in logging.getLogger("prefect.flow_runs").handlers:
+        handler.flush()
     deadline = time.monotonic() + SECONDS_TO_RECORD
     with get_client(sync_client=True) as client:
-        while last_task_run and time.monotonic() < deadline:
+        while time.monotonic() < deadline:
             with suppress(ObjectNotFound):
                 if (state := client.read_task_run(last_task_run).state) and state.is_final():
                     return

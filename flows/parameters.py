@@ -1,10 +1,11 @@
 """The flow's parameters, made from `Settings`, and how Prefect records them."""
 
+import copy
 import os
 from collections.abc import Callable
 from dataclasses import MISSING, Field, fields
 from inspect import Parameter, Signature, getdoc
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from prefect import Flow
 
@@ -48,10 +49,11 @@ class CorpusFlow(Flow[..., Any]):
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
         return super().serialize_parameters(parameters | {"inputs": _recorded(parameters.get("inputs"))})
 
-    def with_options(self, **options: Any) -> "CorpusFlow":
-        copy = super().with_options(**options)
-        copy.__class__ = CorpusFlow
-        return copy  # type: ignore[return-value]
+    def with_options(self, **options: Any) -> Self:
+        """Prefect's own gives a plain `Flow`, which would record the corpus. It cannot be asked for a subclass."""
+        changed = copy.copy(self)
+        vars(changed).update(vars(super().with_options(**options)))
+        return changed
 
 
 def _recorded(inputs: Any) -> list[str] | str:

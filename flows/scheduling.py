@@ -9,17 +9,18 @@ import signal
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from termchurn.errors import UsageError
-from termchurn.flows.configuration import prefect_home
-from termchurn.flows.connection import connected, wait_for_server
+from termchurn.errors import TransientError, UsageError
+from termchurn.flows.configuration import prefect_settings
 from termchurn.flows.naming import store_label
+from termchurn.flows.server import connected
 from termchurn.flows.unattended import absolute_parameters, check_settings
+from termchurn.folder import StoreFolder
 from termchurn.settings import Settings
 
 SECONDS_TO_END = 3
@@ -31,19 +32,23 @@ def serve(inputs: Iterable[str], settings: Settings, cron: str, timezone: str) -
     """Run the flow at each time that `cron` names, until SIGINT or SIGTERM."""
     parameters = absolute_parameters(inputs, settings)
     store = Path(parameters["store"])
-
-    with connected(temporary=False) as own_server:
-        first_run = _next_time(cron, timezone)
-        check_settings(settings)
-        with _only_schedule_of(store):
-            wait_for_server(own_server)
-            if own_server:
-                log.info(f"Started a Prefect server at {own_server.address}")
-            asyncio.run(_serve(store_label(store), parameters, cron, timezone, first_run))
+    check_settings(settings)
+    first_run = _next_time(cron, timezone)
+    # This makes the store, or refuses a folder that is not one.
+    with suppress(TransientError), StoreFolder(store).claimed():
+        pass
+    with _only_schedule_of(store), connected(temporary=False) as own_server:
+        if own_server:
+            log.info(f"Started a Prefect server at {own_server}")
+        asyncio.run(_serve(store_label(store), parameters, cron, timezone, first_run, own_server))
 
 
 def _next_time(cron: str, timezone: str) -> datetime:
-    """Worked out as the server will, which finds out too late about an expression such as February 30."""
+    """Worked out as the server will, which finds out too late about an expression such as February 30.
+
+    This is the one import from Prefect's server: its client checks an expression's syntax, but gives no dates.
+    """
+    prefect_settings()
     from prefect.server.schemas.schedules import CronSchedule
 
     try:
@@ -64,11 +69,7 @@ def _next_time(cron: str, timezone: str) -> datetime:
 @contextmanager
 def _only_schedule_of(store: Path) -> Iterator[None]:
     """A store has one deployment, so a second schedule would overwrite the first."""
-    try:
-        lock = (prefect_home() / f"termchurn-{store_label(store)}.lock").open("a")
-    except OSError as problem:
-        raise UsageError(f"Cannot write in {prefect_home()}: {problem.strerror}. Set PREFECT_HOME.") from None
-    with lock:
+    with (store / "schedule.lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -76,10 +77,11 @@ def _only_schedule_of(store: Path) -> Iterator[None]:
         yield
 
 
-async def _serve(name: str, parameters: dict[str, Any], cron: str, timezone: str, first_run: datetime) -> None:
+async def _serve(
+    name: str, parameters: dict[str, Any], cron: str, timezone: str, first_run: datetime, ui: str | None
+) -> None:
     from prefect.runner import Runner
     from prefect.schedules import Cron
-    from prefect.settings import get_current_settings
     from prefect.types.entrypoint import EntrypointType
 
     from termchurn.flows.analysis import analyze
@@ -97,7 +99,7 @@ async def _serve(name: str, parameters: dict[str, Any], cron: str, timezone: str
         signal.signal(number, runner.handle_sigterm)
     log.info(
         f"Serving analyze/{name}. The first run is at {first_run:%Y-%m-%d %H:%M} {timezone}; Ctrl-C stops.\n"
-        f"See it, or run it now, at {get_current_settings().ui_url}/deployments/deployment/{deployment_id}"
+        f"See it, or run it now, at {ui or prefect_settings().ui_url}/deployments/deployment/{deployment_id}"
     )
     await runner.start()
 

@@ -5,13 +5,11 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from termchurn.compute.budget import Budget
-from termchurn.errors import InputError, TransientError, UsageError
-from termchurn.folder import StoreFolder
+from termchurn.errors import InputError, UsageError
 from termchurn.settings import Settings
 from termchurn.text.stoplists import BUILT_IN, NOT_FILES, read_stoplists
 
@@ -48,11 +46,9 @@ def _absolute_input(name: str) -> str:
 
 
 def check_settings(settings: Settings) -> None:
-    """Refuse now what every run would refuse. This makes the store, if there is none."""
+    """Refuse now what every run would refuse."""
     read_stoplists(settings.stoplist)
     if settings.launcher and not shutil.which(program := shlex.split(settings.launcher)[0]):
         raise UsageError(f"Cannot find the program {program}. Check --launcher.")
     if settings.memory:
         Budget(settings.memory, 1 if settings.launcher else settings.workers or 1).require()
-    with suppress(TransientError), StoreFolder(settings.store).claimed():
-        pass

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from running import wait_until, write_jsonl
 
-from flows.orchestrating import PREFECT, Api, background, environment
+from flows.orchestrating import Api, background, environment
+from termchurn.flows.server import PREFECT
 
 # While the file `hold` exists, the ranks wait. If `fail` exists, the launcher fails, once.
 LAUNCHER = """#!/bin/sh
@@ -26,7 +27,9 @@ def server(tmp_path_factory):
     api = Api(f"http://127.0.0.1:{port}/api")
     api.home, api.env = home, environment(home, PREFECT_API_URL=api.url)
     command = [*PREFECT, "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui"]
-    settings = environment(home, PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home / "ui"))
+    settings = environment(
+        home, PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home / "ui"), PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false"
+    )
     with background(command, home / "log", env=settings, cwd=home) as process:
         wait_until(lambda: api.is_up() or process.poll() is not None)
         assert api.is_up(), (home / "log").read_text()

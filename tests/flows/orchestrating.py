@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 from contextlib import contextmanager, suppress
 
 import httpx
@@ -10,8 +9,6 @@ import psutil
 from running import wait_until
 
 from termchurn.flows import NO_TELEMETRY
-
-PREFECT = [sys.executable, "-m", "prefect"]
 
 
 def environment(home, **more):

@@ -6,8 +6,9 @@ from dataclasses import fields
 import yaml
 from running import ROOT, query, wait_until
 
-from flows.orchestrating import PREFECT, background
+from flows.orchestrating import background
 from termchurn.flows import NO_TELEMETRY
+from termchurn.flows.server import PREFECT
 from termchurn.settings import Settings
 
 INFRA = ROOT / "infra"

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 import sqlite3
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import httpx
 import psutil
@@ -32,10 +32,17 @@ def test_two_runs_at_once_on_a_new_home(home, corpus, tmp_path):
             )
             for name in "ab"
         ]
-        servers = [wait_until(psutil.Process(run.pid).children)[0] for run in runs]
-        for server in servers:
-            assert {socket.laddr.ip for socket in server.net_connections()} == {"127.0.0.1"}
-        assert [run.wait(400) for run in runs] == [0, 0]
+        servers = set()
+
+        def have_finished():
+            for run in runs:
+                with suppress(psutil.NoSuchProcess):
+                    servers.update(child for child in psutil.Process(run.pid).children() if "start" in child.cmdline())
+            return None not in [run.poll() for run in runs]
+
+        wait_until(have_finished, 400)
+        assert [run.returncode for run in runs] == [0, 0]
+    assert len(servers) == 2
     assert have_ended(servers)
     for name in "ab":
         assert re.fullmatch(
@@ -66,6 +73,8 @@ def test_a_schedule_takes_its_server_and_its_run_with_it(home, corpus, launcher,
         Api(f"{address}/api").trigger({"id": deployment})
         wait_until((tmp_path / "held").exists)
         family = psutil.Process(process.pid).children(recursive=True)
+        listening = [each for each in family[0].net_connections() if each.status == psutil.CONN_LISTEN]
+        assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
         if ending == "SIGKILL":
             process.kill()
         else:
