@@ -34,6 +34,8 @@ def described_documents(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBP
 
 def matching_documents(connection: duckdb.DuckDBPyConnection, condition: str) -> "I64":
     """Their sorted doc_ids. A condition that is wrong, or that none meets, is a `UsageError`."""
+    if not condition.strip():
+        raise UsageError("The condition is empty. Give one such as `year >= 1990`, or leave it out.")
     documents = described_documents(connection)
     try:
         # An expression that is parsed by itself cannot reach into the statement around it.

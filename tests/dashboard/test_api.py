@@ -146,3 +146,13 @@ def test_a_bad_body_is_refused(client, path, body):
     answer = client.post(path, content=body, headers={"Content-Type": "application/json"})
     assert answer.is_client_error
     assert isinstance(answer.json()["detail"], str)
+
+
+def test_sql_downloads(client):
+    answer = client.post("/api/sql", params={"output": "csv"}, json={"query": "SELECT '=1' AS a, -1 AS b"})
+    assert (answer.text, answer.headers["termchurn-truncated"]) == ("a,b\n'=1,-1\n", "false")
+
+
+def test_notes_come_beside_the_rows_and_csv_can_be_exact(client):
+    assert "against run" in client.get("/api/diff").json()["notes"][0]
+    assert "\n=1+1," in client.get("/api/entropy", params={"q": "=1+1", "output": "csv", "exact": True}).text

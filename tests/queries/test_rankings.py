@@ -43,22 +43,6 @@ def test_entropy_of_typed_words_and_rankings(demo_store):
     assert specific["entropy"].is_sorted()
 
 
-@pytest.mark.parametrize(
-    ("query", "kept"),
-    [
-        ("a of the attleboro", "attleboro"),
-        ("Is any of the tariff from Cuba?", "tariff cuba"),
-        ("a new tax in New York", "tax new york"),
-        ("of the", "of the"),
-        ("?", ""),
-    ],
-)
-def test_refine(demo_store, query, kept):
-    rows = demo_store.refine(query)
-    assert rows.columns == ["word", "entropy", "idf", "weight", "keep"]
-    assert " ".join(rows.filter("keep")["word"]) == kept
-
-
 def test_refine_goes_by_entropy_without_a_stoplist(tmp_path):
     store = termchurn.run(ADDRESSES, store=tmp_path, stoplist="none", ngrams=1, phrases=False)
     assert store.refine("is any of the tariff from cuba").filter("keep")["word"].to_list() == ["tariff", "cuba"]

@@ -142,6 +142,7 @@ def test_every_way_in_takes_a_condition(store, alone):
     [
         ("tema = 'a'", r"no field 'tema'.*created, team, user.side, labels.*tokens"),
         ("team = 'z'", "slice is empty"),
+        (" ", "condition is empty"),
         ("tokens", "not true or false"),
         ("true) OR (true", "syntax error"),
         ("due > '2024-03-01'", "--date-format"),

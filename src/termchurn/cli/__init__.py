@@ -77,7 +77,9 @@ def main() -> None:
     try:
         termchurn(prog_name="termchurn")
     except TermchurnError as error:
-        notice(f"Error: {error}")
+        from termchurn.text.readers.faults import as_typed
+
+        notice(f"Error: {as_typed(str(error), sys.argv[1:])}")
         sys.exit(error.exit_status)
     finally:
         # Spares the exit from searching every module for garbage.

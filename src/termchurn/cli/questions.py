@@ -3,7 +3,6 @@
 import shlex
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import click
@@ -82,7 +81,9 @@ def _value(parameter: Parameter, given: Any) -> Any:
     if given == ():
         return parameter.default
     if parameter.kind is Any:
-        return [Path(name) for name in given]
+        from termchurn.text.readers.places import location
+
+        return list(map(location, given))
     if isinstance(mark := parameter.mark, Argument):
         if mark.stdin and given == "-":
             return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")

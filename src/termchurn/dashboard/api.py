@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -20,9 +21,10 @@ from termchurn.dashboard.parameters import (
     OpenStore,
     Output,
 )
+from termchurn.errors import UsageError
 from termchurn.queries import catalog
 from termchurn.queries.declaring import Question
-from termchurn.queries.parameters import Confined, Parameter, Texts
+from termchurn.queries.parameters import ROUTE_ROWS, Confined, Parameter, Texts
 from termchurn.store import Store
 from termchurn.text.inputs import documents
 
@@ -98,9 +100,12 @@ def _reply(
         return as_json({"text": reply.value})
     # The one document of a request has no id.
     frame = reply.value.drop("id", strict=False) if question.takes_document else reply.value
+    if len(frame) > ROUTE_ROWS:
+        raise UsageError(f"That is {len(frame):,} rows. Ask for up to {ROUTE_ROWS:,} at a time, with limit and offset.")
     if output != "json":
         return download(frame, name, output, exact)
-    return as_json({"rows": frame.to_dicts(), **reply.beside} | ({"notes": reply.notes} if reply.notes else {}))
+    notes = {"notes": reply.notes} if reply.notes else {}
+    return as_json({"rows": frame.to_dicts(), **reply.beside, **notes}, datetime in (question.columns or {}).values())
 
 
 def _keyword(name: str, annotation: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:

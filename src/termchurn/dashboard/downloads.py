@@ -13,9 +13,9 @@ from termchurn.queries.rows import Rows, explaining_queries
 _MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
 
 
-def as_json(value: Any) -> Response:
-    """Times are in UTC."""
-    text = orjson.dumps(value, default=str, option=orjson.OPT_NAIVE_UTC | orjson.OPT_UTC_Z)
+def as_json(value: Any, is_utc: bool = False) -> Response:
+    """A run's own times are in UTC. Those of fields have no zone."""
+    text = orjson.dumps(value, default=str, option=orjson.OPT_NAIVE_UTC * is_utc | orjson.OPT_UTC_Z)
     return Response(text, media_type="application/json")
 
 

@@ -137,12 +137,6 @@ def _as_slice(snapshot: Snapshot, group: str) -> Snapshot:
     return Slice(snapshot.whole, doc_ids, snapshot.conditions)
 
 
-def diff(change: Any, **options: Any) -> Rows:
-    from termchurn.queries import differences
-
-    return differences.diff(change.new, change.old_id, **options)
-
-
 def _group(sizes: dict[str, int], name: Any) -> str:
     name = encodable(str(name))
     if name not in sizes:

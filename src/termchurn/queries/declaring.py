@@ -12,7 +12,6 @@ from termchurn.errors import UsageError
 from termchurn.queries.catalog import Job
 from termchurn.queries.parameters import Parameter, Where
 from termchurn.queries.rows import Rows
-from termchurn.queries.slices import sliced
 from termchurn.queries.snapshot import Snapshot
 from termchurn.settings import Settings
 
@@ -21,7 +20,7 @@ __all__ = ["WHERE", "Job", "Layout", "Question", "question"]
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result", covariant=True)
 
-TOKEN_COLUMNS = ("ngram", "word", "neighbor", "form", "tag")
+TOKEN_COLUMNS = ("ngram", "word", "neighbor", "form", "tag", "term")
 
 # Every question takes it, and sees only the slice that it picks.
 WHERE = inspect.Parameter("where", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Where)
@@ -66,7 +65,11 @@ class Question(Generic[Arguments, Result]):
 
     def answer(self, snapshot: Snapshot, /, *args: Any, where: str | None = None, **kwargs: Any) -> Any:
         """As a user gets it: from the slice that `where` picks, and with a model's tokens as plain text."""
-        found = self(sliced(snapshot, where), *args, **kwargs)
+        if where is not None:
+            from termchurn.queries.slices import sliced
+
+            snapshot = sliced(snapshot, where)
+        found = self(snapshot, *args, **kwargs)
         if isinstance(found, Rows) and self.tokens and snapshot.tokenization.model:
             return _as_plain_text(found, self.tokens, snapshot.tokenization)
         return found

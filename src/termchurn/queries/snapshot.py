@@ -30,6 +30,7 @@ OPTIONAL_TABLES = {
     "phrases": "without --no-phrases",
     "groups": "with --group-by FIELD",
     "group_ngrams": "with --group-by FIELD",
+    "tags": "with --tags K, such as --tags 10",
     "repeats": "with --repeats L, such as --repeats 12",
 }
 
