@@ -66,7 +66,7 @@ def assert_store_is_right(store, documents, settings, stop=frozenset(), groups=N
     first, last = settings.get("ngrams", (1, 5))
     lengths, window, top = range(first, last + 1), settings.get("window", 1), settings.get("top", 1000)
     if "auto" in settings.get("stoplist", ()):
-        stop = stop | reference.most_generic(documents, window, 160)
+        stop = stop | reference.automatic_stoplist(documents, window)
     min_count = settings.get("min_count", 2)
     ranking = reference.top_ngrams(
         reference.ngrams(documents, lengths, 2 if min_count == "auto" else min_count, stop), top

@@ -1,7 +1,11 @@
 """The definitions, in the plainest Python. A document is a list of segments, and a segment a list of tokens."""
 
 import math
+import statistics
 from collections import Counter, defaultdict
+
+from termchurn.text.stoplists import built_in_list
+from termchurn.text.stoplists.fitting import languages_of
 
 
 def entropy(counts):
@@ -34,11 +38,19 @@ def neighbours(documents, window):
     return left, right
 
 
-def most_generic(documents, window, count):
+def automatic_stoplist(documents, window):
+    words = {word: tf_and_df(places) for (word,), places in occurrences(documents, [1]).items()}
+    if codes := languages_of({word: tf for word, (tf, _) in words.items()}, sum(tf for tf, _ in words.values())):
+        listed = {word for code in codes for word in built_in_list(code).split()}
+        return listed | {word for word in words if word.lower() in listed}
     left, right = neighbours(documents, window)
     pooled = {word: left[word] + right[word] for word in left}
     ranked = sorted((-round(entropy(counts.values()), 9), word) for word, counts in pooled.items() if counts)
-    return {word for _, word in ranked[:count]}
+    ridf = {}
+    for _, word in ranked[:160]:
+        tf, df = words[word]
+        ridf[word] = math.log2(len(documents) / df) + math.log2(1 - math.exp(-tf / len(documents)))
+    return {word for word in ridf if ridf[word] <= statistics.median(list(ridf.values())[:20]) + 0.1}
 
 
 def word_tables(documents, window, stop):
