@@ -6,7 +6,7 @@ import pytest
 
 from termchurn.errors import UsageError
 from termchurn.settings import Settings
-from termchurn.settings.languages import WITH_STOPLIST, stoplists_of
+from termchurn.settings.languages import WITH_STOPLIST
 from termchurn.text.stoplists import built_in_list, read_stoplists
 from termchurn.text.stoplists.fitting import misfit
 from termchurn.text.texts import Texts
@@ -31,7 +31,8 @@ def warning_for(text, **settings):
 
 def test_codes():
     assert Settings(language=["DE", "pt_BR", "german"]).language == ("de", "pt")
-    assert stoplists_of(("de", "nb", "nn", "sw")) == ("language:de", "language:no", "auto")
+    assert Settings(language=["de", "nb", "nn", "sw"]).stoplist == ("language:de", "language:no", "auto")
+    assert Settings(language="de", stoplist="english").stoplist == Settings().stoplist == ("english",)
     for code in "jp", "deu", "de,fr":
         with pytest.raises(UsageError, match=r"--language .* ISO 639-1"):
             Settings(language=code)

@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 
 from termchurn.errors import UsageError
 from termchurn.settings.counting import Counting
+from termchurn.settings.languages import stoplists_of
 from termchurn.settings.reading import TAG_SETTINGS, Reading
 from termchurn.settings.storing import Storing, default_store
 from termchurn.settings.tokens import Tokens
@@ -38,10 +39,14 @@ class Settings(Tuning, Storing, Counting, Tokens, Reading):
     """Every setting, checked. Each takes its Python value or its spelling on the command line."""
 
     def __post_init__(self) -> None:
+        # By identity, since a `--stoplist english` that was given stays, whatever the language.
+        has_default_stoplist = self.stoplist is Counting.stoplist
         for setting in fields(self):
             value = getattr(self, setting.name)
             if value is not None or setting.default is not None:
                 object.__setattr__(self, setting.name, checked(setting.name, value, setting.metadata["parse"]))
+        if has_default_stoplist and self.language:
+            object.__setattr__(self, "stoplist", stoplists_of(self.language))
 
     @classmethod
     def from_keywords(cls, **keywords: Any) -> Self:

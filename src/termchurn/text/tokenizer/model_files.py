@@ -20,7 +20,7 @@ def library() -> ModuleType:
     try:
         import tokenizers
     except ImportError:
-        raise UsageError("A model's tokens need the `tokenizers` library: pip install 'termchurn[hf]'.") from None
+        raise UsageError("A model's tokens need the `tokenizers` library: pip install tokenizers.") from None
     return tokenizers
 
 
