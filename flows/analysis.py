@@ -12,12 +12,17 @@ from prefect.cache_policies import NO_CACHE
 
 from termchurn import __version__, pipeline
 from termchurn.errors import TransientError, UsageError
+from termchurn.flows.addresses import revealed
+from termchurn.flows.alerts import look_for_spikes
 from termchurn.flows.artifacts import report
 from termchurn.flows.live import FOLLOWER, Follower, forwarding_logs, showing_progress
 from termchurn.flows.parameters import CorpusFlow, with_settings
+from termchurn.flows.unattended import check_watch
 from termchurn.folder import StoreFolder
 from termchurn.pipeline import Outcome, Run, Stage
+from termchurn.pipeline.run import explaining_failures
 from termchurn.settings import Settings
+from termchurn.store import Store
 
 DESCRIPTION = "Count a corpus with termchurn, and publish the results in a store."
 
@@ -31,17 +36,21 @@ log = logging.getLogger("termchurn")
 # `Settings` checks the values, so that a bad one gets the same message as everywhere else.
 @partial(CorpusFlow, description=DESCRIPTION, version=__version__, validate_parameters=False, retries=0)
 @with_settings
-def analyze(inputs: Any, **keywords: Any) -> Outcome:
+def analyze(inputs: Any, *, watch: str | None = None, **keywords: Any) -> Outcome:
     """Do what `termchurn.run` does, with the same arguments, as a Prefect flow."""
     settings = Settings.from_keywords(**keywords)
     _require_lasting_store(settings.store)
+    if watch:
+        check_watch(watch, settings)
     tasks = Tasks()
     with forwarding_logs():
         with showing_progress() as progress:
-            outcome = _execute(inputs, settings, progress, tasks)
+            outcome = _execute(revealed(inputs), settings, progress, tasks)
         # The run is published, whatever becomes of its report.
         if (state := tasks.run(report, outcome)).is_failed():
             log.warning(f"The run is complete, but Prefect has no report of it. {state.message}")
+        if watch and (state := tasks.run(look_for_spikes, Store(outcome.store, outcome.run_id), watch)).is_failed():
+            log.warning(f"The run is complete, but could not be watched. {state.data}")
     return outcome
 
 
@@ -56,10 +65,11 @@ class Tasks:
         self.stages_begun += 1
         self.run(stage, run).result()
 
-    def run(self, step: Callable[[Any], None], argument: Any) -> State[Any]:
+    def run(self, step: Callable[..., None], *arguments: Any) -> State[Any]:
         def attempt() -> None:
             FOLLOWER.get(Follower()).last_task_run = runtime.task_run.id
-            pipeline.perform(step, argument)
+            with explaining_failures():
+                step(*arguments)
 
         delays = RETRY_DELAYS.get(step.__name__, [])
         task = Task(
@@ -74,7 +84,8 @@ class Tasks:
             persist_result=False,
         )
         state: State[Any] = task(return_state=True, wait_for=self._last)
-        self._last = [state]
+        # A task that waits for a failed one is never started.
+        self._last = [state] if state.is_completed() else self._last
         return state
 
 

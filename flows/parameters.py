@@ -11,18 +11,23 @@ from prefect import Flow
 
 from termchurn.escaping import printable
 from termchurn.settings import Settings
+from termchurn.text.readers.places import public_name
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-INPUTS_HELP = "Files, folders or globs. In a deployment, give absolute paths, here and for the store."
+HELPS = {
+    "inputs": "Files, folders, globs or URLs. In a deployment, give absolute paths, here and for the store.",
+    "watch": "After the run, look for spikes by FIELD:year|month|week|day of a date.",
+}
 MOST_RECORDED_INPUTS = 100
 
 
 def with_settings(function: Function) -> Function:
     """Spell out `**settings` in the signature and the docstring, from which Prefect makes its form."""
     inputs = Parameter("inputs", Parameter.POSITIONAL_OR_KEYWORD, annotation=list[str] | str)
-    function.__signature__ = Signature([inputs, *map(_parameter, fields(Settings))])  # type: ignore[attr-defined]
-    helps = {"inputs": INPUTS_HELP} | {setting.name: setting.metadata["help"] for setting in fields(Settings)}
+    watch = Parameter("watch", Parameter.KEYWORD_ONLY, default=None, annotation=str | None)
+    function.__signature__ = Signature([inputs, *map(_parameter, fields(Settings)), watch])  # type: ignore[attr-defined]
+    helps = HELPS | {setting.name: setting.metadata["help"] for setting in fields(Settings)}
     function.__doc__ = f"{getdoc(function)}\n\nArgs:" + "".join(f"\n    {name}: {text}" for name, text in helps.items())
     return function
 
@@ -59,11 +64,11 @@ class CorpusFlow(Flow[..., Any]):
 def _recorded(inputs: Any) -> list[str] | str:
     names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     if isinstance(names, list | tuple) and len(names) <= MOST_RECORDED_INPUTS and all(map(_is_path, names)):
-        return [printable(os.fspath(name)) for name in names]
+        return [printable(public_name(os.fspath(name))) for name in names]
     return f"<{type(inputs).__name__}>"
 
 
 def _is_path(name: Any) -> bool:
     if isinstance(name, str):
-        return (name.split() == [name] and len(name) < 1024) or os.path.lexists(name)
+        return (name.split() == [name] and len(public_name(name)) < 1024) or os.path.lexists(name)
     return isinstance(name, os.PathLike)

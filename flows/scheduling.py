@@ -19,7 +19,7 @@ from termchurn.errors import TransientError, UsageError
 from termchurn.flows.configuration import prefect_settings
 from termchurn.flows.naming import store_label
 from termchurn.flows.server import connected
-from termchurn.flows.unattended import absolute_parameters, check_settings
+from termchurn.flows.unattended import absolute_parameters, check_settings, check_watch
 from termchurn.folder import StoreFolder
 from termchurn.settings import Settings
 
@@ -28,11 +28,14 @@ SECONDS_TO_END = 3
 log = logging.getLogger("termchurn")
 
 
-def serve(inputs: Iterable[str], settings: Settings, cron: str, timezone: str) -> None:
+def serve(inputs: Iterable[str], settings: Settings, cron: str, timezone: str, watch: str | None) -> None:
     """Run the flow at each time that `cron` names, until SIGINT or SIGTERM."""
     parameters = absolute_parameters(inputs, settings)
     store = Path(parameters["store"])
     check_settings(settings)
+    if watch is not None:
+        check_watch(watch, settings)
+        parameters["watch"] = watch
     first_run = _next_time(cron, timezone)
     # This makes the store, or refuses a folder that is not one.
     with suppress(TransientError), StoreFolder(store).claimed():

@@ -2,26 +2,36 @@
 
 import glob
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from termchurn.compute.budget import Budget
 from termchurn.errors import InputError, UsageError
+from termchurn.flows.addresses import concealed
+from termchurn.flows.notifying import recipients
 from termchurn.settings import Settings
-from termchurn.text.stoplists import BUILT_IN, NOT_FILES, read_stoplists
+from termchurn.settings.tokens import MODEL_PREFIX
+from termchurn.text.readers.places import is_url
+from termchurn.text.stoplists import names_file, read_stoplists
+from termchurn.text.tokenizer.model_files import is_local, kept_path, read_definition
 
 
 def absolute_parameters(inputs: Iterable[str], settings: Settings) -> dict[str, Any]:
     """The flow's parameters, meaning the same in any working folder."""
     parameters = settings.as_dict() | {
-        "inputs": [_absolute_input(name) for name in inputs],
-        "store": _absolute(settings.store),
-        "scratch": settings.scratch and _absolute(settings.scratch),
-        "stoplist": [name if name in (*BUILT_IN, *NOT_FILES) else _absolute(name) for name in settings.stoplist],
+        "inputs": concealed([name if is_url(name) else _absolute_input(name) for name in inputs]),
+        "stoplist": [_absolute(name) if names_file(name) else name for name in settings.stoplist],
     }
+    for setting in fields(settings):
+        if setting.metadata["metavar"] in ("DIR", "FILE") and (name := parameters[setting.name]):
+            parameters[setting.name] = _absolute(name)
+    if settings.model and is_local(settings.model):
+        parameters["tokenizer"] = MODEL_PREFIX + _absolute(settings.model)
     return {name: value for name, value in parameters.items() if value is not None}
 
 
@@ -48,7 +58,18 @@ def _absolute_input(name: str) -> str:
 def check_settings(settings: Settings) -> None:
     """Refuse now what every run would refuse."""
     read_stoplists(settings.stoplist)
+    if settings.model and not kept_path(settings):
+        read_definition(settings.model)
     if settings.launcher and not shutil.which(program := shlex.split(settings.launcher)[0]):
         raise UsageError(f"Cannot find the program {program}. Check --launcher.")
     if settings.memory:
         Budget(settings.memory, 1 if settings.launcher else settings.workers or 1).require()
+
+
+def check_watch(watch: str, settings: Settings) -> None:
+    """Refuse before a run what would fail after it. Whether the field exists is known only then."""
+    if not re.fullmatch(".+:(year|month|week|day)", watch):
+        raise UsageError(f"--watch cannot be {watch!r}: give FIELD:year|month|week|day, such as created:week.")
+    if settings.lean and watch != settings.group_by:
+        raise UsageError("--watch needs the documents' fields, which --lean does not keep. Leave --lean out.")
+    recipients()

@@ -34,7 +34,10 @@ services:
     <<: *termchurn
     # This also makes the pool.
     command: prefect worker start --pool termchurn --type process --install-policy never
-    environment: *client
+    environment:
+      <<: *client
+      # Where spikes go, if the deployment has a `watch`.
+      TERMCHURN_NOTIFY: ${TERMCHURN_NOTIFY:-}
     # The ranks exchange counts through shared memory.
     shm_size: 1gb
     volumes:

@@ -11,6 +11,7 @@ deployments:
     entrypoint: termchurn.flows.analyze
     description: Count the corpus every night, and publish the results in the store.
     # Any flag of `termchurn run` can go here, such as `ngrams: 2-4` or `text_field: [title, body]`.
+    # `watch: created:day` looks for spikes, and sends them to TERMCHURN_NOTIFY of the worker's own environment.
     # Paths are the worker's, and must be absolute.
     parameters:
       inputs: [/data/corpus]

@@ -10,6 +10,8 @@ from running import wait_until
 
 from termchurn.flows import NO_TELEMETRY
 
+RARELY = "0 0 29 2 *"
+
 
 def environment(home, **more):
     """The developer's own Prefect stays out of the tests."""
@@ -60,6 +62,13 @@ class Api:
     def runs(self, store):
         runs = self.post("/flow_runs/filter", sort="EXPECTED_START_TIME_ASC")
         return [run for run in runs if run["parameters"].get("store") == str(store) and run["start_time"]]
+
+    def deployment_of(self, store):
+        def served():
+            return [each for each in self.post("/deployments/filter") if each["parameters"].get("store") == str(store)]
+
+        (deployment,) = wait_until(served)
+        return deployment
 
     def trigger(self, deployment, **parameters):
         return self.post(f"/deployments/{deployment['id']}/create_flow_run", parameters=parameters)

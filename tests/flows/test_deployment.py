@@ -41,7 +41,7 @@ def test_a_worker_runs_the_nightly_deployment(server, corpus, tmp_path):
     assert nightly["global_concurrency_limit"]["limit"] == 1
 
     form = nightly["parameter_openapi_schema"]["properties"]
-    assert form.keys() == {"inputs", *(setting.name for setting in fields(Settings))}
+    assert form.keys() == {"inputs", "watch", *(setting.name for setting in fields(Settings))}
     assert all(form[setting.name]["description"] == setting.metadata["help"] for setting in fields(Settings))
     assert form["docs"]["enum"] == ["file", "line", "paragraph"]
 

@@ -22,10 +22,10 @@ from termchurn.flows import analyze
 
 assert os.environ["DO_NOT_TRACK"] == "1"
 texts = termchurn.documents(["a b c", "a b", "d"])
-outcome = analyze.with_options(name="mine")(texts, store=sys.argv[1], ngrams=(2, 4))
+outcome = analyze.with_options(name="mine")(texts, store=sys.argv[1], ngrams=(2, 4), watch="absent:day")
 print(outcome.store, outcome.documents)
 try:
-    analyze(["news/"], window=11)
+    analyze(["s3://me:secret@bucket/a", "https://example.invalid/a?signature=secret"], store=sys.argv[1], window=11)
 except termchurn.UsageError as error:
     print(error)
 """
@@ -84,8 +84,10 @@ def test_from_python_the_texts_are_all_counted_and_none_is_uploaded(server, tmp_
     env = server.env | {"DO_NOT_TRACK": "0"}
     done = subprocess.run([sys.executable, "-c", FROM_PYTHON, store], env=env, capture_output=True, text=True)
     assert done.stdout.splitlines() == [f"{store} 3", "--window cannot be 11: give a whole number from 1 to 10."]
+    assert "could not be watched" in done.stderr
     assert query(store, "SELECT ngram, tf FROM ngrams") == [("a b", 2)]
-    assert server.runs(store)[0]["parameters"]["inputs"] == "<list_iterator>"
+    recorded = [run["parameters"]["inputs"] for run in server.runs(store)]
+    assert recorded == ["<list_iterator>", ["s3://bucket/a", "https://example.invalid/a"]]
 
 
 def test_bad_input_is_not_retried_and_gets_the_usual_message(server, corpus, tmp_path):

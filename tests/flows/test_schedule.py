@@ -6,17 +6,7 @@ import psutil
 import pytest
 from running import TERMCHURN, cli, query, wait_until, write_jsonl
 
-from flows.orchestrating import background, have_ended
-
-RARELY = "0 0 29 2 *"
-
-
-def deployment_of(server, store):
-    def served():
-        return [each for each in server.post("/deployments/filter") if each["parameters"].get("store") == str(store)]
-
-    (deployment,) = wait_until(served)
-    return deployment
+from flows.orchestrating import RARELY, background, have_ended
 
 
 @pytest.mark.parametrize(
@@ -29,12 +19,18 @@ def deployment_of(server, store):
         (["corpus", "--cron", RARELY, "--stoplist", "nowhere.txt"], "Cannot read the stoplist"),
         (["corpus", "--cron", RARELY, "--launcher", "no-such-program"], "Check --launcher"),
         (["corpus", "--cron", RARELY, "--store", "corpus"], "is not a termchurn store"),
+        (["corpus", "--cron", RARELY, "--watch", "created"], "--watch cannot be 'created'"),
+        (["corpus", "--cron", RARELY, "--watch", "created:day", "--lean"], "Leave --lean out"),
+        (["corpus", "--cron", RARELY, "--notify", "json://127.0.0.1/s3cr3t"], "Add --watch"),
+        (["corpus", "--cron", RARELY, "--watch", "created:day", "--notify", "s3cr3t://s3cr3t"], "cannot use URL 1"),
         (["nowhere", "--cron", RARELY], "no file or folder 'nowhere'"),
         (["-", "--cron", RARELY], "can be read only once"),
     ],
 )
 def test_mistakes_are_refused_before_serving(server, corpus, tmp_path, arguments, message):
-    assert message in cli("schedule", *arguments, cwd=tmp_path, env=server.env, status=2).stderr
+    refusal = cli("schedule", *arguments, cwd=tmp_path, env=server.env, status=2).stderr
+    assert message in refusal
+    assert "s3cr3t" not in refusal
     assert not (tmp_path / "termchurn-store").exists()
 
 
@@ -48,7 +44,7 @@ def test_the_clock_starts_runs_from_absolute_paths(server, tmp_path):
     # Prefect takes a sixth field as the seconds.
     command = [*TERMCHURN, "schedule", "*.jsonl", "--cron", "* * * * * */3", "--timezone", "Asia/Tokyo", *flags]
     with background(command, tmp_path / "log", cwd=folder, env=server.env) as process:
-        deployment = deployment_of(server, store)
+        deployment = server.deployment_of(store)
         assert server.ending(wait_until(lambda: server.runs(store))[0])["name"] == "Completed"
         process.terminate()
         assert process.wait(240) == 0
@@ -60,7 +56,7 @@ def test_the_clock_starts_runs_from_absolute_paths(server, tmp_path):
         "stoplist": [str(folder / "stop.txt"), "english"],
     }
     assert query(store, "SELECT word FROM words WHERE is_stop") == [("red",)]
-    assert deployment_of(server, store)["paused"]
+    assert server.deployment_of(store)["paused"]
 
 
 def test_runs_take_turns_and_a_cancelled_one_changes_nothing(server, corpus, launcher, tmp_path):
@@ -75,9 +71,9 @@ def test_runs_take_turns_and_a_cancelled_one_changes_nothing(server, corpus, lau
         background([*TERMCHURN, *schedule, store], tmp_path / "log", env=server.env) as process,
         background([*TERMCHURN, *schedule, namesake], tmp_path / "other.log", env=server.env),
     ):
-        deployment = deployment_of(server, store)
+        deployment = server.deployment_of(store)
         first = server.trigger(deployment)
-        assert deployment_of(server, namesake)["id"] != deployment["id"]
+        assert server.deployment_of(namesake)["id"] != deployment["id"]
         assert "has a schedule already" in cli(*schedule, store, env=server.env, status=2).stderr
 
         wait_until((tmp_path / "held").exists)
