@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from typing import Any
 
 import httpx
 
@@ -100,7 +101,7 @@ def own_server(temporary: bool) -> Iterator[str]:
             yield address
 
 
-def _comes_up(server: subprocess.Popen[bytes], address: str) -> bool:
+def _comes_up(server: subprocess.Popen[Any], address: str) -> bool:
     deadline = time.monotonic() + SECONDS_TO_START
     with httpx.Client(trust_env=False) as client:
         while server.poll() is None and time.monotonic() < deadline:
@@ -110,7 +111,7 @@ def _comes_up(server: subprocess.Popen[bytes], address: str) -> bool:
     return False
 
 
-def _wait_or_kill(server: subprocess.Popen[bytes]) -> None:
+def _wait_or_kill(server: subprocess.Popen[Any]) -> None:
     with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
         server.wait(SECONDS_TO_END)
     server.kill()

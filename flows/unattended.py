@@ -23,7 +23,7 @@ from termchurn.text.tokenizer.model_files import is_local, kept_path, read_defin
 
 def absolute_parameters(inputs: Iterable[str], settings: Settings) -> dict[str, Any]:
     """The flow's parameters, meaning the same in any working folder."""
-    parameters = settings.as_dict() | {
+    parameters: dict[str, Any] = settings.as_dict() | {
         "inputs": concealed([name if is_url(name) else _absolute_input(name) for name in inputs]),
         "stoplist": [_absolute(name) if names_file(name) else name for name in settings.stoplist],
     }
