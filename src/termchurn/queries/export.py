@@ -1,17 +1,21 @@
 """A table as a file."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
 from termchurn.errors import UsageError
 from termchurn.queries import formats
 from termchurn.queries.declaring import Job, question
-from termchurn.queries.parameters import Argument, FilePath
+from termchurn.queries.parameters import Argument, FilePath, Limit, Option
 from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot
 
 PARQUET_GROUP_ROWS = 250_000
+
+# The tables that are lists of terms: the column of each, and its order.
+TERM_LISTS = {"stoplist": ("word", "word"), "phrases": ("ngram", "rank"), "top_ngrams": ("ngram", "n, rank")}
 
 
 @question(Job.EXPLORE, None, [{"table": "phrases", "path": "phrases.csv"}], route=False)
@@ -19,25 +23,30 @@ def export(
     snapshot: Snapshot,
     table: Annotated[str, Argument("A table of the store.", "TABLE")],
     path: Annotated[FilePath, Argument("The file, which appears only when it is whole.", "FILE")],
+    limit: Limit = 0,
+    exact: Annotated[bool, Option(formats.EXACT_HELP)] = False,
 ) -> Path:
-    """Write a table to a .parquet, .csv or .jsonl file."""
+    """Write a table to a .parquet, .csv, .jsonl or .txt file.
+
+    A .txt file has a term a line and nothing else, as search engines read stoplists and phrase lists.
+    """
     target = Path(path).expanduser().absolute()
     kind = target.suffix.lower().removeprefix(".")
-    if kind != "parquet" and kind not in formats.WRITERS:
-        raise UsageError(f"Cannot tell what to write to {path}. End its name in .parquet, .csv or .jsonl.")
+    if kind not in ("parquet", "csv", "jsonl", "txt"):
+        raise UsageError(f"Cannot tell what to write to {path}. End its name in .parquet, .csv, .jsonl or .txt.")
     snapshot.require(table.lower())
     if table.lower() not in snapshot.tables:
         public = dict.fromkeys(row["table"] for row in snapshot.rows("tables").records())
         raise UsageError(f"There is no table {table!r}. The tables are: {', '.join(public)}.")
-    cursor = snapshot.cursor()
-    rows = Rows(cursor, [cursor.table(table.lower())], snapshot)
+    rows = _rows(snapshot, table.lower(), only_terms=kind == "txt").page(limit, 0)
     unfinished = target.with_name(f".termchurn-{os.urandom(8).hex()}")
     try:
         with unfinished.open("xb") as file:
             if kind == "parquet":
                 _write_parquet(rows, file)
             else:
-                file.writelines(text.encode() for text in formats.WRITERS[kind](rows))
+                texts = _lines(rows) if kind == "txt" else formats.written(rows, kind, exact)
+                file.writelines(text.encode() for text in texts)
         unfinished.replace(target)
     except OSError as problem:
         raise UsageError(f"Cannot write {target}: {problem.strerror}. Give another file.") from None
@@ -45,6 +54,25 @@ def export(
         if unfinished.exists():
             unfinished.unlink()
     return target
+
+
+def _rows(snapshot: Snapshot, table: str, only_terms: bool) -> Rows:
+    cursor = snapshot.cursor()
+    relation = cursor.table(table)
+    if only_terms:
+        if table not in TERM_LISTS:
+            raise UsageError(
+                f"A .txt file is for a list of terms: {', '.join(TERM_LISTS)}. "
+                f"Write {table} to a .parquet, .csv or .jsonl file."
+            )
+        column, order = TERM_LISTS[table]
+        relation = relation.order(order).select(column)
+    return Rows(cursor, [relation], snapshot)
+
+
+def _lines(rows: Rows) -> Iterator[str]:
+    [terms] = rows.parts
+    return (f"{term}\n" for batch in rows.stream(terms) for (term,) in batch)
 
 
 def _write_parquet(rows: Rows, file: BinaryIO) -> None:
