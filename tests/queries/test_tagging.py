@@ -1,6 +1,8 @@
 """`tag`."""
 
 import json
+import re
+from itertools import permutations
 
 import polars as pl
 import pytest
@@ -17,11 +19,50 @@ TEXT = (
 def test_tags_of_an_unseen_document(demo_store):
     tags = demo_store.tag(termchurn.documents([TEXT]), limit=0)
     assert tags.columns == ["id", "tag", "score"]
-    assert tags["tag"][0] == "quantum dredgers"
-    assert tags["tag"][1] == "panama canal"
-    assert "secretary of war" in tags["tag"]
+    assert set(tags["tag"][:3]) == {"quantum dredgers", "panama canal", "secretary of war"}
     assert not {"quantum", "the", "12", "canal the secretary", "dredgers for the panama"} & set(tags["tag"])
     assert tags["score"].is_sorted(descending=True)
+
+
+def test_tags_do_not_repeat_one_another(demo_store):
+    text = (
+        "Taft Group buys a mill. Taft's chairman said that Taft would pay cash. Long-term debts are what Taft Group "
+        "fears, as any long term debt is dear. Mills are cheap."
+    )
+    tags = demo_store.tag(termchurn.documents([text]), limit=0)["tag"]
+    for word in "taft", "debt", "mill":
+        holders = [set(re.findall(r"\w\w+", tag.replace("s ", " ").removesuffix("s"))) for tag in tags if word in tag]
+        assert holders
+        assert not any(one <= other for one, other in permutations(holders, 2))
+    assert tags[:5].str.contains("taft").sum() == 1
+
+
+def test_what_every_document_says_is_no_tag(demo_store):
+    text = "The United States and Nicaragua. The United States made a treaty with Nicaragua for the United States."
+    assert demo_store.tag(termchurn.documents([text]), limit=2)["tag"].to_list() == ["nicaragua", "treaty"]
+
+
+def test_a_page_of_tags_is_part_of_the_whole_list(demo_store):
+    whole = demo_store.tag(termchurn.documents([TEXT]), limit=0)
+    assert demo_store.tag(termchurn.documents([TEXT]), limit=2, offset=1).equals(whole[1:3])
+    assert 0 < whole["score"].sum() <= 1
+
+
+def test_capitals_are_read_from_the_text(demo_store):
+    def score(name):
+        texts = ["Çà et là — é. " * 3, f"the envoy met with {name} about the harbor and the fleet"]
+        return demo_store.tag(termchurn.documents(texts)).filter(tag="ørsted")["score"].item()
+
+    assert score("Ørsted") > 1.2 * score("ørsted")
+
+
+def test_a_huge_document_is_tagged_by_its_beginning(demo_store, monkeypatch, caplog):
+    monkeypatch.setattr("termchurn.keyphrases.blocks.TOKENS_AT_ONCE", 50)
+    tags = demo_store.tag(pl.DataFrame({"id": list("abc"), "text": [TEXT, f"{TEXT} {TEXT} Zeppelins.", TEXT]}), limit=0)
+    assert "beginning only" in caplog.text
+    assert "quantum dredgers" in tags.filter(id="b")["tag"]
+    assert not tags["tag"].str.contains("zeppelin").any()
+    assert tags.filter(id="a").drop("id").equals(tags.filter(id="c").drop("id"))
 
 
 def test_a_documents_tags_do_not_depend_on_the_others(demo_store, set_bounds):
@@ -46,7 +87,8 @@ def test_bad_records_stop_it_or_are_named(demo_store, tmp_path):
     done = cli("tag", path, "--store", demo_store.path, "--on-error", "skip", "--limit", 1, "--output", "jsonl")
     assert "new.jsonl, line 2" in done.stderr
     rows = [json.loads(line) for line in done.stdout.splitlines()]
-    assert [(row["id"], row["tag"]) for row in rows] == [("7", "quantum dredgers"), (f"{path}:3", "steel rails")]
+    best = demo_store.tag(termchurn.documents([TEXT]))["tag"][0]
+    assert [(row["id"], row["tag"]) for row in rows] == [("7", best), (f"{path}:3", "steel rails")]
 
 
 def test_an_id_field_that_no_document_has_gets_a_warning(demo_store, tmp_path, caplog):
