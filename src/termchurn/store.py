@@ -32,6 +32,7 @@ from termchurn.queries import (
     passages,
     rankings,
     refining,
+    rewriting,
     showing,
     spiking,
     statements,
@@ -147,6 +148,7 @@ class Store:
 
     tag = _method(tagging.tag)
     refine = _method(refining.refine)
+    rewrite = _method(rewriting.rewrite)
     expansions = _method(refining.expansions)
 
     info = _method(describing.info)
