@@ -37,9 +37,10 @@ def test_tags_do_not_repeat_one_another(demo_store):
     assert tags[:5].str.contains("taft").sum() == 1
 
 
-def test_what_every_document_says_is_no_tag(demo_store):
+def test_what_every_document_says_is_demoted(demo_store):
     text = "The United States and Nicaragua. The United States made a treaty with Nicaragua for the United States."
-    assert demo_store.tag(termchurn.documents([text]), limit=2)["tag"].to_list() == ["nicaragua", "treaty"]
+    scores = dict(demo_store.tag(termchurn.documents([text])).select("tag", "score").rows())
+    assert scores["nicaragua"] > 3 * scores["united states"]
 
 
 def test_a_page_of_tags_is_part_of_the_whole_list(demo_store):
