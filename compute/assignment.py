@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -27,26 +28,31 @@ class Assignment:
 
     @classmethod
     def of(cls, job: Job, team: Team, budget: Budget, corpus: Corpus) -> Self:
-        shards_of_worker = balance([shard.tokens for shard in corpus.shards], team.size)
-        # Those that were encoded just now have been checked.
-        for number in shards_of_worker[team.rank] if job.corpus else ():
-            if not is_intact(path := job.shard_folder / corpus.shards[number].name):
+        assignment = cls(job, team, budget, corpus, balance([shard.tokens for shard in corpus.shards], team.size))
+        # Shards that were encoded just now have been checked, and are whole.
+        for number in assignment.shards_of_worker[team.rank] if job.corpus else ():
+            placed = corpus.shards[number]
+            if not is_intact(path := job.shard_folder / placed.name):
                 raise UsageError(f"The shard {path} is missing or damaged. Run termchurn again, which rebuilds it.")
-        return cls(job, team, budget, corpus, shards_of_worker)
-
-    def whole_shards(self) -> Iterator[tuple[PlacedShard, Shard]]:
-        for number in self.shards_of_worker[self.team.rank]:
-            placed = self.corpus.shards[number]
-            yield placed, Shard.read(self.job.shard_folder / placed.name)
+            if placed.kept:
+                shard = Shard.read(path)
+                mask = np.unpackbits(np.frombuffer(placed.kept, np.uint8), count=len(shard.ends)).view(bool)
+                shard.only(mask).write(assignment._path(placed), job.work_folder / f"shard-{team.rank}")
+        return assignment
 
     def shards(self) -> Iterator[tuple[PlacedShard, Shard]]:
         """In a slice, the documents that are left out keep their numbers, and have a length of 0."""
-        for placed, shard in self.whole_shards():
-            if placed.kept:
-                shard = shard.only(
-                    np.unpackbits(np.frombuffer(placed.kept, np.uint8), count=len(shard.ends)).view(bool)
-                )
-            yield placed, shard
+        for number in self.shards_of_worker[self.team.rank]:
+            placed = self.corpus.shards[number]
+            yield placed, Shard.read(self._path(placed))
+
+    whole_shards = shards
+
+    def _path(self, placed: PlacedShard) -> Path:
+        """Every round reads the shards, so a slice's are masked once, into the work folder."""
+        if placed.kept:
+            return self.job.work_folder / f"{placed.first_document}.shard"
+        return self.job.shard_folder / placed.name
 
     def report_progress(self, stage: str, done: int, total: int) -> None:
         """The root speaks for all, since the work is even, and once for each percent."""

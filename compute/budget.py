@@ -11,8 +11,9 @@ MB = 1_000_000
 HOST_BYTES = 200 * MB
 # A worker's interpreter and libraries, and its small buffers.
 WORKER_BYTES = 90 * MB
-# The least that a worker can read and count in.
+# The least that a worker can read and count in. A small dictionary fits in it too, since reading needs more.
 LEAST_WORKSPACE_BYTES = 60 * MB
+SMALL_DICTIONARY_BYTES = 25 * MB
 # The dictionary at its peak, and the arrays over word ids that come later: by the word, and by its length.
 BYTES_PER_WORD = 130
 BYTES_PER_WORD_BYTE = 3
@@ -36,6 +37,10 @@ def dictionary_bytes(words: int, word_bytes: int) -> int:
     return words * BYTES_PER_WORD + word_bytes * BYTES_PER_WORD_BYTE
 
 
+def _least_for_worker(dictionary: int) -> int:
+    return WORKER_BYTES + LEAST_WORKSPACE_BYTES + max(0, dictionary - SMALL_DICTIONARY_BYTES)
+
+
 @dataclass(frozen=True)
 class Budget:
     """A cap, and the number of workers on the host that share it."""
@@ -44,11 +49,13 @@ class Budget:
     workers: int
 
     def workers_that_fit(self, dictionary: int = 0) -> int:
-        return max(0, (self.memory - HOST_BYTES) // (WORKER_BYTES + LEAST_WORKSPACE_BYTES + dictionary))
+        return max(0, (self.memory - HOST_BYTES) // _least_for_worker(dictionary))
 
     def workspace(self, dictionary: int) -> int:
         """The bytes that are left to each worker for records."""
-        return max(LEAST_WORKSPACE_BYTES, (self.memory - HOST_BYTES) // self.workers - WORKER_BYTES - dictionary)
+        return (
+            max((self.memory - HOST_BYTES) // self.workers, _least_for_worker(dictionary)) - WORKER_BYTES - dictionary
+        )
 
     def require(self, words: int = 0, word_bytes: int = 0) -> None:
         """Refuse a cap that has no room for the workers, each with a dictionary of this size."""
@@ -56,8 +63,8 @@ class Budget:
         fitting = self.workers_that_fit(dictionary)
         if fitting >= self.workers:
             return
-        enough = HOST_BYTES + self.workers * (WORKER_BYTES + LEAST_WORKSPACE_BYTES + dictionary)
-        holding = f", each with a dictionary of about {words:,} words" if words else ""
+        enough = HOST_BYTES + self.workers * _least_for_worker(dictionary)
+        holding = f", each with a dictionary of about {words:,} words and groups" if words else ""
         fewer = f", or --workers {fitting} a host" if fitting else ""
         raise TooLittleMemory(
             f"A memory cap of {self.memory / MB:g}MB is too small for {self.workers} worker(s) on a host{holding}. "

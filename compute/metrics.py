@@ -31,10 +31,15 @@ class Metrics:
         self.rank = rank
         self.bytes_exchanged = 0
         self.bytes_spilled = 0
-        self.costs: list[StageCost] = []
+        self._costs: dict[str, StageCost] = {}
+
+    @property
+    def costs(self) -> list[StageCost]:
+        return list(self._costs.values())
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
+        """A stage that comes again, in another round, adds to its row."""
         self.bytes_exchanged = self.bytes_spilled = 0
         # Linux can forget the peak so far. Elsewhere a stage's peak includes the stages before it.
         with suppress(OSError):
@@ -43,9 +48,12 @@ class Metrics:
         yield
         times = time.perf_counter() - started, time.process_time() - cpu_started
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1024 if sys.platform == "linux" else 1)
-        cost = StageCost(self.rank, os.uname().nodename, name, *times, self.bytes_exchanged, self.bytes_spilled, peak)
-        self.costs.append(cost)
+        amounts = [*times, self.bytes_exchanged, self.bytes_spilled]
+        if earlier := self._costs.get(name):
+            amounts = [now + before for now, before in zip(amounts, earlier[3:-1], strict=True)]
+            peak = max(peak, earlier.peak_memory)
+        cost = self._costs[name] = StageCost._make([self.rank, os.uname().nodename, name, *amounts, peak])
         log.debug(
-            f"rank {cost.rank} on {cost.host}: {name} took {cost.seconds:.2f} s, sent {cost.bytes_exchanged} bytes, "
-            f"spilled {cost.bytes_spilled}"
+            f"rank {cost.rank} on {cost.host}: {name} has taken {cost.seconds:.2f} s, "
+            f"sent {cost.bytes_exchanged} bytes, spilled {cost.bytes_spilled}"
         )

@@ -16,6 +16,7 @@ def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
     counts = {"tf": count, "df": count}
     ngram = {"ngram": text, "n": pa.int8(), **counts}
     partials = {"left_partial": real, "right_partial": real}
+    beside_phrase = "left_strongest", "right_strongest", "left_numbers", "right_numbers"
     tables = {
         "stoplist": {"word": text},
         "words": {"word_id": small, "word": pa.large_string(), **counts, "is_stop": flag},
@@ -29,8 +30,8 @@ def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
         },
         "neighbors": {"word_id": small, "neighbor_id": small, "left_count": count, "right_count": count},
         "ngrams": {**ngram, "is_stop": flag, **({"ngram_id": large} if with_ngram_ids else {})},
-        "phrases": {**ngram, **partials, "left_strongest": count, "right_strongest": count},
-        "groups": {"group_id": small, "group_name": text},
+        "phrases": {**ngram, **partials, **dict.fromkeys(beside_phrase, count)},
+        "groups": {"group_id": small, "group_name": pa.large_string()},
         "group_counts": {"ngram_id": large, "group_id": small, **counts, "corpus_tf": count},
         "repeats": {"text": text, "n": large, "tf": large, "df": large, "doc_id": large},
     }

@@ -48,11 +48,11 @@ class HeavyHitter:
     def where(self, wanted: np.ndarray) -> Self:
         return replace(self, words=self.words[wanted], tf=self.tf[wanted], df=self.df[wanted])
 
-    def neighbours(self, column: int, is_stop: U8) -> tuple[F64, I64]:
-        sums, strongest = np.empty(1, np.float64), np.empty(1, np.int64)
+    def neighbours(self, column: int, kinds: U8) -> tuple[F64, I64, I64]:
+        sums, (strongest, numbers) = np.empty(1, np.float64), np.empty((2, 1), np.int64)
         counts = self.after if column == self.words.shape[1] else self.before
-        classes.describe_histogram(counts, is_stop, sums, strongest)
-        return sums[: len(self.tf)], strongest[: len(self.tf)]
+        classes.describe_histogram(counts, kinds, sums, strongest, numbers)
+        return sums[: len(self.tf)], strongest[: len(self.tf)], numbers[: len(self.tf)]
 
     def by_group(self, counts: Rows) -> np.ndarray:
         tf, df = self.groups.reshape(-1, 2).T
@@ -107,7 +107,7 @@ class ExternalSorter:
         layout, words = self._layout, len(self._worker.dictionary)
         after = np.zeros(words if len(prefix) < layout.length else 0, np.int64)
         before = np.zeros(words if layout.with_context else 0, np.int64)
-        groups = np.zeros(2 * len(self._worker.group_names) if layout.payload == "group" else 0, np.int64)
+        groups = np.zeros(2 * len(self._worker.groups) if layout.payload == "group" else 0, np.int64)
         figures = np.zeros(4, np.int64)
         figures[classes.LAST_DOCUMENT], figures[classes.FIRST_PLACE] = -1, np.iinfo(np.int64).max
         for rows in read(self._block):

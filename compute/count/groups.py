@@ -1,22 +1,21 @@
 """Counts by `--group-by`. The main pass has those of longer n-grams, and single words have a pass here.
 
 Record: word, document, group.
-Order: by part, `hash(word)`; then within a part, by word.
-Memory: the arena holds the records, and spills. The writer has 8 bytes a group.
+Order: by round, a range of words; by part, `hash(word)`; then within a part, by word.
+Memory: the arena holds a round's records, and spills. The writer has 8 bytes a group.
 """
 
 import numpy as np
 
 from termchurn.compute.count.layout import Layout
-from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes
+from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes, in_rounds
 from termchurn.compute.count.state import WorkerState
-from termchurn.compute.exchange.partition import Partition
 
 
 class GroupWriter:
     def __init__(self, worker: WorkerState) -> None:
         self._output = worker.output
-        self._scratch = np.zeros((len(worker.group_names), 2), np.uint32)
+        self._scratch = np.zeros((len(worker.groups), 2), np.uint32)
 
     def write(self, found: Classes, ngram_ids: np.ndarray) -> None:
         which, group, tf, df = found.by_group(self._scratch).T
@@ -33,8 +32,8 @@ class GroupWriter:
 def count_words_by_group(worker: WorkerState, parts: int, cutoff: int) -> None:
     """Single words need a pass of their own, since the main one may spread a word over several parts."""
     layout = Layout(shortest=1, longest=1, payload="group")
-    partition = Partition.balanced(worker.dictionary.tf, 1, parts, worker.team.size)
-    bins = exchange_suffixes(worker, layout, partition, "groups")
     writer = GroupWriter(worker)
-    for found in find_classes(worker, layout, bins, lambda _: cutoff, "groups"):
-        writer.write(found, found.words[:, 0].astype(np.int64))
+    for partition in in_rounds(worker, layout, 1, parts):
+        bins = exchange_suffixes(worker, layout, partition, "groups")
+        for found in find_classes(worker, layout, bins, lambda _: cutoff, "groups", partition.round):
+            writer.write(found, found.words[:, 0].astype(np.int64))

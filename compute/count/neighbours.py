@@ -1,8 +1,8 @@
 """The entropy pass: (word, neighbour) pairs go to their parts, and each part streams (total, partial) for its words.
 
 Record: word, neighbour, 2 * count + side. A pair of words makes two, one as each of them sees it.
-Order: by part, `hash(word, hash(neighbour) % sub)`; then within a part, by word, with equal pairs together.
-Memory: the arena holds the records, and spills. One part at a time is sorted.
+Order: by part, `hash(word, hash(neighbour) % sub)`; then within a part, grouped by word, in no order.
+Memory: the arena holds the records, and spills. One part at a time is merged.
 """
 
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.passes import Classes, pieces_of, sorter_for
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.suffix_array import SuffixArray
-from termchurn.compute.count.tokens import token_blocks
+from termchurn.compute.count.tokens import suffix_blocks
 from termchurn.compute.exchange.bins import Bins, edges_of
-from termchurn.compute.exchange.partition import Partition
+from termchurn.compute.exchange.partition import ALL_AT_ONCE, Partition
 from termchurn.compute.exchange.shuffle import Binned, shuffle
 from termchurn.compute.kernels import entropy, scatter
 from termchurn.native import F64, I64, U32, Rows
@@ -50,7 +50,7 @@ def count_neighbours(worker: WorkerState, partition: Partition, bigrams: Bins | 
     for task, piece in pieces_of(worker, bins, array, "entropy"):
         part = partition.parts_of_worker[task.owner][task.number]
         if not isinstance(piece, HeavyHitter):
-            _write(worker, part, _sorted_pairs(array, piece.rows), sums)
+            _write(worker, part, _merged_pairs(array, piece.rows), sums)
         elif piece.words.shape[1] == 2:
             _write(worker, part, _heavy_pair(piece, array.buffer), sums)
 
@@ -70,17 +70,19 @@ def _pairs(worker: WorkerState, bigrams: Bins | None, buffer: Rows) -> Iterator[
     if bigrams is not None:
         yield from bigrams.read(0, buffer)
     if distances := range(1 if bigrams is None else 2, window + 1):
-        for block in token_blocks(worker, Layout(shortest=2, longest=window), len(buffer), "pairs"):
+        layout = Layout(shortest=2, longest=window + 1)
+        for rows in suffix_blocks(
+            worker, layout, ALL_AT_ONCE, worker.workspace.block(layout.width)[: len(buffer)], "pairs"
+        ):
             for distance in distances:
-                yield buffer[: scatter.pair_up(block.tokens, block.size, distance, buffer)]
+                yield buffer[: scatter.pair_up(rows, distance, buffer)]
 
 
-def _sorted_pairs(array: SuffixArray, rows: Rows) -> Pairs:
-    # Equal pairs must be together, but a word's neighbours need no order.
-    array.sort(rows, cutoff=len(rows) + 2)
+def _merged_pairs(array: SuffixArray, rows: Rows) -> Pairs:
+    """A word's neighbours need no order, so this borrows only the array's scratch."""
     words, neighbours = array.narrow[: 2 * len(rows)].reshape(2, -1)
-    left, right = array.wide[: 2 * len(rows)].reshape(2, -1)
-    count = entropy.merge_pairs(rows, array.order, array.lcp, words, neighbours, left, right)
+    left, right = np.empty((2, len(rows)), np.int64)
+    count = entropy.merge_pairs(rows, array.count_of_word, array.wide, words, neighbours, left, right)
     return words[:count], neighbours[:count], left[:count], right[:count]
 
 

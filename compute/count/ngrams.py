@@ -1,8 +1,8 @@
 """The main pass: n-grams of two or more words, with their phrases and groups.
 
 Record: a suffix, as `ngram_layout` says: up to N words and the document; for phrases, also the words on either side.
-Order: by part, `hash(word, hash(next) % sub)`; then within a part, by words. It writes the n-grams in that order.
-Memory: the arena holds the suffixes, and the spool the bigrams. Both spill. One part at a time is sorted.
+Order: by round, a range of first words; by part, `hash(word, hash(next) % sub)`; then within a part, by words.
+Memory: the arena holds a round's suffixes, and the spool the bigrams. Both spill. One part at a time is sorted.
 """
 
 import numpy as np
@@ -11,11 +11,11 @@ from termchurn.compute.count.cutoff import Cutoff
 from termchurn.compute.count.groups import GroupWriter
 from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.neighbours import spool_bigrams
-from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes
+from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes, in_rounds
 from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.exchange.bins import Bins
-from termchurn.compute.exchange.partition import Partition
+from termchurn.compute.kernels.classes import NUMBER, STOP_WORD
 from termchurn.settings import Settings
 
 LEAST_PHRASE_TF = 5
@@ -26,7 +26,7 @@ def ngram_layout(settings: Settings, with_bigrams: bool) -> Layout:
     return Layout(shortest, settings.ngrams[1], settings.phrases, "group" if settings.group_by else None)
 
 
-def count_ngrams(worker: WorkerState, partition: Partition, cutoff: Cutoff, bigrams: Bins | None) -> None:
+def count_ngrams(worker: WorkerState, sub: int, parts: int, cutoff: Cutoff, bigrams: Bins | None) -> None:
     """Write the n-grams that reach the cut-off. Every bigram, however rare, also goes to `bigrams` for entropy."""
     settings = worker.job.settings
     layout = ngram_layout(settings, with_bigrams=bigrams is not None)
@@ -36,17 +36,18 @@ def count_ngrams(worker: WorkerState, partition: Partition, cutoff: Cutoff, bigr
             return 1
         return cutoff.value if n >= settings.ngrams[0] else None
 
-    with worker.team.metrics.stage("exchange"):
-        bins = exchange_suffixes(worker, layout, partition, "exchange")
-    with worker.team.metrics.stage("ngrams"):
-        writer = _Writer(worker, layout, cutoff)
-        for found in find_classes(worker, layout, bins, cutoff_at, "ngrams"):
-            n = found.words.shape[1]
-            if n == 2 and bigrams is not None:
-                spool_bigrams(found, bigrams, worker.job.bounds.pair_count)
-                found = found.where(found.tf >= cutoff.value)
-            if n >= settings.ngrams[0] and len(found.tf):
-                writer.write(found)
+    writer = _Writer(worker, layout, cutoff)
+    for partition in in_rounds(worker, layout, sub, parts):
+        with worker.team.metrics.stage("exchange"):
+            bins = exchange_suffixes(worker, layout, partition, "exchange")
+        with worker.team.metrics.stage("ngrams"):
+            for found in find_classes(worker, layout, bins, cutoff_at, "ngrams", partition.round):
+                n = found.words.shape[1]
+                if n == 2 and bigrams is not None:
+                    spool_bigrams(found, bigrams, worker.job.bounds.pair_count)
+                    found = found.where(found.tf >= cutoff.value)
+                if n >= settings.ngrams[0] and len(found.tf):
+                    writer.write(found)
 
 
 class _Writer:
@@ -55,6 +56,9 @@ class _Writer:
         self._speller = Speller(worker)
         self._groups = GroupWriter(worker) if layout.payload else None
         self._written = 0
+        self._kinds = STOP_WORD * worker.is_stop
+        if layout.with_context:
+            self._kinds[worker.dictionary.numbers()] += NUMBER
 
     def write(self, found: Classes) -> None:
         n = found.words.shape[1]
@@ -74,16 +78,13 @@ class _Writer:
     def _write_phrases(self, found: Classes) -> None:
         is_stop = self._worker.is_stop
         found = found.where((is_stop[found.words[:, 0]] | is_stop[found.words[:, -1]]) == 0)
-        left_partial, left_strongest = found.neighbours(self._layout.previous_column, is_stop)
-        right_partial, right_strongest = found.neighbours(found.words.shape[1], is_stop)
+        columns: dict[str, np.ndarray] = {}
+        for side, column in (("left", self._layout.previous_column), ("right", found.words.shape[1])):
+            names = f"{side}_partial", f"{side}_strongest", f"{side}_numbers"
+            columns |= dict(zip(names, found.neighbours(column, self._kinds), strict=True))
         # A fragment always has the same word beside it, which is no stop word.
-        is_whole = (left_strongest < found.tf) & (right_strongest < found.tf)
-        columns = {
-            "left_partial": left_partial[is_whole],
-            "right_partial": right_partial[is_whole],
-            "left_strongest": left_strongest[is_whole],
-            "right_strongest": right_strongest[is_whole],
-        }
+        is_whole = (columns["left_strongest"] < found.tf) & (columns["right_strongest"] < found.tf)
+        columns = {name: values[is_whole] for name, values in columns.items()}
         found = found.where(is_whole)
         for rows, texts, _ in self._speller.ngrams(found.words):
             self._write_rows("phrases", found, rows, columns, ngram=texts)

@@ -8,12 +8,12 @@ from termchurn.compute.count.external_sort import ExternalSorter, HeavyHitter, S
 from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.suffix_array import SortedClasses, SuffixArray
-from termchurn.compute.count.tokens import token_blocks
+from termchurn.compute.count.tokens import suffix_blocks
 from termchurn.compute.exchange.bins import Bins, edges_of
-from termchurn.compute.exchange.partition import Partition
+from termchurn.compute.exchange.partition import ALL_AT_ONCE, Partition, Round, choose_rounds
 from termchurn.compute.exchange.shuffle import Binned, shuffle
 from termchurn.compute.exchange.stealing import Task, with_stealing
-from termchurn.compute.kernels.scatter import bin_suffixes, scatter_suffixes
+from termchurn.compute.kernels.scatter import bin_suffixes, scatter_rows
 
 Classes = SortedClasses | HeavyHitter
 
@@ -21,17 +21,25 @@ Classes = SortedClasses | HeavyHitter
 CutoffAt = Callable[[int], int | None]
 
 
+def in_rounds(worker: WorkerState, layout: Layout, sub: int, parts: int) -> Iterator[Partition]:
+    """A partition for each round of a pass, with about `parts` in all. Each round uses the same arena again."""
+    tf, workers = worker.dictionary.tf, worker.team.size
+    record_bytes = 4 * layout.width * worker.corpus.tokens // workers
+    for round in choose_rounds(tf, record_bytes, worker.workspace.arena.nbytes):
+        yield Partition.balanced(tf, sub, max(parts // round.count, min(parts, 4 * workers)), workers, round)
+
+
 def exchange_suffixes(worker: WorkerState, layout: Layout, partition: Partition, stage: str) -> Bins:
     """Bring together all suffixes that start with the same two words, or with the same word if `sub` is 1."""
 
     def blocks() -> Iterator[Binned]:
-        rows = worker.workspace.block(layout.width)
-        named = np.empty(len(rows), np.uint32)
-        for block in token_blocks(worker, layout, len(rows), stage):
-            sizes, bins = partition.no_sizes(), named[: block.size]
-            bin_suffixes(block.tokens, layout.shortest, partition.sub, partition.bin_of_part, bins, sizes)
-            scatter_suffixes(block.tokens, block.extras, bins, edges_of(sizes), rows)
-            yield rows[: sizes.sum()], sizes
+        binned = worker.workspace.block(layout.width)
+        named = np.empty(len(binned), np.uint32)
+        for rows in suffix_blocks(worker, layout, partition.round, worker.workspace.block(layout.width), stage):
+            sizes = partition.no_sizes()
+            bin_suffixes(rows, partition.sub, partition.bin_of_part, named, sizes)
+            scatter_rows(rows, named, edges_of(sizes), binned)
+            yield binned[: len(rows)], sizes
 
     bins = worker.bins_for(partition, layout.width)
     shuffle(worker.team, partition, blocks(), bins)
@@ -45,7 +53,7 @@ def sorter_for(worker: WorkerState, layout: Layout, bins: Bins) -> SuffixArray:
 
 
 def pieces_of(
-    worker: WorkerState, bins: Bins, array: SuffixArray, stage: str
+    worker: WorkerState, bins: Bins, array: SuffixArray, stage: str, round: Round = ALL_AT_ONCE
 ) -> Iterator[tuple[Task, Sortable | HeavyHitter]]:
     """This worker's parts, and any that it takes over, in pieces that fit the array. Each lasts until the next."""
     sorter, total = ExternalSorter(worker, array.layout, array.buffer), len(bins.sizes)
@@ -53,14 +61,16 @@ def pieces_of(
         for piece in sorter.divide(task.bins, task.index):
             yield task, piece
         if done < total:
-            worker.report_progress(stage, done, total)
-    worker.report_progress(stage, total, total)
+            worker.report_progress(stage, *round.progress(done, total))
+    worker.report_progress(stage, *round.progress(total, total))
 
 
-def find_classes(worker: WorkerState, layout: Layout, bins: Bins, cutoff_at: CutoffAt, stage: str) -> Iterator[Classes]:
+def find_classes(
+    worker: WorkerState, layout: Layout, bins: Bins, cutoff_at: CutoffAt, stage: str, round: Round = ALL_AT_ONCE
+) -> Iterator[Classes]:
     """This worker's n-grams with their corpus-wide counts, in batches of one length. Each lasts until the next."""
     array = sorter_for(worker, layout, bins)
-    for _, piece in pieces_of(worker, bins, array, stage):
+    for _, piece in pieces_of(worker, bins, array, stage, round):
         if isinstance(piece, HeavyHitter):
             n = piece.words.shape[1]
             if n >= layout.shortest and (cutoff := cutoff_at(n)) and piece.tf[0] >= cutoff:

@@ -1,20 +1,26 @@
 """What every counting pass has at hand: the worker's shards, the dictionary, and fixed buffers."""
 
 import operator
+import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
 from termchurn.bounds import Bounds
 from termchurn.compute.assignment import Assignment
 from termchurn.compute.budget import dictionary_bytes
+from termchurn.compute.encode.corpus import PlacedShard
 from termchurn.compute.encode.dictionary import Dictionary, estimate_size
+from termchurn.compute.encode.groups import Groups, spelling_of
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.kernels.suffixes import ROW_BITS
 from termchurn.compute.output import Output
-from termchurn.native import U8, U32, Rows
+from termchurn.corpus.shards import Shard
+from termchurn.native import I64, U8, U32, Rows
 
 # Beside a row itself: the sort's arrays, and the most that can be derived from a row at once.
 SORT_BYTES_PER_ROW = 120
@@ -50,7 +56,7 @@ class WorkerState(Assignment):
 
     dictionary: Dictionary
     is_stop: U8
-    group_names: list[str]
+    groups: Groups
     workspace: Workspace
     output: Output
 
@@ -58,25 +64,43 @@ class WorkerState(Assignment):
     def set_up(cls, assignment: Assignment, output: Output | None = None) -> Self:
         """Build the dictionary, and divide the memory that is left. All workers must call this together."""
         team, budget = assignment.team, assignment.budget
-        # The shards' vocabularies, taken as if they had no word in common, are a bound that costs nothing.
-        at_most = sum(dictionary_bytes(len(shard.words), shard.words.nbytes) for _, shard in assignment.whole_shards())
-        if team.any(budget.workers_that_fit(team.combine(at_most, operator.add)) < budget.workers)[0]:
-            budget.require(*estimate_size(team, (shard for _, shard in assignment.shards())))
-        dictionary = Dictionary.build(team, (shard for _, shard in assignment.shards()))
+        is_grouped = bool(assignment.job.settings.group_by)
 
-        free = budget.workspace(dictionary_bytes(len(dictionary), int(dictionary.vocabulary.offsets[-1])))
-        groups: set[str] = set()
-        if assignment.job.settings.group_by:
-            groups = {name for _, shard in assignment.whole_shards() for name in shard.groups.unique().to_pylist()}
-            groups = team.combine(groups, operator.or_)
+        def spellings() -> Iterator[tuple[U8, I64]]:
+            for _, shard in assignment.shards():
+                yield shard.spelling()
+                if is_grouped:
+                    yield spelling_of(shard.groups)
+
+        # The shards' vocabularies, taken as if they had no word in common, are a bound that costs nothing.
+        at_most = team.combine(sum(dictionary_bytes(len(ends), int(ends[-1])) for _, ends in spellings()), operator.add)
+        if team.any(budget.workers_that_fit(at_most) < budget.workers)[0]:
+            budget.require(*estimate_size(team, spellings()))
+        dictionary = Dictionary.build(team, (shard for _, shard in assignment.shards()))
+        groups = Groups.build(team, (shard.groups for _, shard in assignment.shards()) if is_grouped else ())
+
+        held = sum(dictionary_bytes(len(words), int(words.offsets[-1])) for words in (dictionary.vocabulary, groups))
+        free = budget.workspace(held)
         return cls(
             **vars(assignment),
             dictionary=dictionary,
             is_stop=np.zeros(len(dictionary), np.uint8),
-            group_names=sorted(groups),
+            groups=groups,
             workspace=Workspace(team.combine(free, min), assignment.job.bounds),
             output=output or Output(assignment.job.output_folder, team.rank, {}),
         )
+
+    def translated_shards(self) -> Iterator[tuple[PlacedShard, Shard, U32]]:
+        """With each shard, the id in the dictionary of each of its own ids. Later rounds find those in scratch."""
+        self._translations.seek(0)
+        for placed, shard in self.shards():
+            if not self._translations.readinto(ids := np.empty(len(shard.words), np.uint32)):
+                self._translations.write(ids := self.dictionary.ids_in(shard))
+            yield placed, shard, ids
+
+    @cached_property
+    def _translations(self) -> Any:
+        return tempfile.TemporaryFile(dir=self.job.scratch_folder)
 
     def bins(self, count: int, width: int, arena: U32) -> Bins:
         return Bins(count, width, arena, self.job.scratch_folder, self.team.metrics)

@@ -61,14 +61,13 @@ class SortedClasses:
         words = self.words.take(kept, axis=0)
         return replace(self, starts=self.starts[kept], words=words, tf=self.tf[kept], df=self.df[kept])
 
-    def neighbours(self, column: int, is_stop: U8) -> tuple[F64, I64]:
-        """Over the words in a column: the partial sum, and the count of the commonest that is no stop word."""
-        array = self.array
-        partial, strongest = np.empty(len(self.tf), np.float64), np.empty(len(self.tf), np.int64)
-        classes.describe_neighbours(
-            array.rows, array.order, self.starts, self.tf, column, is_stop, array.count_of_word, partial, strongest
-        )
-        return partial, strongest
+    def neighbours(self, column: int, kinds: U8) -> tuple[F64, I64, I64]:
+        """See `kernels.classes.describe_neighbours`."""
+        array, partial = self.array, np.empty(len(self.tf), np.float64)
+        strongest, numbers = np.empty((2, len(self.tf)), np.int64)
+        scratch_and_results = array.count_of_word, partial, strongest, numbers
+        classes.describe_neighbours(array.rows, array.order, self.starts, self.tf, column, kinds, *scratch_and_results)
+        return partial, strongest, numbers
 
     def by_group(self, counts: Rows) -> np.ndarray:
         """Rows of (which class, group, tf, df). `counts` is zeroed scratch, with two columns and a row a group."""

@@ -31,9 +31,8 @@ def _run_passes(worker: WorkerState) -> Choices:
     sortable = worker.workspace.sortable_rows(ngram_layout(settings, with_bigrams=True).width)
     parts = settings.parts or choose_parts(worker.corpus.tokens, team.size, sortable)
     sub = settings.sub or choose_sub(int(dictionary.tf.max()), worker.corpus.tokens, team.size, sortable)
-    for_pairs = for_suffixes = Partition.balanced(dictionary.tf, sub, parts, team.size)
-    if not settings.sub:
-        for_suffixes = Partition.balanced(dictionary.tf, max(sub, SUB_FOR_SUFFIXES), parts, team.size)
+    for_pairs = Partition.balanced(dictionary.tf, sub, parts, team.size)
+    suffix_sub = settings.sub or max(sub, SUB_FOR_SUFFIXES)
 
     # Entropy is cheapest after the n-grams, from their bigrams, but an automatic stoplist needs it first.
     entropy_first = "auto" in settings.stoplist or settings.ngrams[1] == 1
@@ -48,7 +47,7 @@ def _run_passes(worker: WorkerState) -> Choices:
     cutoff.observe(1, dictionary.tf, dictionary.df, worker.is_stop.view(bool))
     with worker.spool(PAIR.width) as bigrams:
         if settings.ngrams[1] > 1:
-            count_ngrams(worker, for_suffixes, cutoff, None if entropy_first else bigrams)
+            count_ngrams(worker, suffix_sub, parts, cutoff, None if entropy_first else bigrams)
         if not entropy_first:
             with team.metrics.stage("entropy"):
                 count_neighbours(worker, for_pairs, bigrams)
@@ -57,12 +56,12 @@ def _run_passes(worker: WorkerState) -> Choices:
     cutoff.adopt(cutoff.best | team.combine(own, cutoff.merge))
     write_words(worker, cutoff.value)
     if team.is_root:
-        worker.output.write("groups", group_id=range(len(worker.group_names)), group_name=worker.group_names)
+        worker.output.write("groups", group_id=np.arange(len(worker.groups)), group_name=worker.groups.names())
 
     if settings.group_by and settings.ngrams[0] == 1:
         with team.metrics.stage("groups"):
             count_words_by_group(worker, parts, cutoff.value)
     if settings.repeats:
         with team.metrics.stage("repeats"):
-            count_repeats(worker, for_suffixes, settings.repeats)
+            count_repeats(worker, Partition.balanced(dictionary.tf, suffix_sub, parts, team.size), settings.repeats)
     return Choices(sub, parts, cutoff.value, cutoff.for_ranking)

@@ -15,6 +15,7 @@ class Totals(NamedTuple):
     text_bytes: int = 0
     oversized_tokens: int = 0
     html_documents: int = 0
+    decoded_twice: int = 0
     rejected: int = 0
     documents_with_id: int = 0
 

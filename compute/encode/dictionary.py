@@ -10,12 +10,14 @@ import numpy as np
 from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.exchange.team import Team
 from termchurn.corpus.kernels.words import hash_words
-from termchurn.corpus.shards import Shard
+from termchurn.corpus.shards import Shard, strings
 from termchurn.corpus.vocabulary import BLOCK, Vocabulary
-from termchurn.native import U32
+from termchurn.native import I64, U8, U32
 
 # One word in this many, chosen by its hash, stands for the rest in an estimate.
 SAMPLING = 64
+
+_IS_LETTER = np.array([bytes([byte]).isalpha() for byte in range(256)])
 
 
 class Dictionary:
@@ -42,6 +44,15 @@ class Dictionary:
         start, end = self.vocabulary.offsets[word_id : word_id + 2]
         return self.vocabulary.text[start:end].tobytes()
 
+    def numbers(self) -> I64:
+        """The ids of the words that have a digit before any letter, such as 12, $5 and 4th."""
+        import pyarrow.compute as pc
+
+        text, offsets = self.vocabulary.text, self.vocabulary.offsets
+        ids = np.flatnonzero(~_IS_LETTER[text[offsets[:-1]]])
+        matches = pc.match_substring_regex(strings(text, offsets).take(ids), r"^[^\pL]*\pN")
+        return ids[matches.to_numpy(zero_copy_only=False)]
+
     def find(self, words: Iterable[str]) -> Iterator[int]:
         """The ids of those words that the corpus has."""
         for word in map(str.encode, words):
@@ -50,11 +61,10 @@ class Dictionary:
                 yield word_id
 
 
-def estimate_size(team: Team, shards: Iterable[Shard]) -> tuple[int, int]:
-    """About how many words the dictionary will have, and how many bytes they take, found in little memory."""
+def estimate_size(team: Team, spellings: Iterable[tuple[U8, I64]]) -> tuple[int, int]:
+    """About how many distinct words these lists have, and how many bytes they take, found in little memory."""
     lengths_by_hash: dict[int, int] = {}
-    for shard in shards:
-        text, offsets = shard.spelling()
+    for text, offsets in spellings:
         hashes = np.empty(len(offsets) - 1, np.uint32)
         hash_words(text, offsets[:-1], offsets[1:], hashes)
         sampled = hashes < 2**32 // SAMPLING

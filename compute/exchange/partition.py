@@ -3,7 +3,8 @@
 import heapq
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,11 @@ MOST_PARTS = 2048
 
 # Spreading a word over many parts multiplies its partials, but costs suffixes nothing, and keeps `the` in the cache.
 SUB_FOR_SUFFIXES = 64
+
+# A round scans all tokens again, which costs far less than a spill. The first few cost less even than fresh pages do.
+MOST_ROUNDS = 16
+ROUNDS_TO_SAVE_PAGES = 6
+ROUND_BYTES = 40 << 20
 
 
 def balance(loads: Sequence[int], workers: int) -> list[list[int]]:
@@ -42,6 +48,31 @@ def choose_sub(commonest_tf: int, tokens: int, workers: int, sortable_rows: int)
 
 
 @dataclass(frozen=True)
+class Round:
+    """Number `index` of `count`, in which a pass takes the suffixes that start with these `words`."""
+
+    words: range = range(1, 2**31)
+    index: int = 0
+    count: int = 1
+
+    def progress(self, done: int, total: int) -> tuple[int, int]:
+        """How far the pass has come, given how far this round has."""
+        return self.index * total + done, self.count * total
+
+
+ALL_AT_ONCE = Round()
+
+
+def choose_rounds(tf: I64, record_bytes: int, arena_bytes: int) -> list[Round]:
+    """Ranges of words with about equal tf. The bytes are one worker's: those of all its records, and of its arena."""
+    to_fit = math.ceil(1.15 * record_bytes / arena_bytes)
+    count = min(max(to_fit, min(record_bytes // ROUND_BYTES, ROUNDS_TO_SAVE_PAGES)), MOST_ROUNDS)
+    running = tf.cumsum()
+    cuts = sorted({1, *running.searchsorted(np.arange(1, count) * running[-1] / count).tolist(), len(tf)})
+    return [Round(range(*words), index, len(cuts) - 1) for index, words in enumerate(pairwise(cuts))]
+
+
+@dataclass(frozen=True)
 class Partition:
     """Parts are numbered anew as bins, in which each worker's come together: `first_bins[w]` to `first_bins[w + 1]`."""
 
@@ -49,6 +80,7 @@ class Partition:
     parts_of_worker: list[list[int]]
     bin_of_part: U32
     first_bins: list[int]
+    round: Round = ALL_AT_ONCE
 
     @classmethod
     def of(cls, parts_of_worker: list[list[int]], sub: int = 1) -> Self:
@@ -57,10 +89,10 @@ class Partition:
         return cls(sub, parts_of_worker, np.argsort(in_order).astype(np.uint32), first_bins)
 
     @classmethod
-    def balanced(cls, tf: I64, sub: int, parts: int, workers: int) -> Self:
+    def balanced(cls, tf: I64, sub: int, parts: int, workers: int, round: Round = ALL_AT_ONCE) -> Self:
         loads = np.zeros(parts, np.int64)
-        weigh_parts(tf, sub, loads)
-        return cls.of(balance(loads.tolist(), workers), sub)
+        weigh_parts(tf[round.words.start : round.words.stop], round.words.start, sub, loads)
+        return replace(cls.of(balance(loads.tolist(), workers), sub), round=round)
 
     def no_sizes(self) -> I64:
         return np.zeros(len(self.bin_of_part), np.int64)

@@ -14,36 +14,52 @@ from termchurn.native import F64, I64, U8, U32, Rows, inline, kernel
 TF, DF, LAST_DOCUMENT, FIRST_PLACE = range(4)
 
 
+# A word's kind is a sum of these.
+STOP_WORD, NUMBER = 1, 2
+
+
 @kernel
 def describe_neighbours(
-    rows: Rows, order: U32, starts: U32, tf: I64, column: int, is_stop: U8, counts: U32, partial: F64, strongest: I64
+    rows: Rows,
+    order: U32,
+    starts: U32,
+    tf: I64,
+    column: int,
+    kinds: U8,
+    counts: U32,
+    partial: F64,
+    strongest: I64,
+    numbers: I64,
 ) -> None:
-    """For the words in `column` of each class: their partial sum, and the count of the commonest that is no stop word.
+    """For the words in `column` of each class: their partial sum, the count of the commonest that is no stop word,
+    and how many are numbers.
 
-    Each break is a neighbour of its own, and so adds to neither. `counts` has an element a word, zero before and after.
+    Each break is a neighbour of its own, and so adds to none. `counts` has an element a word, zero before and after.
     """
     for i in range(len(starts)):
         members = order[starts[i] : starts[i] + tf[i]]
         for row in members:
             counts[rows[row, column]] += 1
         counts[BREAK] = 0
-        total, most = 0.0, 0
+        total, most, numeric = 0.0, 0, 0
         for row in members:
             word = rows[row, column]
             count = int(np.int64(counts[word]))
             counts[word] = 0
             total += count_log_count(count)
-            most = max(most, count * (is_stop[word] == 0))
-        partial[i], strongest[i] = total, most
+            most = max(most, count * (kinds[word] & STOP_WORD == 0))
+            numeric += count * (kinds[word] & NUMBER != 0)
+        partial[i], strongest[i], numbers[i] = total, most, numeric
 
 
 @kernel
-def describe_histogram(counts: I64, is_stop: U8, partial: F64, strongest: I64) -> None:
+def describe_histogram(counts: I64, kinds: U8, partial: F64, strongest: I64, numbers: I64) -> None:
     """The same for one class, from a count for each word."""
-    partial[0], strongest[0] = 0.0, 0
+    partial[0], strongest[0], numbers[0] = 0.0, 0, 0
     for word in range(1, len(counts)):
         partial[0] += count_log_count(counts[word])
-        strongest[0] = max(strongest[0], counts[word] * (is_stop[word] == 0))
+        strongest[0] = max(strongest[0], counts[word] * (kinds[word] & STOP_WORD == 0))
+        numbers[0] += counts[word] * (kinds[word] & NUMBER != 0)
 
 
 @kernel

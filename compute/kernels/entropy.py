@@ -5,9 +5,11 @@ import math
 import numpy as np
 
 from termchurn.compute.kernels.scatter import RIGHT
-from termchurn.native import F64, I64, LOW, U8, U32, Rows, inline, kernel
+from termchurn.native import F64, I64, LOW, U32, Rows, inline, kernel
+from termchurn.native.machine import prefetch
 
 NEIGHBOURS_KEPT = 20
+LOOK_AHEAD = 16
 
 # On a grid of 2^-42, small sums are exact, so words with equal counts tie in whatever order the terms come.
 SMALL_TERMS = np.array([round(count * math.log2(count or 1) * 2**42) / 2**42 for count in range(1024)])
@@ -18,23 +20,65 @@ def count_log_count(count: int) -> float:
     return SMALL_TERMS[count & LOW] if count < len(SMALL_TERMS) else count * math.log2(count)
 
 
+@inline
+def group_by_word(rows: Rows, counts: U32, distinct: I64, items: I64) -> int:
+    """A counting sort of each row's neighbour * 2^32 + third column into `items`. Return how many words there are.
+
+    `distinct` gets word * 2^32 + the end of its items.
+    """
+    found = 0
+    for row in range(len(rows)):
+        word = rows[row, 0]
+        # if counts[word] == 0: distinct.append(word)
+        distinct[found & LOW] = word
+        found += counts[word] == 0
+        counts[word] += 1
+    end = 0
+    for i in range(found):
+        word = distinct[i] & LOW
+        counts[word], end = end, end + counts[word]
+        distinct[i] = word << 32 | end
+    for row in range(len(rows)):
+        word = rows[row, 0]
+        items[counts[word]] = np.int64(rows[row, 1]) << 32 | np.int64(rows[row, 2])
+        counts[word] += 1
+    for entry in distinct[:found]:
+        counts[(entry >> 32) & LOW] = 0
+    return found
+
+
 @kernel
-def merge_pairs(rows: Rows, order: U32, lcp: U8, words: U32, neighbours: U32, left: I64, right: I64) -> int:
-    """Add up sorted (word, neighbour, count and side) rows into one element a distinct pair. Return how many."""
-    pair = -1
-    on_left = on_right = 0
-    for i in range(len(rows)):
-        row = order[i]
-        is_new = lcp[i] < 2
-        # count, side = divmod(rows[row, 2], 2)
-        count, is_right = int(np.int64(rows[row, 2]) >> 1), (rows[row, 2] & 1) == RIGHT
-        pair += is_new
-        # Without branches: `x & (is_new - 1)` is `0 if is_new else x`.
-        on_left = (on_left & (int(is_new) - 1)) + count * (not is_right)
-        on_right = (on_right & (int(is_new) - 1)) + count * is_right
-        at = pair & LOW
-        words[at], neighbours[at], left[at], right[at] = rows[row, 0], rows[row, 1], on_left, on_right
-    return pair + 1
+def merge_pairs(rows: Rows, counts: U32, scratch: I64, words: U32, neighbours: U32, left: I64, right: I64) -> int:
+    """Add up (word, neighbour, count and side) rows into an element a distinct pair, with each word's together.
+
+    Return how many there are. `counts` has an element a word, zero before and after, and `scratch` two a row.
+    """
+    distinct, items = scratch[: len(rows)], scratch[len(rows) :]
+    pairs = i = 0
+    # From here on, counts[neighbour] is 1 + its newest pair.
+    for entry in distinct[: group_by_word(rows, counts, distinct, items)]:
+        first_pair = pairs
+        while i < entry & LOW:
+            prefetch(counts, items[min(i + LOOK_AHEAD, len(rows) - 1) & LOW] >> 32)
+            item = items[i & LOW]
+            neighbour = (item >> 32) & LOW
+            # count, side = divmod(the third column, 2)
+            count, is_right = (item & LOW) >> 1, item & 1 == RIGHT
+            # The next pair is made ready in any case, which costs less than a branch.
+            words[pairs & LOW], neighbours[pairs & LOW] = entry >> 32, neighbour
+            left[pairs & LOW] = right[pairs & LOW] = 0
+            known = int(np.int64(counts[neighbour]))
+            is_new = known <= first_pair
+            pairs += is_new
+            # pairs - 1 if is_new else known - 1
+            pair = (known + (pairs - known) * is_new - 1) & LOW
+            counts[neighbour] = pair + 1
+            left[pair] += count * (not is_right)
+            right[pair] += count * is_right
+            i += 1
+    for neighbour in neighbours[:pairs]:
+        counts[neighbour] = 0
+    return pairs
 
 
 @kernel

@@ -31,27 +31,20 @@ def part_of(word: int, neighbour: int, sub: int, parts: int) -> int:
 
 
 @kernel
-def weigh_parts(tf: I64, sub: int, loads: I64) -> None:
-    """Add to `loads` about how many suffixes each part will get, given each word's tf."""
-    for word in range(1, len(tf)):
-        shares = min(sub, tf[word])
+def weigh_parts(tf: I64, first_word: int, sub: int, loads: I64) -> None:
+    """Add to `loads` about how many suffixes each part will get, given the tf of each word from `first_word` on."""
+    for i in range(len(tf)):
+        shares = min(sub, tf[i])
         for share in range(shares):
-            loads[hash_below(word << 16 | share, len(loads))] += tf[word] // shares
+            loads[hash_below((first_word + i) << 16 | share, len(loads))] += tf[i] // shares
 
 
 @kernel
-def bin_suffixes(tokens: U32, shortest: int, sub: int, bin_of_part: U32, bins: U32, sizes: I64) -> None:
-    """Name the bin of each of the first `len(bins)` suffixes, or NOWHERE if a break comes within `shortest` tokens."""
-    # Tokens since the last break: `0 if it is a break else clear + 1`.
-    clear = 0
-    for i in range(shortest - 1):
-        clear = (clear + 1) * (tokens[i] != BREAK)
-    for i in range(len(bins)):
-        clear = (clear + 1) * (tokens[i + shortest - 1] != BREAK)
-        found = bin_of_part[part_of(tokens[i], tokens[i + 1], sub, len(bin_of_part))]
-        sizes[found] += clear >= shortest
-        # NOWHERE if clear < shortest else found
-        bins[i] = found | NOWHERE * (clear < shortest)
+def bin_suffixes(rows: Rows, sub: int, bin_of_part: U32, bins: U32, sizes: I64) -> None:
+    """Name each row's bin. With a `sub` of 1, its second column need not be a word."""
+    for i in range(len(rows)):
+        found = bins[i] = bin_of_part[part_of(rows[i, 0], rows[i, 1], sub, len(bin_of_part))]
+        sizes[found] += 1
 
 
 @kernel
@@ -77,14 +70,15 @@ def scatter_suffixes(tokens: U32, extras: Rows, bins: U32, cursors: I64, out: Ro
 
 
 @kernel
-def pair_up(tokens: U32, positions: int, distance: int, pairs: Rows) -> int:
-    """Write (word, word `distance` later, 1) for each of the first `positions` tokens, unless a break is between."""
-    count = clear = 0
-    for i in range(positions + distance):
-        clear = (clear + 1) * (tokens[i] != BREAK)
-        if clear > distance:
-            pairs[count, 0], pairs[count, 1], pairs[count, 2] = tokens[i - distance], tokens[i], 1
-            count += 1
+def pair_up(rows: Rows, distance: int, pairs: Rows) -> int:
+    """Write (word, word `distance` later, 1) for each suffix that has no break so soon, and return how many."""
+    count = 0
+    for i in range(len(rows)):
+        pairs[count, 0], pairs[count, 1], pairs[count, 2] = rows[i, 0], rows[i, distance], 1
+        column = 1
+        while column <= distance and rows[i, column] != BREAK:
+            column += 1
+        count += column > distance
     return count
 
 
@@ -105,15 +99,22 @@ def scatter_pairs(pairs: Rows, bins: U32, cursors: I64, out: Rows) -> None:
         for side in range(2):
             row = np.uint64(cursors[bins[2 * i + side]])
             cursors[bins[2 * i + side]] += 1
+            prefetch(out, 3 * np.int64(row) + 32)
             out[row, 0], out[row, 1], out[row, 2] = pairs[i, 1 - side], pairs[i, side], 2 * pairs[i, 2] + side
 
 
 @kernel
 def scatter_rows(rows: Rows, bins: U32, cursors: I64, out: Rows) -> None:
-    """Copy each row that has a bin."""
+    """Copy each row that has a bin, two columns at a time."""
+    width = rows.shape[1]
     for i in range(len(rows)):
         if bins[i] != NOWHERE:
             row = cursors[bins[i]]
             cursors[bins[i]] += 1
-            for column in range(rows.shape[1]):
-                out[row, column] = rows[i, column]
+            prefetch(out, row * width + 32)
+            column = 0
+            while column + 1 < width:
+                store_word(out, row * width + column, load_word(rows, i * width + column))
+                column += 2
+            if column < width:
+                out[row & LOW, column & LOW] = rows[i, column & LOW]

@@ -23,8 +23,9 @@ def test_a_pair_adds_its_rows_in_64_bits():
     rows = np.array([[1, 2, 2 * largest + 1]] * 5, np.uint32)
     words, neighbours = np.empty((2, 5), np.uint32)
     left, right = np.empty((2, 5), np.int64)
-    order, lcp = np.arange(5, dtype=np.uint32), np.array([0, 2, 2, 2, 2], np.uint8)
-    assert entropy.merge_pairs(rows, order, lcp, words, neighbours, left, right) == 1
+    assert (
+        entropy.merge_pairs(rows, np.zeros(3, np.uint32), np.empty(10, np.int64), words, neighbours, left, right) == 1
+    )
 
     totals, partials = np.empty(2, np.int64), np.empty(3)
     entropy.sum_partials(words[:1], left, right, np.empty(1, np.uint32), totals, partials)

@@ -18,6 +18,7 @@ from termchurn.settings import Settings
 from termchurn.text.readers import Documents, parse
 from termchurn.text.texts import Texts
 from termchurn.text.tokenizer import tokenize
+from termchurn.text.tokenizer.mojibake import count_decoded_twice
 
 
 class ShardMaker:
@@ -66,7 +67,9 @@ class ShardMaker:
             reject_lines=np.array([line for line, _ in rejects], np.int64),
             reject_reasons=pa.array([reason for _, reason in rejects], pa.string()),
             digests=np.array(digests, np.uint64),
-            totals=np.array([size_of(batch), oversized, sum(found.tagged for found in parsed)], np.int64),
+            totals=np.array(
+                [size_of(batch), oversized, sum(found.tagged for found in parsed), count_decoded_twice(texts)], np.int64
+            ),
         )
         return shard, parsed, texts, kept
 

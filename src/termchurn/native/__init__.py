@@ -10,7 +10,7 @@ import ctypes
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar, cast, get_args
+from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,9 +31,27 @@ LOW = 0xFFFFFFFF
 SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: ctypes.c_void_p}
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Array = TypeVar("Array", bound=np.ndarray)
 
 KERNELS: list[Callable[..., Any]] = []
 INLINED: list[Callable[..., Any]] = []
+
+
+class _Prepared(NamedTuple):
+    array: Any
+    form: tuple[Any, int]
+    fields: tuple[int, ...]
+
+
+def prepared(array: Array) -> Array:
+    """A stand-in that only kernels take, and take sooner, for an array that is passed many times."""
+    if not array.flags.c_contiguous:
+        raise TypeError("an array for kernels must be contiguous")
+    return cast(Array, _Prepared(array, (array.dtype.type, array.ndim), _fields(array)))
+
+
+def _fields(array: np.ndarray) -> tuple[int, ...]:
+    return 0, 0, array.size, array.itemsize, array.ctypes.data, *array.shape, *array.strides
 
 
 def inline(function: Function) -> Function:
@@ -56,8 +74,10 @@ def kernel(function: Function) -> Function:
         for (name, kind, dimensions), value in zip(parameters, arguments, strict=True):
             if not dimensions:
                 flat.append(kind(value))
+            elif type(value) is _Prepared and value.form == (kind, dimensions):
+                flat += value.fields
             elif value.dtype == kind and value.ndim == dimensions and value.flags.c_contiguous:
-                flat += (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
+                flat += _fields(value)
             else:
                 raise TypeError(f"{function.__name__}: {name} must be contiguous, {dimensions}-d and {kind.__name__}")
         if _entry_point(function)(*flat):

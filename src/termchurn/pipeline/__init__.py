@@ -31,6 +31,11 @@ def execute(
     """Run the stages in turn, each through `perform`, which is how the flow makes them tasks."""
     folder = StoreFolder(settings.store)
     with explaining_failures(), folder.claimed():
+        if settings.model:
+            # It imports NumPy, which the ranks should not wait for.
+            from termchurn.text.tokenizer import pinned
+
+            settings = pinned(settings)
         try:
             with explaining_failures(), Run(settings, folder, folder.work / folder.new_run_id(), progress) as run:
                 return _run_stages(run, inputs, perform)

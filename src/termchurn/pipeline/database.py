@@ -55,6 +55,10 @@ def build(run: Run, builder: "Builder", counts: Counts) -> None:
     builder.set(top=run.settings.top, stoplist_text=counts.job.stoplist_text)
     with syncing(run.database):
         builder.build(_families(run), read_output(counts.job.output_folder))
+        if run.settings.tags:
+            from termchurn.pipeline.tags import add_tags
+
+            add_tags(run, builder, counts.job.output_folder)
     run.progress("model", 1, 1)
 
 

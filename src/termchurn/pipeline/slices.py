@@ -100,7 +100,9 @@ def _revisiting(
             connection.execute(f"ATTACH {duckdb.ConstantExpression(str(database))} AS parent (READ_ONLY); USE parent")
             [parent] = connection.sql("FROM run").to_arrow_table().to_pylist()
             chosen = Slice.of(connection, database, doc_ids)
-            settings = _settings_for(json.loads(parent["settings"]), chosen.corpus, tuning)
+            settings = _settings_for(
+                json.loads(parent["settings"]) | {"store": str(folder.path)}, chosen.corpus, tuning
+            )
             stoplist_text = _stoplist_text(connection, settings)
         with Run(settings, folder, scratch.absolute() / f"work-{os.urandom(8).hex()}", progress) as run:
             yield run, replace(new_job(run), corpus=chosen.corpus, stoplist_text=stoplist_text), chosen, parent

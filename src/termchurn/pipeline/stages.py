@@ -89,6 +89,10 @@ def _warn(encoding: Encoding, settings: Settings) -> None:
         )
     if html >= documents / 10:
         log.warning(f"{html:,} document(s) hold HTML tags, which count as words. See --markup html.")
+    if (garbled := encoding.totals.decoded_twice) and garbled >= documents / 100:
+        from termchurn.text.tokenizer.mojibake import decoded_twice_warning
+
+        log.warning(decoded_twice_warning(garbled))
     warn_if_no_ids(encoding.totals.documents_with_id, settings)
 
 

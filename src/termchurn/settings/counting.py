@@ -29,6 +29,9 @@ class Counting:
     repeats: int | None = setting(
         None, "L", parsing.whole(2, LONGEST_NGRAM), "Report repeated passages of at least L tokens."
     )
+    tags: int | None = setting(
+        None, "K", parsing.whole(1, 1000), "Put each document's K best keyphrases in the table `tags`."
+    )
     where: str | None = setting(
         None, "CONDITION", parsing.text, "Count only the documents that meet this condition, as `year >= 1900`."
     )
