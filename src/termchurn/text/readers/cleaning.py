@@ -25,7 +25,7 @@ _CLOSING_TAG = re.compile(
 )
 # Outside a table, an HTML parser drops these tags without a trace, and the words on both sides would run together.
 _TABLE_PART = re.compile(r"</?(?:td|th|tr|caption)[\s>]", re.IGNORECASE)
-_REFERENCE = re.compile(r"&(?=#?\w+;)")
+REFERENCE_START = re.compile(r"&(?=#?\w+;)")
 
 
 def cleaned(documents: Documents, settings: Settings, rejects: list[tuple[int, str]]) -> Documents:
@@ -50,13 +50,13 @@ def _clean(part: bytes, html: bool, patterns: list[re.Pattern[str]]) -> bytes:
         text = pattern.sub(lambda found: BREAK_MARK if found[0] else "", text)
     if html:
         # References are decoded by now, and the tokeniser must not decode what they spelt.
-        text = _REFERENCE.sub("&amp;", text)
+        text = REFERENCE_START.sub("&amp;", text)
     return text.encode().replace(BREAK_MARK.encode(), TEXT_BREAK)
 
 
 def visible_blocks(html: str) -> list[str]:
     """The text of a page, between its breaks."""
-    blocks = _REFERENCE.sub("&amp;", _visible_text(html)).split(BREAK_MARK)
+    blocks = REFERENCE_START.sub("&amp;", _visible_text(html)).split(BREAK_MARK)
     return [block for block in map(str.strip, blocks) if block]
 
 

@@ -37,7 +37,7 @@ def open_text(
         with suppress(ValueError):
             # What could be read as ASCII is in no wide encoding, whatever it says.
             encoding = re.sub("utf-(16|32).*", "utf-8", codec(declared[1].decode()))
-    encoding = next((name for mark, name in _MARKS.items() if start.startswith(mark)), encoding)
+    encoding = marked_encoding(start, encoding)
     if encoding not in ("utf-8", "utf-8-sig"):
         blocks = _transcoded(blocks, encoding)
     head, blocks = peeked(_with_line_feeds(blocks), BLOCK_BYTES)
@@ -49,6 +49,11 @@ def open_text(
         )
     head = next(blocks).removeprefix(codecs.BOM_UTF8)
     return head[: BLOCK_BYTES - len(codecs.BOM_UTF8)], itertools.chain([head], blocks)
+
+
+def marked_encoding(start: bytes, otherwise: str) -> str:
+    """The encoding that a byte-order mark names."""
+    return next((name for mark, name in _MARKS.items() if start.startswith(mark)), otherwise)
 
 
 def peeked(blocks: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:

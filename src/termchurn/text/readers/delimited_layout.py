@@ -28,7 +28,7 @@ MOST_TITLE_ROWS = 20
 _QUOTE = ord('"')
 _DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;|"}
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)
-_ESCAPED_SPACES = {"n": "\n", "r": "\n", "t": "\t", "N": ""}
+ESCAPED_SPACES = {"n": "\n", "r": "\n", "t": "\t", "N": ""}
 
 
 @dataclass(frozen=True)
@@ -156,8 +156,8 @@ def row_reader(lines: Iterable[str], delimiter: str, quoting: str, strict: bool)
 
 def _unescaped(character: str, delimiter: str) -> str:
     """What the reader must be given for a backslash and this character. It would read `\\n` as the letter."""
-    if character in _ESCAPED_SPACES:
-        return _ESCAPED_SPACES[character] and "\\" + _ESCAPED_SPACES[character]
+    if character in ESCAPED_SPACES:
+        return ESCAPED_SPACES[character] and "\\" + ESCAPED_SPACES[character]
     return ("\\" if character in f"\"'\\\n{delimiter}" else "\\\\") + character
 
 

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
@@ -113,11 +113,13 @@ def spelling(value: Any) -> str | None:
 
 
 def text_of(value: Any, path: str) -> bytes:
-    """A field's text as UTF-8, with a break between the items of a list.
+    """A field's text as UTF-8, with a break between the items of a list."""
+    return TEXT_BREAK.join(map(_encoded, text_parts(value, path)))
 
-    An item may be a typed part, as in a chat: its `text` counts, and a picture or a tool call has none.
-    """
-    parts, pending, whole = [], [value], value
+
+def text_parts(value: Any, path: str) -> Iterator[Any]:
+    """An item may be a typed part, as in a chat: its `text` counts, and a picture or a tool call has none."""
+    pending, whole = [value], value
     while pending:
         value = pending.pop()
         if isinstance(value, list):
@@ -131,8 +133,7 @@ def text_of(value: Any, path: str) -> bytes:
         elif isinstance(value, bool):
             raise Fault(f"the field {quoted(path)} holds true or false, not text. Name another with --text-field.")
         elif value is not None:
-            parts.append(_encoded(value))
-    return TEXT_BREAK.join(parts)
+            yield value
 
 
 def _encoded(value: Any) -> bytes:
