@@ -59,6 +59,14 @@ CALLS = [
     "sql('SELECT df FROM ngrams WHERE ngram = $phrase', {'phrase': 'red kite'})",
 ]
 
+# Format 2 keeps the text, the fields and an index.
+CALLS_FROM_FORMAT_2 = [
+    "sql('FROM fields ORDER BY doc_id').select('doc_id', 'bank')",
+    "search('red kite').select('id')",
+    "trend('otters', by='bank').select('bucket', 'documents', 'tokens', 'tf', 'df')",
+    "where(\"bank = 'south'\").top(2, 'tf', 5)",
+]
+
 COMMANDS = [
     "top --length 2 --by tf --contains kite --stop --limit 3",
     "~phrases --length 5 --contains heron",
@@ -113,7 +121,7 @@ top_ngrams phrases groups group_ngrams repeats"""
 
 def python_answers(store):
     names = {"store": store, "termchurn": termchurn, **_run_ids(store)}
-    for call in CALLS:
+    for call in CALLS + CALLS_FROM_FORMAT_2 * (store.info()["format_version"].item() >= 2):
         yield _answer(call, _rows(eval(f"store.{call.lstrip(HEURISTIC)}", names)))
     yield "an earlier run's top()", _rows(termchurn.Store(store.path, names["old_run"]).top())
     answer = store.console("SELECT word, tf FROM words ORDER BY ALL", 60, 2)

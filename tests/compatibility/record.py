@@ -17,14 +17,13 @@ import termchurn
 
 def record_store(store, url):
     version = store.info()["format_version"].item()
-    given = {
-        "python": dict(answers.python_answers(store)),
-        "tables": dict(answers.table_answers(store)),
-        "commands": dict(answers.command_answers(store)),
-        "http": dict(answers.http_answers(store, url)),
-    }
+    # Before any question, which may leave a cache in the store.
     with tarfile.open(sample.archive_of(version), "x:xz") as archive:
         archive.add(store.path, "store")
+    given = {"python": dict(answers.python_answers(store)), "tables": dict(answers.table_answers(store))}
+    # Commands and routes read a store as Python does, so one format is enough to pin them.
+    if version == 1:
+        given |= {"commands": dict(answers.command_answers(store)), "http": dict(answers.http_answers(store, url))}
     with (sample.HERE / f"format-{version}.answers.jsonl").open("x", encoding="utf-8") as file:
         for way, pairs in given.items():
             file.writelines(json.dumps([way, *pair], ensure_ascii=False) + "\n" for pair in pairs.items())

@@ -35,22 +35,22 @@ def differences(then, now, where="", ignored=()):
         yield f"{where} was {then!r}, and is {now!r}"
 
 
-@pytest.fixture(scope="module", params=FORMATS)
-def old(request, tmp_path_factory):
-    return request.param, sample.unpack(request.param, tmp_path_factory.mktemp("old"))
+def test_every_format_has_a_sample():
+    assert list(range(1, FORMAT_VERSION + 1)) == FORMATS
 
 
-@pytest.mark.parametrize("way", ["python", "tables", "commands"])
-def test_an_old_store_gives_the_answers_that_it_gave(old, way):
-    version, store = old
-    ask = {"python": answers.python_answers, "tables": answers.table_answers, "commands": answers.command_answers}[way]
-    assert list(differences(recorded(version, way), dict(ask(store)))) == []
+@pytest.mark.parametrize("version", FORMATS)
+def test_an_old_store_gives_the_answers_that_it_gave(version, tmp_path):
+    store = sample.unpack(version, tmp_path)
+    assert list(differences(recorded(version, "python"), dict(answers.python_answers(store)))) == []
+    assert list(differences(recorded(version, "tables"), dict(answers.table_answers(store)))) == []
 
 
-def test_an_old_store_gives_the_answers_that_it_gave_over_http(old):
-    version, store = old
+def test_commands_and_routes_give_the_answers_that_they_gave(tmp_path):
+    store = sample.unpack(1, tmp_path)
+    assert list(differences(recorded(1, "commands"), dict(answers.command_answers(store)))) == []
     with answers.dashboard_of(store) as url:
-        assert list(differences(recorded(version, "http"), dict(answers.http_answers(store, url)))) == []
+        assert list(differences(recorded(1, "http"), dict(answers.http_answers(store, url)))) == []
 
 
 @pytest.mark.parametrize("version", FORMATS)
