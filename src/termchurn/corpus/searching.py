@@ -15,16 +15,15 @@ from termchurn.corpus.kernels.lookup import find_words
 from termchurn.corpus.parts import Part
 from termchurn.corpus.query import Query
 from termchurn.errors import UsageError
-from termchurn.native import I64, U8, U32, Rows
+from termchurn.native import I64, U8, Rows, prepared
 
 # The comparisons that one pattern may take: for each token, for each shard, and for the corpus beyond those.
 WORK_PER_TOKEN, WORK_PER_SHARD, WORK_IN_ALL = 50, 1_000_000, 500_000_000
 
-# A search with this many hits in a shard has read much of it, and lets go of its pages.
-RELEASE_FROM_HITS = 200
+# The pages of up to this many parts, some 7 MB each, stay mapped between searches.
+MAPPED_PARTS = 32
 
 _ALL = np.empty(0, np.uint8)
-_NO_HITS = np.empty((0, 3), np.uint32)
 
 
 @dataclass(frozen=True)
@@ -111,60 +110,66 @@ class Corpus:
 
     def count(self, query: Query) -> tuple[I64, I64]:
         """Each pattern's tf and df."""
-        search = _Search(query, len(self.parts))
-        for part, mask in self.masked_parts:
-            search.visit(part, mask, with_hits=False)
+        search = _Search(query, self.parts, with_hits=False)
+        for part, mask in self._visited():
+            search.visit(part, mask)
         return search.tf, search.df
 
     def hits(self, query: Query) -> Iterator[Hits]:
         """Those of a query of one pattern, in the corpus's order, for each part that has any."""
-        search = _Search(query, len(self.parts))
+        search = _Search(query, self.parts, with_hits=True)
+        for part, mask in self._visited():
+            if count := search.visit(part, mask):
+                rows = search.hits[:count]
+                yield Hits(part, rows.copy() if len(query.owners) == 1 else rows[rows[:, 0].argsort()])
+
+    def _visited(self) -> Iterator[tuple[Part, U8]]:
         for part, mask in self.masked_parts:
-            if len(rows := search.visit(part, mask, with_hits=True)):
-                yield Hits(part, rows)
-                if len(rows) >= RELEASE_FROM_HITS:
+            try:
+                yield part, mask
+            finally:
+                if len(self.parts) > MAPPED_PARTS:
                     part.release()
 
 
 class _Search:
-    """A query on its way through the parts: its counts so far, and scratch that grows to suit the largest."""
+    """A query on its way through the parts: its counts so far, and scratch that grows to suit the largest part."""
 
-    def __init__(self, query: Query, parts: int) -> None:
-        self._query, self._allowance = query, WORK_PER_SHARD + WORK_IN_ALL // parts
-        self._spelling = query.words.text, query.words.offsets, query.order
-        self._ids: U32 = np.empty(len(query.order), np.uint32)
-        self._bitmap, self._classes, self._hits = np.empty(0, np.int64), np.empty(0, np.uint32), _NO_HITS
-        self._scratch = np.empty(3 + 2 * (query.slack + 1), np.int64)
+    def __init__(self, query: Query, parts: Sequence[Part], with_hits: bool) -> None:
+        self._query, self._with_hits, self._room = query, with_hits, 0
+        self._allowance = WORK_PER_SHARD + WORK_IN_ALL // len(parts)
+        self._needs_every_word = len(query.owners) == 1 and not query.has_classes
         self.tf, self.df = np.zeros((2, len(query)), np.int64)
-
-    def visit(self, part: Part, mask: U8, with_hits: bool) -> Rows:
-        query, shard, index, size = self._query, part.shard, part.index, len(part.shard.tokens)
-        if 64 * len(self._bitmap) < size:
-            self._bitmap = np.zeros(size // 32 + 1, np.int64)
-        if query.has_classes and len(self._classes) < len(shard.tf):
-            self._classes = np.zeros(2 * len(shard.tf), np.uint32)
-        if with_hits and len(self._hits) < size:
-            # Room for a hit a token. Memory that is never written costs nothing.
-            self._hits = np.empty((size + size // 4, 3), np.uint32)
-
-        find_words(*self._spelling, *part.spelling, index.word_order, self._ids)
-        text = shard.tokens, shard.ends, shard.tf, shard.df, index.positions, index.section[0], mask, self._ids
-        patterns = (
-            query.steps,
-            query.edges,
-            query.owners,
-            query.members,
-            query.across_breaks,
-            self._allowance + WORK_PER_TOKEN * size,
+        self._counts, self._ids = (
+            (prepared(self.tf), prepared(self.df)),
+            prepared(np.empty(len(query.order), np.uint32)),
         )
-        scratch = self._classes, self._bitmap, self._scratch, np.full(part.documents, -1)
-        count = matching.find_hits(*text, *patterns, *scratch, self.tf, self.df, self._hits)
+        self._words = prepared(query.words.text), prepared(query.words.offsets), prepared(query.order)
+        self._patterns = prepared(query.steps), prepared(query.edges), prepared(query.owners), prepared(query.members)
+
+    def _make_room(self, tokens: int) -> None:
+        """A shard has no more words, documents or hits than tokens. Memory that is never written costs nothing."""
+        self._room = size = 2 * tokens
+        self.hits: Rows = np.empty((size * self._with_hits, 3), np.uint32)
+        classes, bitmap = np.zeros(size * self._query.has_classes, np.uint32), np.zeros(size // 64 + 1, np.int64)
+        ways, counted_for = np.empty(3 + 2 * (self._query.slack + 1), np.int64), np.empty(size, np.int64)
+        self._scratch = prepared(classes), prepared(bitmap), prepared(ways), prepared(counted_for)
+        self._hits = prepared(self.hits)
+
+    def visit(self, part: Part, mask: U8) -> int:
+        """Add the part's counts, and return how many of `hits` it has written."""
+        if find_words(*self._words, *part.for_lookup, self._ids) and self._needs_every_word:
+            return 0
+        if (tokens := len(part.shard.tokens)) > self._room:
+            self._make_room(tokens)
+        options = self._query.across_breaks, self._allowance + WORK_PER_TOKEN * tokens
+        results = *self._counts, self._hits
+        count = matching.find_hits(
+            *part.for_matching, mask, self._ids, *self._patterns, *options, *self._scratch, *results
+        )
         if count == matching.TOO_COSTLY:
             raise UsageError(
                 "The pattern is too costly: it fits too many places in too many ways. "
                 "Add a rarer word, or use fewer and narrower gaps."
             )
-        if query.has_classes or len(self.tf) > 1 or part.is_lean:
-            part.release()
-        rows = self._hits[:count]
-        return rows.copy() if len(query.owners) == 1 else rows[rows[:, 0].argsort()]
+        return count

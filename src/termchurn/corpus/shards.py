@@ -16,7 +16,7 @@ class Shard(Stored):
     """Every document has a token, and ends with a break. `words`, `tf` and `df` start with the break's own entry.
 
     `files` and `reject_files` number the files of the shard's split from 0, and `digests` hashes what was read of each.
-    `totals` counts the bytes read, the oversized tokens, and the documents that seem to be HTML.
+    `totals` counts the bytes read, the oversized tokens, and the documents that seem to be HTML or decoded twice.
     """
 
     SUFFIX = ".shard"

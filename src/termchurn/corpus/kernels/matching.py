@@ -8,7 +8,7 @@ scan, marks in a bitmap where a match could start, and each of those places is t
 import numpy as np
 
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.corpus.kernels.pairs import first_from, position_at
+from termchurn.corpus.kernels.pairs import first_from, next_word, position_at
 from termchurn.native import I64, U8, U32, Rows, inline, kernel
 from termchurn.native.machine import trailing_zeros
 
@@ -121,10 +121,11 @@ def mark_candidates(
         for member in own:
             word = int(np.int64(ids[member]))
             if word != BREAK:
-                low = first_from(tokens, positions, start, start, stop, word, partner)
-                after = (word + 1, BREAK) if partner == BREAK else (word, partner + 1)
-                for place in range(low, first_from(tokens, positions, start, low, stop, after[0], after[1])):
-                    mark_starts(tokens, start + position_at(positions, place), nearest, nearest + slack, bitmap, state)
+                for place in range(first_from(tokens, positions, start, start, stop, word, partner), stop):
+                    position = start + position_at(positions, place)
+                    if tokens[position] != word or (partner != BREAK and next_word(tokens, position) != partner):
+                        break
+                    mark_starts(tokens, position, nearest, nearest + slack, bitmap, state)
 
 
 @inline
@@ -227,12 +228,13 @@ def find_hits(
     is empty. Unless `hits` is empty it gets (start, end, document) for each, in order for each reading, and their
     number is returned. `TOO_COSTLY` says that a reading took over `allowance` comparisons.
 
-    Scratch: `classes` has a zero for each word, `bitmap` a zero bit for each token, `counted_for` a -1 for each
-    document, and `scratch` three elements and two for each way to match that a pattern's gaps allow.
+    Scratch: `classes` has a zero for each word, `bitmap` a zero bit for each token, `counted_for` an element for
+    each document, and `scratch` three elements and two for each way to match that a pattern's gaps allow.
     """
     state, ways = scratch[:3], (len(scratch) - 3) // 2
     reached, spare = scratch[3 : 3 + ways], scratch[3 + ways :]
     count = 0
+    counted_for[: len(ends)] = -1
     only_counts = len(wanted) == 0 and len(hits) == 0 and len(owners) == len(tf)
     for reading in range(len(owners)):
         steps, pattern = all_steps[edges[reading] : edges[reading + 1]], owners[reading]
