@@ -1,5 +1,6 @@
 """Checks what a caller passes to a question, and tokenises what a user types."""
 
+from itertools import chain
 from typing import Any
 
 from termchurn.errors import UsageError
@@ -59,6 +60,13 @@ def frequencies(snapshot: Snapshot, words: list[str]) -> list[int]:
 def typed_segments(snapshot: Snapshot, text: str) -> list[list[str]]:
     """Tokens of the store, as any listing prints them, stand as they are. Other text is tokenised as the corpus was."""
     text = encodable(text)
+    if snapshot.tokenization.model:
+        from termchurn.text.tokenizer import typed_readings
+
+        # To a model, a word after a space and the same word at a line's start can be different tokens.
+        readings = typed_readings(text, snapshot.tokenization)
+        known = (found for found in readings if all(frequencies(snapshot.whole, list(chain(*found)))))
+        return next(known, readings[0])
     pieces = text.split(" ")
     if all(frequencies(snapshot.whole, pieces)):
         return [pieces]

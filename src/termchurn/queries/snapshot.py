@@ -174,7 +174,9 @@ class Snapshot:
 
     @cached_property
     def tokenization(self) -> Settings:
-        return Settings(**{name: self.recorded[name] for name in Settings().as_dict(TOKENS)})
+        return Settings(
+            **{name: self.recorded[name] for name in Settings().as_dict(TOKENS)}, store=str(self.folder.path)
+        )
 
     @cached_property
     def stop_words(self) -> set[str]:
