@@ -12,7 +12,10 @@ WITH measured AS (
         CASE
             WHEN regexp_matches(ngram, '\pN') THEN 1 - len(regexp_extract_all(' ' || ngram, ' [^\pL ]*\pN')) / (n + 0.1)
             ELSE 1
-        END AS wordiness
+        END AS wordiness,
+        -- Units and pieces of tables stand beside numbers: 5 mln dlrs, 12 cts vs 9. A name may be followed by one, as
+        -- in fiscal year 1950, so that side counts less. The halves keep it above 0.
+        (1 - left_numbers / (tf + 0.5)) ^ 2 * (1 - right_numbers / (tf + 0.5)) AS apart_from_numbers
     FROM input_phrases
     WHERE tf >= getvariable('min_count')
 ),
@@ -24,6 +27,7 @@ scored AS (
         tf * log2(1 + getvariable('documents') / df)
         * wholeness
         * wordiness ^ 3
+        * apart_from_numbers
         * (1 - 0.5 ^ (0.25 + (left_entropy + right_entropy) / 4)) AS score
     FROM measured
 )
