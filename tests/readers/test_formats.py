@@ -174,9 +174,9 @@ def test_a_pdf_is_its_text_layer(save):
     assert "2 of the PDF's 3 pages" in read(save("part.pdf", pdf(["cover"], [], []))).rejects[0][1]
 
 
-@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r", b" \n"])
 def test_mail(save, line_end):
-    corpus = read(save("Inbox", MAILBOX.replace(b"\n", line_end)))
+    corpus = read(save("Inbox", MAILBOX.replace(b"\n", line_end).replace(b"\n \n", b"\n\n")))
     assert corpus.texts == ["café at the pier", "yes|From here on From there"]
     assert (corpus.ids, corpus.lines) == (["1@a.org", None], [1, 30])
     first = {
@@ -227,7 +227,7 @@ def test_subtitles_are_the_spoken_words_once(save):
         ["the night train leaves at ten 1984"],
         [{"language": "en", "speakers": ["Ana"]}],
     )
-    assert read(save("a.srt", SUBRIP), docs="line").texts == ["No.", "No."]
+    assert read(save("a.srt", SUBRIP.replace("\n", " \r\n")), docs="line").texts == ["No.", "No."]
     assert "malformed" in refusal(save("a.srt", SUBRIP + "\n3\n00:05 -> 00:06\nlost\n"))
 
 

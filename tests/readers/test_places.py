@@ -154,13 +154,14 @@ def test_a_change_is_a_new_version_and_stops_a_read(place, tmp_path):
     assert texts(url) == ["newer"]
 
 
-def test_logins_are_sent_and_never_shown(web, save, monkeypatch):
+def test_logins_are_sent_and_never_shown(web, save, monkeypatch, caplog):
+    caplog.set_level("INFO")
     url = web.url.replace("//", f"//ana:{SECRET}@")
     found = gather([f"{url}/lines.txt?key={SECRET}{n}" for n in "12"], Settings(), Path("unused"))
     assert [file.name for file in found] == [f"{web.url}/lines.txt", f"{web.url}/lines.txt#2"]
     assert found[0].version != found[1].version and SECRET not in repr(found)
     web.cuts = ["403"]
-    assert SECRET not in refusal(f"{url}/lines.txt?key={SECRET}") + refusal(f"{url}/gone?key={SECRET}")
+    assert SECRET not in refusal(f"{url}/lines.txt?key={SECRET}") + refusal(f"{url}/gone?key={SECRET}") + caplog.text
     monkeypatch.setenv("NETRC", str(save("netrc", f"machine 127.0.0.1 login ana password {SECRET}")))
     assert texts(f"{web.url}/newsletter.txt") == ["other"]
     assert web.requests[0][1]["Authorization"] == web.requests[-1][1]["Authorization"] is not None

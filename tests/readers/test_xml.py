@@ -23,6 +23,7 @@ def test_elements_do_not_join_their_words(save):
     corpus = read(path, ignore_element="teiHeader")
     assert (corpus.texts, corpus.ids) == (["first line|second line red fox été"], ["a1"])
     assert read(save("a.xml", "<s><w>red</w><w>fox</w></s>")).texts == ["red fox"]
+    assert read(save("a.xml", "<p>see <svg><text>this</text></svg> here</p>")).texts == ["see|this|here"]
 
 
 def test_children_are_the_text_or_fields(save):

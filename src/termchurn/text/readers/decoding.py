@@ -40,7 +40,7 @@ def open_text(
     encoding = marked_encoding(start, encoding)
     if encoding not in ("utf-8", "utf-8-sig"):
         blocks = _transcoded(blocks, encoding)
-    head, blocks = peeked(_with_line_feeds(blocks), BLOCK_BYTES)
+    head, blocks = peeked(with_line_feeds(blocks), BLOCK_BYTES)
     if (nul := head.find(b"\0", 0, START_BYTES)) >= 0:
         raise Fault(
             f"a NUL byte shows that the file is not {encoding} text. If it is text, name its encoding with --encoding, "
@@ -86,7 +86,7 @@ def _transcoded(blocks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
         ) from None
 
 
-def _with_line_feeds(blocks: Iterator[bytes]) -> Iterator[bytes]:
+def with_line_feeds(blocks: Iterator[bytes]) -> Iterator[bytes]:
     after_return = False
     for block in filter(None, blocks):
         if after_return:

@@ -31,7 +31,9 @@ def element_record(source: str, doctype: str, settings: Settings) -> dict[str, A
             if child.tag in ignored:
                 child.text, child.attrib, child[:] = None, {}, []
     found = {path: _at(root, path) for path in settings.text_field}
-    is_whole = settings.text_field == Settings.text_field and not found["text"] and "text" not in root.attrib
+    is_whole = settings.text_field == Settings.text_field and (
+        _has_own_text(root) or not (found["text"] or "text" in root.attrib)
+    )
     counted = {element for elements in found.values() for element in elements}
     record = _fields(root, counted, is_whole, _DEEPEST_FIELD)
     if is_whole:

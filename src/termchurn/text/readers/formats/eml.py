@@ -2,12 +2,14 @@
 
 import email
 import email.policy
+import re
 from collections.abc import Iterator
 from email.message import EmailMessage
 from typing import Any
 
 from termchurn.settings import Settings
 from termchurn.text.readers.cleaning import visible_blocks
+from termchurn.text.readers.decoding import with_line_feeds
 from termchurn.text.readers.faults import Fault, Rejects, quoted, undecodable
 from termchurn.text.readers.model import Documents, Format, InputFile, Piece
 from termchurn.text.readers.packing import pack, read_packed
@@ -18,9 +20,13 @@ FORMAT = Format(
     extensions=("eml",), start=rb"(?i)(?:Return-Path|Delivered-To|Received|Message-ID|MIME-Version): .*\n\s*\S"
 )
 
+# Spaces that a gateway added, where the library would take them for part of a soft line break or an encoding's name.
+_PADDING = re.compile(rb"(=|: quoted-printable|: base64)[ \t]+\n", re.IGNORECASE)
+
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
-    return pack(((1, piece.data) for piece in cut_whole(file, raw_blocks(file), settings, limit)), piece_bytes, limit)
+    whole = cut_whole(file, with_line_feeds(raw_blocks(file)), settings, limit)
+    return pack(((1, piece.data) for piece in whole), piece_bytes, limit)
 
 
 def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
@@ -28,8 +34,9 @@ def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Reje
 
 
 def message_record(data: bytes, settings: Settings) -> dict[str, Any]:
+    data = _PADDING.sub(rb"\1\n", data.removeprefix(b"\xef\xbb\xbf").lstrip())
     try:
-        message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
+        message = email.message_from_bytes(data, policy=email.policy.default)
         body = message.get_body(("plain", "html"))
     except (RecursionError, ValueError, LookupError, AttributeError) as problem:
         raise Fault(f"this message's structure is broken ({problem}). Mend it.") from None
@@ -40,7 +47,7 @@ def message_record(data: bytes, settings: Settings) -> dict[str, Any]:
     return {
         "id": str(_header(message, "message-id") or "").strip("<> "),
         "text": _text(body, settings) if body is not None else "",
-        "subject": str(_header(message, "subject") or "") or None,
+        "subject": str(_header(message, "subject") or "").strip() or None,
         "from": next(iter(_addresses(message, "from")), None),
         "to": _addresses(message, "to") or None,
         "cc": _addresses(message, "cc") or None,

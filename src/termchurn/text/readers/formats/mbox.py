@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from termchurn.settings import Settings
+from termchurn.text.readers.decoding import with_line_feeds
 from termchurn.text.readers.faults import Rejects
 from termchurn.text.readers.formats.eml import message_record
 from termchurn.text.readers.model import Documents, Format, InputFile, Piece
@@ -15,18 +16,18 @@ from termchurn.text.readers.streams import raw_blocks
 FORMAT = Format(extensions=("mbox", "mbx"), start=rb"From \S.*\d:\d\d.*\d{4}.*\n[\w-]+:")
 
 # Not every writer escapes a `From ` in a body, so a header must follow.
-_SEPARATOR = re.compile(r"From (?<![^\n\ufeff]From )(?:[^\n]*\d:\d\d[^\n]*|\S*[ \r]*)\n(?=[\w-]+:)")
+_SEPARATOR = re.compile(r"From (?<![^\n\ufeff]From )(?:[^\n]*\d:\d\d[^\n]*|\S* *)\n(?=[\w-]+:)")
 _ESCAPED = re.compile(rb"^>(>*From )", re.MULTILINE)
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
-    sections = split_at(raw_blocks(file), _SEPARATOR, limit, "Remove the message's attachments")
+    sections = split_at(with_line_feeds(raw_blocks(file)), _SEPARATOR, limit, "Remove the message's attachments")
     return pack(((section.line, section.content()) for section in sections), piece_bytes, limit)
 
 
 def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
     def record(data: bytes, line: int) -> dict[str, Any] | None:
-        if not data.strip(b" \t\r\n\xef\xbb\xbf"):
+        if not data.strip(b" \t\n\xef\xbb\xbf"):
             return None
         return message_record(_ESCAPED.sub(rb"\1", data) if b">From " in data else data, settings)
 

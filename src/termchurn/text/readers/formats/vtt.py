@@ -32,6 +32,8 @@ def parse(file: InputFile, piece: Piece[str | None], settings: Settings, rejects
 
 def _prose(source: str) -> Prose:
     is_vtt = source.startswith("WEBVTT")
+    if not is_vtt:
+        source = "\n".join(map(str.strip, source.split("\n")))
     try:
         captions = list(webvtt.from_buffer(io.StringIO(source), format="vtt" if is_vtt else "srt")) if source else []
     except (MalformedFileError, MalformedCaptionError) as problem:

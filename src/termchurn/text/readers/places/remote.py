@@ -32,8 +32,8 @@ class Service(Protocol):
 
     def can_seek(self, file: InputFile) -> bool: ...
 
-    def chunks(self, file: InputFile, start: int) -> Generator[bytes, None, None]:
-        """The object's bytes from `start` on."""
+    def chunks(self, file: InputFile, start: int, wanted: int) -> Generator[bytes, None, None]:
+        """The object's bytes from `start` on. The reader may stop after the `wanted` first."""
 
 
 def _service(url: str) -> Service:
@@ -112,15 +112,15 @@ class Download(io.RawIOBase):
         if not self._fetched - len(self._chunk) <= self._position < self._fetched:
             if self._position != self._fetched:
                 self._hang_up()
-            self._chunk = _tried(self._next_chunk, self._file.name, self._service)
+            self._chunk = _tried(lambda: self._next_chunk(len(buffer)), self._file.name, self._service)
             self._fetched = self._position + len(self._chunk)
         part = memoryview(self._chunk)[len(self._chunk) - (self._fetched - self._position) :][: len(buffer)]
         buffer[: len(part)] = part
         self._position += len(part)
         return len(part)
 
-    def _next_chunk(self) -> bytes:
-        chunks, self._chunks = self._chunks or self._service.chunks(self._file, self._position), None
+    def _next_chunk(self, wanted: int) -> bytes:
+        chunks, self._chunks = self._chunks or self._service.chunks(self._file, self._position, wanted), None
         chunk = next(chunks, b"")
         if not chunk and self._position < self._file.size:
             raise ConnectionError(f"the reply ended after {self._position:,} of {self._file.size:,} bytes")

@@ -23,11 +23,14 @@ _SERVICES = {
 }
 _VERSION_KEYS = ("ETag", "generation", "blob_id")
 # A read starts small, as it may be for a header, and grows while it goes on.
-_FIRST_BYTES, _MOST_BYTES = 1 << 18, 1 << 23
+_LEAST_BYTES, _MOST_BYTES = 1 << 18, 1 << 23
 
 
 class ObjectStore:
+    """The store of one URL."""
+
     def __init__(self, url: str) -> None:
+        self._stream: Any = None
         self._protocol = url.partition("://")[0].lower()
         if self._protocol not in _SERVICES:
             raise InputError(
@@ -84,14 +87,18 @@ class ObjectStore:
     def can_seek(self, file: InputFile) -> bool:
         return True
 
-    def chunks(self, file: InputFile, start: int) -> Generator[bytes, None, None]:
-        with self._connected() as store, store.open(file.path, cache_type="none") as stream:
-            if _version(stream.details) != file.version:
-                store.invalidate_cache()
-                raise Changed
-            stream.seek(start)
-            size = _FIRST_BYTES
-            while chunk := stream.read(size):
+    def chunks(self, file: InputFile, start: int, wanted: int) -> Generator[bytes, None, None]:
+        with self._connected() as store:
+            # Opening costs a request, so the object stays open from one part of it to the next.
+            if not self._stream:
+                stream = store.open(file.path, cache_type="none")
+                if _version(stream.details) != file.version:
+                    store.invalidate_cache()
+                    raise Changed
+                self._stream = stream
+            self._stream.seek(start)
+            size = max(_LEAST_BYTES, min(wanted, _MOST_BYTES))
+            while chunk := self._stream.read(size):
                 yield chunk
                 size = min(2 * size, _MOST_BYTES)
 

@@ -6,11 +6,13 @@ fsspec's own client cannot take up a reply that was cut, and needs a server that
 import contextlib
 import functools
 import hashlib
+import logging
 import netrc
 import os
 import re
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from email.utils import parsedate_to_datetime
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -28,6 +30,10 @@ _REQUESTS_AT_ONCE = 4
 _DEEPEST_FOLDER = 16
 _MOST_INDEX_BYTES = 1 << 26
 
+# httpx would log each address, with its login and its query.
+_is_own_request = ContextVar("is_own_request", default=False)
+logging.getLogger("httpx").addFilter(lambda record: not _is_own_request.get())
+
 
 class Web:
     credentials = "Put the login in ~/.netrc."
@@ -41,7 +47,7 @@ class Web:
     @contextlib.contextmanager
     def _reply(self, method: str, url: str, headers: dict[str, str] | None = None) -> Iterator[httpx.Response]:
         try:
-            with self._client.stream(method, url, headers=headers, auth=_login(url)) as reply:
+            with contextlib.closing(self._sent(method, url, headers)) as reply:
                 status = f"HTTP {reply.status_code} {reply.reason_phrase}"
                 if reply.status_code in (404, 410):
                     raise FileNotFoundError
@@ -54,6 +60,14 @@ class Web:
                 yield reply
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects):
             raise Fault("the address is not valid, or leads in a circle. Check it.") from None
+
+    def _sent(self, method: str, url: str, headers: dict[str, str] | None) -> httpx.Response:
+        token = _is_own_request.set(True)
+        try:
+            request = self._client.build_request(method, url, headers=headers)
+            return self._client.send(request, stream=True, auth=_login(url))
+        finally:
+            _is_own_request.reset(token)
 
     def _head(self, url: str) -> httpx.Response:
         """An address that was signed for GET refuses HEAD, and so do some servers."""
@@ -107,7 +121,7 @@ class Web:
         with self._reply("GET", file.path, {"Range": "bytes=0-0"}) as reply:
             return reply.status_code == httpx.codes.PARTIAL_CONTENT
 
-    def chunks(self, file: InputFile, start: int) -> Generator[bytes, None, None]:
+    def chunks(self, file: InputFile, start: int, wanted: int) -> Generator[bytes, None, None]:
         with self._reply("GET", file.path, {"Range": f"bytes={start}-"} if start else None) as reply:
             part = re.match(r"bytes (\d+)-\d+/(\d+)?", reply.headers.get("content-range", ""))
             first, size = (int(part[1]), int(part[2] or 0)) if part else (0, _size(reply))
