@@ -57,6 +57,7 @@ def test_text_is_typed_and_shown_plain(settings_of):
     assert typed_readings(" red", by_bytes) == typed_readings("Ġred", by_bytes) == [[["Ġred"]]]
     assert typed_readings("é", by_bytes) == [[["Ã", "©"]]]
     assert typed_readings("Red Foxes", by_pieces) == [[["red", "fox", "##es"]]]
+    assert typed_readings("red 東", by_pieces) == [[["red", "⟨unknown⟩"]]]
     assert typed_readings("", by_pieces) == [[]]
     assert [plain_text(ngram, by_bytes) for ngram in ("red Ġfox es", "Ã ©", "Ã")] == ["red foxes", "é", "Ã"]
     assert plain_text("red fox ##es", by_pieces) == "red foxes"

@@ -110,9 +110,8 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
                 offsets[documents] = written
             elif first & NEWLINE:
                 at = line_end_after(text, start, at)
-                is_break = byte_at(text, start) == BREAK_BYTE or (
-                    (first | PARAGRAPH_END * line_is_blank) & breaking != 0
-                )
+                ending = first | PARAGRAPH_END if line_is_blank else first
+                is_break = byte_at(text, start) == BREAK_BYTE or ending & breaking != 0
                 line_is_blank = True
             elif first & NEVER_FIRST:
                 is_break = first & breaking != 0

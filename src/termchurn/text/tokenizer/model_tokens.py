@@ -18,6 +18,7 @@ from termchurn.text.tokenizer.model_offsets import spans_by_length, spans_by_sea
 # White space parts the tokens in tokenised text, so within one it is spelt with Unicode's pictures of it, such as ␠.
 _PICTURES = {code: 0x2400 + code for code in b"\0 \t\n\v\f\r"}
 _PART_OF_A_CHARACTER = "\ufffd"
+_IN_NO_CORPUS = "⟨unknown⟩"
 
 
 class ModelTokens:
@@ -78,9 +79,9 @@ class ModelTokens:
         return lengths
 
     @functools.cached_property
-    def _unknown(self) -> set[int | None]:
+    def _unknown(self) -> set[int]:
         model = self._parsed["model"]
-        return {model.get("unk_id"), self._ids.get(model.get("unk_token"))}
+        return {model.get("unk_id"), self._ids.get(model.get("unk_token"))} - {None}
 
     def readings(self, text: str) -> list[list[str]]:
         """To many models, a word after a space is another token than the same word at the start of a line."""
@@ -92,7 +93,10 @@ class ModelTokens:
         spaced, bare = self._encode(" " + text.removeprefix(" ")), self._encode(text)
         # Where the space stays a token of its own, the bare reading finds those places too.
         is_distinct = spaced[1:] != bare and spaced != bare
-        return [self._spelt(ids) for ids in ([spaced, bare] if is_distinct else [bare]) if ids]
+        # The model's token for unknown text stands for every such word of the corpus, and not for the one typed.
+        unknown = {token for token in self._spelt(list(self._unknown)) if token not in text}
+        readings = map(self._spelt, [spaced, bare] if is_distinct else [bare])
+        return [[_IN_NO_CORPUS if token in unknown else token for token in tokens] for tokens in readings if tokens]
 
     def plain_text(self, tokens: list[str], or_as_spelt: bool = True) -> str:
         """Tokens that hold only part of a character have no plain text."""

@@ -15,14 +15,19 @@ _GARBLED = re.compile(
 )
 # In UTF-8, the first byte of each letter from À to ÿ, and those of the characters in `_FURTHER`.
 _LETTER_LEAD, _FURTHER_LEADS = 0xC3, (0xC2, 0xC5, 0xC6, 0xCB, 0xE2)
+# A mask of this size stays in the cache.
+_BYTES_AT_ONCE = 1 << 16
 _WINDOW_BYTES = 20
 _SUSPECTS_PER_DOCUMENT = 100
 
 
 def count_decoded_twice(texts: Texts) -> int:
     """How many of the documents show it."""
-    data, first = texts.data, texts.offsets[0]
-    suspects = first + np.flatnonzero(data[first : max(first, texts.offsets[-1] - 2)] == _LETTER_LEAD)
+    data = texts.data[: texts.offsets[-1]]
+    blocks = range(texts.offsets[0], len(data) + 1, _BYTES_AT_ONCE)
+    suspects = np.concatenate(
+        [at + np.flatnonzero(data[:-2][at : at + _BYTES_AT_ONCE] == _LETTER_LEAD) for at in blocks]
+    )
     suspects = suspects[np.isin(data[suspects + 2], _FURTHER_LEADS)]
     bounds, count = suspects.searchsorted(texts.offsets), 0
     for document in np.flatnonzero(np.diff(bounds)):

@@ -1,5 +1,6 @@
 """Leads from a place in clean text back to the place in the text as it was written."""
 
+import functools
 import operator
 import re
 from collections.abc import Callable
@@ -41,34 +42,21 @@ class Edits:
     def joined(cls, rounds: list["Edits"]) -> "Edits":
         return cls(np.concatenate([edits.raw for edits in rounds]), np.concatenate([edits.clean for edits in rounds]))
 
-    def before(self, places: I64, side: Side) -> tuple[I64, I64, I64]:
-        """The raw places, the indexes of those that lie in a stretch, and those stretches.
-
-        A place in a stretch moves out to the stretch's edge.
-        """
-        # The byte that a start names follows it, and the byte that an end names precedes it.
-        named = places - (side == "end")
-        firsts, lasts = named.searchsorted(self.clean[:, 0]), named.searchsorted(self.clean[:, 1])
-        shifts = np.concatenate([[0], self.raw[:, 1] - self.clean[:, 1]])
-        found = places + shifts.repeat(np.diff(lasts, prepend=0, append=len(places)))
-        counts = lasts - firsts
-        stretches = np.arange(len(counts)).repeat(counts)
-        inside = np.arange(len(stretches)) + (lasts - counts.cumsum())[stretches]
-        found[inside] = self.raw[stretches, int(side == "end")]
-        return found, inside, stretches
-
 
 def raw_places(places: I64, side: Side, edits: Edits, raw: U8, clean: Callable[[bytes], bytes]) -> I64:
     """Where the starts, or the ends, of tokens were before cleaning. `places` ascend."""
-    found, inside, stretches = edits.before(places, side)
-    text, aligned = raw.tobytes(), {}
-    offsets = places[inside] - edits.clean[stretches, 0]
-    exact = []
-    for (start, end), offset in zip(edits.raw[stretches].tolist(), offsets.tolist(), strict=True):
-        if (stretch := text[start:end]) not in aligned:
-            aligned[stretch] = _origins(stretch, clean, side)
-        exact.append(start + aligned[stretch][offset - (side == "end")])
-    found[inside] = exact
+    # A start goes where the byte after it goes, and an end where the byte before it does.
+    bytes_at = places - (side == "end")
+    firsts, lasts = bytes_at.searchsorted(edits.clean.T)
+    # Between stretches, a place moves as far as the end of the stretch before it did.
+    shifts = np.concatenate([[0], edits.raw[:, 1] - edits.clean[:, 1]])
+    found = places + shifts.repeat(np.diff(lasts, prepend=0, append=len(places)))
+
+    text, origins = raw.tobytes(), functools.cache(lambda stretch: _origins(stretch, clean, side))
+    with_places = np.column_stack([firsts, lasts, edits.raw, edits.clean[:, 0]])[firsts < lasts]
+    for first, last, start, end, clean_start in with_places.tolist():
+        for index in range(first, last):
+            found[index] = start + origins(text[start:end])[bytes_at[index] - clean_start]
     return found
 
 
