@@ -9,8 +9,9 @@ import numpy as np
 
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.pairs import first_from, next_word, position_at
+from termchurn.corpus.kernels.words import LOOK_AHEAD
 from termchurn.native import I64, U8, U32, Rows, inline, kernel
-from termchurn.native.machine import trailing_zeros
+from termchurn.native.machine import prefetch, trailing_zeros
 
 WORD, CLASS, ANY, GAP, BREAKS = range(5)
 KIND, FIRST, STOP = range(3)
@@ -122,6 +123,7 @@ def mark_candidates(
             word = int(np.int64(ids[member]))
             if word != BREAK:
                 for place in range(first_from(tokens, positions, start, start, stop, word, partner), stop):
+                    prefetch(tokens, start + position_at(positions, min(place + LOOK_AHEAD, stop - 1)))
                     position = start + position_at(positions, place)
                     if tokens[position] != word or (partner != BREAK and next_word(tokens, position) != partner):
                         break
@@ -191,10 +193,13 @@ def shortest_match(
 @inline
 def document_at(ends: I64, low: int, position: int) -> int:
     """`np.searchsorted(ends, position, "right")`, which is `low` or more."""
-    high = len(ends) - 1
+    stride = 1
     while ends[low] <= position:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if ends[middle] <= position else (low + 1, middle)
+        # The next hit is usually near, so go on in growing strides, and start again after one that is too long.
+        if low + stride < len(ends) and ends[low + stride - 1] <= position:
+            low, stride = low + stride, 2 * stride
+        else:
+            stride = 1
     return low
 
 
