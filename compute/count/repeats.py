@@ -13,13 +13,12 @@ Memory: the arena holds the suffixes and then the links that arrive, and the spo
 import numpy as np
 
 from termchurn.compute.count.layout import Layout
-from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes
+from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes, in_rounds
 from termchurn.compute.count.returning import return_to_shards
 from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.tokens import without_breaks
 from termchurn.compute.exchange.bins import Bins
-from termchurn.compute.exchange.partition import Partition
 from termchurn.corpus.shards import Shard
 from termchurn.native import U8, Rows
 
@@ -28,13 +27,14 @@ DOCUMENT, POSITION, FLAGS, DF, TF_LOW, TF_HIGH = range(LINK_WIDTH := 6)
 IS_REPEATED, SAME_BEFORE, SAME_AFTER = 1, 2, 4
 
 
-def count_repeats(worker: WorkerState, partition: Partition, length: int) -> None:
+def count_repeats(worker: WorkerState, sub: int, parts: int, length: int) -> None:
     layout = Layout(length, length, with_context=True, payload="position", across_breaks=True)
     no_stop_words = np.zeros_like(worker.is_stop)
     with worker.spool(LINK_WIDTH) as links:
-        suffixes = exchange_suffixes(worker, layout, partition, "passages")
-        for found in find_classes(worker, layout, suffixes, lambda _: 2, "repeats"):
-            links.append(_links(found, layout, no_stop_words))
+        for partition in in_rounds(worker, layout, sub, parts):
+            suffixes = exchange_suffixes(worker, layout, partition, "passages")
+            for found in find_classes(worker, layout, suffixes, lambda _: 2, "repeats", partition.round):
+                links.append(_links(found, layout, no_stop_words))
         arrived = return_to_shards(worker, links)
     with arrived:
         speller = Speller(worker)
