@@ -14,6 +14,7 @@ from termchurn.compute.assignment import Assignment
 from termchurn.compute.count.returning import return_to_shards
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.duplicates.kernels import joining
+from termchurn.compute.duplicates.screening import screened
 from termchurn.compute.duplicates.sets import LINK_WIDTH, SET_WIDTH, binned_sets, spool_links
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import MOST_PARTS, Partition, balance
@@ -30,8 +31,10 @@ Pairs = tuple[I64, I64]
 
 def find_clusters(assignment: Assignment) -> Pairs:
     """Each document that is in a cluster but not its first, and that first one. The argument is the similarity."""
-    worker, team, similarity = WorkerState.set_up(assignment), assignment.team, assignment.job.argument
-    last = max((placed.first_document + len(shard.ends) for placed, shard in worker.whole_shards()), default=0)
+    team, similarity = assignment.team, assignment.job.argument
+    with team.metrics.stage("screen"):
+        worker = WorkerState.set_up(screened(assignment, similarity))
+    last = max((placed.first_document + len(shard.ends) for placed, shard in worker.shards()), default=0)
     forest = np.zeros(team.combine(last, max), np.uint32)
     chunk_size = worker.workspace.arena.nbytes // 8 // CHUNKS_AT_ONCE
 

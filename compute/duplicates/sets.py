@@ -16,14 +16,13 @@ import numpy as np
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.duplicates.kernels import joining
 from termchurn.compute.duplicates.kernels.joining import HEADER
+from termchurn.compute.duplicates.kernels.sieve import SHINGLE
 from termchurn.compute.duplicates.windows import count_windows
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.shuffle import Binned
 from termchurn.corpus.vocabulary import Vocabulary
 from termchurn.native import I64, U32, Rows
-
-SHINGLE = 5
 
 # A key is df * 2^40 + a serial number, so keys sort rarest first. It is `REPEATED` where a document repeats a 5-gram.
 DOCUMENT, FIRST_HOLDER, KEY_LOW, KEY_HIGH = range(LINK_WIDTH := 4)

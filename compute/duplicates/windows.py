@@ -16,7 +16,6 @@ from termchurn.compute.duplicates.kernels import windows
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.exchange.partition import Partition, balance, choose_parts
 from termchurn.compute.exchange.shuffle import Binned, shuffle
-from termchurn.compute.kernels.scatter import scatter_suffixes
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.words import translate
 from termchurn.native import U32, Rows
@@ -45,8 +44,8 @@ def count_windows(worker: WorkerState, length: int, with_positions: bool, pad: b
     partition = Partition.of(balance([1] * parts, team.size))
     with worker.bins_for(partition, width) as bins:
         shuffle(team, partition, _binned_windows(worker, partition, length, width, pad), bins)
-        # Twice the mean is room for any part that has no very common window.
-        table = _Table(length, min(at_once, 2 * worker.corpus.tokens // parts + 1), width)
+        # This is room for any part that has no very common window.
+        table = _Table(length, min(at_once, worker.corpus.tokens * 5 // (4 * parts) + 1), width)
         earlier = 0
         for index in range(len(bins.sizes)):
             yield from table.count(bins, index, earlier)
@@ -67,7 +66,7 @@ def _binned_windows(worker: WorkerState, partition: Partition, length: int, widt
             sizes, bins = partition.no_sizes(), named[: len(own) - start]
             place = start, edges.searchsorted(start, "right") - 1, placed.first_document
             windows.bin_windows(words, edges, *place, length, partition.bin_of_part, bins, sizes, extras)
-            scatter_suffixes(words[start:], extras, bins, edges_of(sizes), rows)
+            windows.scatter_windows(words[start:], extras, bins, edges_of(sizes), rows)
             yield rows[: sizes.sum()], sizes
         worker.report_progress("windows", number, len(worker.shards_of_worker[worker.team.rank]))
 

@@ -48,28 +48,6 @@ def bin_suffixes(rows: Rows, sub: int, bin_of_part: U32, bins: U32, sizes: I64) 
 
 
 @kernel
-def scatter_suffixes(tokens: U32, extras: Rows, bins: U32, cursors: I64, out: Rows) -> None:
-    """Write a row for each suffix that has a bin: its first tokens, then its column of `extras` (one row or more).
-
-    Tokens are copied two at a time, and past breaks, so `tokens` must go on for a row's width after the last suffix.
-    """
-    width = out.shape[1]
-    length = width - len(extras)
-    for i in range(len(bins)):
-        if bins[i] != NOWHERE:
-            row = np.uint64(cursors[bins[i]])
-            cursors[bins[i]] += 1
-            at = np.int64(row) * width
-            prefetch(out, at + 32)
-            column = 0
-            while column < length:
-                store_word(out, at + column, load_word(tokens, i + column))
-                column += 2
-            for extra in range(len(extras)):
-                out[row, np.uint64(length + extra)] = extras[extra, i]
-
-
-@kernel
 def pair_up(rows: Rows, distance: int, pairs: Rows) -> int:
     """Write (word, word `distance` later, 1) for each suffix that has no break so soon, and return how many."""
     count = 0

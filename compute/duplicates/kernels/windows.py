@@ -4,8 +4,9 @@ import numpy as np
 
 from termchurn.compute.kernels.scatter import NOWHERE, hash_below
 from termchurn.corpus.kernels.overlaps import oldest_weight
-from termchurn.corpus.kernels.words import GOLDEN, stir
+from termchurn.corpus.kernels.words import GOLDEN, LOOK_AHEAD, stir
 from termchurn.native import I64, LOW, U8, U32, Rows, inline, kernel
+from termchurn.native.machine import load_word, prefetch, store_word
 
 # What a table of windows has in each row, before the words.
 DF, FIRST_DOCUMENT, LAST_DOCUMENT = range(FIGURES := 3)
@@ -47,6 +48,28 @@ def bin_windows(
         hashed = (hashed + np.int64(words[(at + length) & LOW]) - weight * np.int64(words[at & LOW])) * GOLDEN
 
 
+@kernel
+def scatter_windows(words: U32, extras: Rows, bins: U32, cursors: I64, out: Rows) -> None:
+    """Write a row for each window that has a bin: its words, then its column of `extras`.
+
+    Words are copied two at a time, so `words` must go on for a row's width after the last window.
+    """
+    width = out.shape[1]
+    length = width - len(extras)
+    for i in range(len(bins)):
+        if bins[i] != NOWHERE:
+            row = np.uint64(cursors[bins[i]])
+            cursors[bins[i]] += 1
+            at = np.int64(row) * width
+            prefetch(out, at + 32)
+            column = 0
+            while column < length:
+                store_word(out, at + column, load_word(words, i + column))
+                column += 2
+            for extra in range(len(extras)):
+                out[row, np.uint64(length + extra)] = extras[extra, i]
+
+
 @inline
 def is_same_window(table: Rows, entry: int, rows: Rows, row: int, length: int) -> bool:
     differing = 0
@@ -73,6 +96,7 @@ def tally_windows(rows: Rows, hashes: U32, slots: I64, table: Rows, size: int, e
     """
     length, mask = table.shape[1] - FIGURES, len(slots) - 1
     for row in range(len(rows)):
+        prefetch(slots, hashes[min(row + LOOK_AHEAD, len(rows) - 1) & LOW] & mask)
         hashed, document = int(np.int64(hashes[row])), rows[row, length]
         slot = hashed & mask & LOW
         while slots[slot] and not (
