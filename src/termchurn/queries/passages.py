@@ -29,6 +29,7 @@ def shortened(text: str, characters: int | str) -> str:
     Job.AUDIT,
     {"text": str, "n": int, "tf": int, "df": int, "id": str, "path": str, "doc_id": int, "wording": str | None},
     [{}, {"by": "df"}],
+    tokens=["text"],
     layout=Layout(
         first=["n", "tf", "df", "wording", "id", "path", "doc_id"],
         cells={

@@ -1,0 +1,152 @@
+"""Each file has three records. The first loses the footer, the second is dropped, and the third stays as it is."""
+
+import gzip
+import json
+import zipfile
+from decimal import Decimal
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from termchurn.settings import Settings
+from termchurn.text.inputs import gather
+from termchurn.text.readers import cut, parse
+from termchurn.text.readers.streams import raw_blocks
+from termchurn.text.rewriting import KEEP, Cuts, Judged, rewrite, tokens_of
+from termchurn.text.rewriting.cutting import Cell, cut_cells
+from termchurn.text.texts import Texts
+
+FOOTER = [b"sent", b"from", "café".encode()]
+
+
+def footer_cuts(tokens):
+    found = [(at, at + 3) for at in range(len(tokens)) if tokens[at : at + 3] == FOOTER]
+    return Cuts(tokens, found) if found else KEEP
+
+
+def rewritten(path, piece_bytes=30, limit=10**6, **options):
+    settings = Settings(**options)
+    [file] = gather(path, settings, path.parent / "spool")
+
+    def pieces():
+        for piece in cut(file, settings, piece_bytes, limit):
+            documents = parse(file, piece, settings, limit)
+            every = list(tokens_of(documents.texts, settings))
+            yield Judged(piece, documents, [None if b"drop" in tokens else footer_cuts(tokens) for tokens in every])
+
+    rewrite(file, pieces(), path.parent / "out" / path.name, settings)
+    [written] = (path.parent / "out").iterdir()
+    return written
+
+
+@pytest.mark.parametrize("piece_bytes", [1, 10_000])
+@pytest.mark.parametrize(
+    ("name", "options", "content"),
+    [
+        (
+            "a.jsonl",
+            {},
+            '\ufeff{"n": 1.50, "text" : "\\ud83d\\ude00 Hi\\/\\n«Sent from caf\\u00e9.»", '
+            '"id": 12345678901234567890123}\r\n«{"text": "drop"}\r\n»\r\n{"text": "Stay", "note": "Sent from café"}',
+        ),
+        (
+            "a.jsonl",
+            {"text_field": ["title", "turns[role=bot].content"]},
+            '{"turns": [{"role": "me", "content": "sent from café"}, {"role": "bot", "content": [7, "Hi «sent»", '
+            '{"type": "text", "text": "«from café» there"}]}], "title": "T"}\n',
+        ),
+        (
+            "a.csv",
+            {"encoding": "cp1252"},
+            'Report\r\n\r\nid;text;n\r\n"1";"Say ""hi""\r\n«""Sent\r\nfrom café""»";007\r\n'
+            '«2;"drop\r\nit";8\r\n»3;"a\r\nb";9',
+        ),
+        ("a.csv", {"encoding": "utf-16"}, "text\nHi, you «sent from café»\n«drop\n»Stay\n"),
+        ("a.csv", {"columns": "id,text,text"}, "1,Hi «sent»,«from café»\n«2,drop,\n»3,,Stay\n«4,,drop»"),
+        ("a.tsv", {"quoting": "none"}, 'id\ttext\n1\t"Hi «sent from café»\n«2\t"drop\n»'),
+        ("a.csv", {"quoting": "backslash"}, 'id,text\n1,"Say \\"hi\\"\\n«sent\\nfrom café»"\n«2,drop\n»'),
+        ("a.csv", {"on_error": "skip"}, "id,text\n«1," + "large " * 50 + "\n»2,Stay\n«3,too,many\n»4,Stay\n"),
+        ("a.csv", {}, "id,text\n"),
+    ],
+)
+def test_lines_are_copied_byte_for_byte(tmp_path, name, options, content, piece_bytes):
+    """What must go stands between guillemets."""
+    encoding, parts = options.get("encoding", "utf-8"), content.replace("»", "«").split("«")
+    (tmp_path / name).write_bytes("".join(parts).encode(encoding))
+    written = rewritten(tmp_path / name, piece_bytes, limit=250, **options)
+    assert (written.name, written.read_bytes()) == (name, "".join(parts[::2]).encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("options", "content"),
+    [
+        ({}, "İİ &amp; e\u0301 «(SENT from cafe&#x301;!)» Bye."),
+        ({}, "one,«sent from café»,two"),
+        ({"tokenizer": "whitespace"}, "one «sent from café» two"),
+        ({"ignore": [r"\[\d+\]$"]}, "Hi [1]\r\n«Sent »[2]«\r\nfrom café.»"),
+        ({"markup": "html"}, '<p>Hi</p><p title="a>b">«Sent »<b>«fr»</b>«om»<!-- x --><br>«caf&eacute;.»</p>'),
+        ({"markup": "html"}, "<script>sent from café</script>&amp;lt; «sent from café»"),
+        ({"markup": "html"}, "<textarea><i>no tag</textarea> Hi «sent from café»"),
+    ],
+)
+def test_a_cut_takes_only_the_passage(tmp_path, options, content):
+    parts = content.replace("»", "«").split("«")
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": "".join(parts)}))
+    assert json.loads(rewritten(tmp_path / "a.jsonl", **options).read_text()) == {"text": "".join(parts[::2])}
+
+
+def test_a_cut_joins_no_words():
+    cell, settings = Cell.of("one(sent from café)two"), Settings()
+    [tokens] = tokens_of(Texts.of([cell.encode()]), settings)
+    cut_cells([cell], footer_cuts(tokens), settings)
+    assert cell.written == "one()two"
+
+
+@pytest.mark.parametrize("suffix", [".gz", ".zst", ".bz2", ".xz"])
+def test_compression_follows_the_name(tmp_path, suffix):
+    (path := tmp_path / f"a.jsonl{suffix}").write_bytes(gzip.compress(b'{"text":"drop"}\n{"text":"stay"}\n'))
+    [file] = gather(written := rewritten(path), Settings(), tmp_path / "spool")
+    assert (written.name, b"".join(raw_blocks(file))) == (path.name, b'{"text":"stay"}\n')
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.string_view(), pa.binary(), pa.dictionary(pa.int8(), pa.string())])
+def test_parquet_keeps_its_schema(tmp_path, kind):
+    def table(*texts, rows):
+        others = {"at": pa.array(rows, pa.timestamp("ns", "UTC")), "sum": [Decimal(row) / 4 for row in rows]}
+        columns = {"text": pa.array(texts).cast(kind), "more": [{"notes": ["x", text]} for text in texts], **others}
+        return pa.table(columns, metadata={"by": "me"})
+
+    source = table("Hi sent from café", "drop", "Stay", None, "drop", "sent from café Bye", rows=[1, 2, 3, 4, 5, 6])
+    pq.write_table(source, tmp_path / "a.parquet", row_group_size=4, compression="zstd")
+    written = rewritten(tmp_path / "a.parquet", text_field=["text", "more.notes"])
+    assert pq.read_schema(written).equals(pq.read_schema(tmp_path / "a.parquet"), check_metadata=True)
+    assert pq.read_metadata(written).row_group(0).column(0).compression == "ZSTD"
+    assert pl.read_parquet(written).rows() == pl.DataFrame(table("Hi ", "Stay", None, " Bye", rows=[1, 3, 4, 6])).rows()
+
+
+def lines_of(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def test_a_json_array_becomes_lines(tmp_path):
+    records = [{"text": "Hi  sent from café", "n": [1, {"a": None}]}, {"text": "drop"}, {"text": "a\nb"}]
+    (tmp_path / "a.json").write_text(json.dumps(records, indent=2))
+    written = rewritten(tmp_path / "a.json")
+    assert (written.name, lines_of(written)) == ("a.json.jsonl", [records[0] | {"text": "Hi  "}, records[2]])
+
+
+def test_text_becomes_lines_that_keep_what_was_ignored(tmp_path):
+    (path := tmp_path / "a.txt").write_text("Hi [1] sent from café\n\ndrop\nStay\n")
+    written = rewritten(path, docs="line", ignore=[r"\[1\]"])
+    assert written.name == "a.txt.jsonl"
+    assert lines_of(written) == [{"id": f"{path}:1", "text": "Hi [1] "}, {"id": f"{path}:4", "text": "Stay"}]
+
+
+def test_an_archive_keeps_long_fields_and_each_text_field(tmp_path):
+    record = {"id": "x", "title": "T", "body": "Hi sent from café", "long": "a" * 5000}
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("in/b.jsonl", json.dumps(record))
+    [written] = lines_of(rewritten(tmp_path / "a.zip", text_field=["title", "body"], lean=True))
+    assert written == record | {"body": "Hi ", "member": "in/b.jsonl", "file": "b.jsonl", "folder": "in"}
