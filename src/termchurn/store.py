@@ -16,6 +16,7 @@ from termchurn.errors import TermchurnError
 from termchurn.folder import StoreFolder
 from termchurn.queries import (
     catalog,
+    cleaning,
     collocation,
     comparisons,
     concordance,
@@ -144,6 +145,7 @@ class Store:
 
     duplicates = _method(deduplication.duplicates)
     overlap = _method(contamination.overlap)
+    clean = _method(cleaning.clean)
     repeats = _method(passages.repeats)
 
     tag = _method(tagging.tag)
