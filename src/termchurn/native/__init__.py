@@ -10,7 +10,7 @@ import ctypes
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_args
+from typing import Annotated, Any, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,21 +37,8 @@ KERNELS: list[Callable[..., Any]] = []
 INLINED: list[Callable[..., Any]] = []
 
 
-class _Prepared(NamedTuple):
-    array: Any
-    form: tuple[Any, int]
-    fields: tuple[int, ...]
-
-
 def prepared(array: Array) -> Array:
-    """A stand-in that only kernels take, and take sooner, for an array that is passed many times."""
-    if not array.flags.c_contiguous:
-        raise TypeError("an array for kernels must be contiguous")
-    return cast(Array, _Prepared(array, (array.dtype.type, array.ndim), _fields(array)))
-
-
-def _fields(array: np.ndarray) -> tuple[int, ...]:
-    return 0, 0, array.size, array.itemsize, array.ctypes.data, *array.shape, *array.strides
+    return array
 
 
 def inline(function: Function) -> Function:
@@ -68,19 +55,20 @@ def kernel(function: Function) -> Function:
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        # Numba's calling convention: a place for the result, one for an exception, and then each array's fields.
-        result = result_type()
-        flat: list[Any] = [ctypes.byref(result), ctypes.byref(ctypes.c_void_p())]
+        checked = []
         for (name, kind, dimensions), value in zip(parameters, arguments, strict=True):
             if not dimensions:
-                flat.append(kind(value))
-            elif type(value) is _Prepared and value.form == (kind, dimensions):
-                flat += value.fields
-            elif value.dtype == kind and value.ndim == dimensions and value.flags.c_contiguous:
-                flat += _fields(value)
+                checked.append(kind(value))
+            elif isinstance(value, np.ndarray) and (value.dtype, value.ndim, value.flags.c_contiguous) == (
+                kind,
+                dimensions,
+                True,
+            ):
+                checked.append(value)
             else:
                 raise TypeError(f"{function.__name__}: {name} must be contiguous, {dimensions}-d and {kind.__name__}")
-        if _entry_point(function)(*flat):
+        result = result_type()
+        if _entry_point(function)(ctypes.byref(result), *checked):
             raise IndexError(f"{function.__name__} went outside an array, or took a step of 0")
         return result.value
 
@@ -105,7 +93,5 @@ def _entry_point(function: Callable[..., Any]) -> Any:
     # Relative, so that `code_digest` does not take the loader for a part of each kernel.
     from .objects import address
 
-    arguments: list[Any] = [ctypes.c_void_p] * 2
-    for _, kind, dimensions in parameter_types(function):
-        arguments += [ctypes.c_ssize_t] * (5 + 2 * dimensions) if dimensions else [SCALARS[kind]]
-    return ctypes.CFUNCTYPE(ctypes.c_int32, *arguments)(address(function.__module__, symbol(function)))
+    arguments = [ctypes.py_object if dimensions else SCALARS[kind] for _, kind, dimensions in parameter_types(function)]
+    return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, *arguments)(address(function.__module__, symbol(function)))

@@ -13,9 +13,11 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
-from numba.core import codegen, compiler, registry, typed_passes, untyped_passes
+from llvmlite import ir
+from numba.core import cgutils, codegen, compiler, registry, typed_passes, untyped_passes
 from numba.core.compiler_machinery import PassManager
 from numba.extending import register_jitable
+from numba.np.arrayobj import populate_array
 
 from termchurn import native
 from termchurn.cache import sealed
@@ -26,6 +28,16 @@ from termchurn.native.objects import object_path, target_machine
 MOST_PROCESSES = 4
 
 SCALARS = {int: numba.int64, float: numba.float64, None: numba.void}
+
+# The start of PyArrayObject, which is part of NumPy's ABI: the object's header, `data`, `nd` and `dimensions`.
+_NUMPY_ARRAY = ir.LiteralStructType(
+    [
+        ir.ArrayType(cgutils.int8_t, object.__basicsize__),
+        cgutils.voidptr_t,
+        cgutils.int32_t,
+        cgutils.intp_t.as_pointer(),
+    ]
+)
 
 
 class _Pipeline(compiler.CompilerBase):
@@ -73,6 +85,41 @@ def _set_up_numba() -> None:
     registry.cpu_target.target_context.refresh()
 
 
+def _entry(function: Callable[..., Any], compiled: Any) -> Any:
+    """A C function that passes NumPy's own array objects on in Numba's form, far sooner than Python could.
+
+    It takes a place for the result first, and returns 0 unless the kernel raised.
+    """
+    context, kinds = compiled.target_context, compiled.signature.args
+    module = context.create_module("entry")
+    given = [
+        _NUMPY_ARRAY.as_pointer() if isinstance(kind, numba.types.Array) else context.get_value_type(kind)
+        for kind in kinds
+    ]
+    result_type = context.get_value_type(compiled.signature.return_type)
+    entry = ir.Function(
+        module, ir.FunctionType(ir.IntType(32), [result_type.as_pointer(), *given]), native.symbol(function)
+    )
+    builder = ir.IRBuilder(entry.append_basic_block())
+
+    def converted(value: Any, kind: Any) -> Any:
+        if not isinstance(kind, numba.types.Array):
+            return value
+        data, lengths = (builder.load(cgutils.gep(builder, value, 0, field)) for field in (1, 3))
+        shape = [builder.load(cgutils.gep(builder, lengths, axis)) for axis in range(kind.ndim)]
+        size = cgutils.intp_t(kind.dtype.bitwidth // 8)
+        array = context.make_array(kind)(context, builder)
+        strides = [*(builder.mul(length, size) for length in shape[1:]), size]
+        populate_array(array, builder.bitcast(data, array.data.type), shape, strides, size, meminfo=None)
+        return array._getvalue()
+
+    arguments = list(map(converted, entry.args[1:], kinds))
+    status, result = context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, arguments)
+    builder.store(result, entry.args[0])
+    builder.ret(builder.zext(status.is_error, ir.IntType(32)))
+    return llvm.parse_assembly(str(module))
+
+
 def _optimised(function: Callable[..., Any]) -> Any:
     """An LLVM module in which only this kernel is visible."""
     parameters = [
@@ -83,11 +130,10 @@ def _optimised(function: Callable[..., Any]) -> Any:
     [compiled] = numba.njit(signature, **OPTIONS)(function).overloads.values()
 
     module = compiled.library._final_module
+    module.link_in(_entry(function, compiled))
     module.data_layout = str(target_machine().target_data)
     for part in (*module.functions, *module.global_variables):
-        if part.name == compiled.fndesc.mangled_name:
-            part.name = native.symbol(function)
-        elif not part.is_declaration:
+        if not part.is_declaration and part.name != native.symbol(function):
             part.linkage = "internal"
     builder = llvm.create_pass_builder(target_machine(), llvm.create_pipeline_tuning_options(speed_level=3))
     builder.getModulePassManager().run(module, builder)
