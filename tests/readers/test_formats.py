@@ -146,6 +146,9 @@ def test_a_workbook_is_read_like_a_table(save):
 
 def test_a_stray_cell_does_not_take_the_memory(save):
     assert "stray cell" in refusal(save("a.xlsx", workbook({"One": {"A1": ["text"], "XFD1048576": ["x"]}})))
+    gap = '<table:table-cell table:number-columns-repeated="1000"/>'
+    far = f'</text:p></table:table-cell>{gap}<table:table-cell office:value-type="string"><text:p>x'
+    assert "1,002 columns" in refusal(save("a.ods", open_workbook([["text"], [far]])), limit=10_000)
 
 
 def test_a_word_document(save):

@@ -1,5 +1,6 @@
 """Formats that are known and not read as text. Any `--encoding` would turn their bytes into junk words."""
 
+import functools
 import re
 
 from termchurn.text.readers.faults import Fault
@@ -25,13 +26,21 @@ _KINDS = {
         "Export it as Parquet or CSV",
     ),
 }
-_SIGNATURE = re.compile(b"|".join(b"(%b)" % signature for signature in _KINDS), re.DOTALL)
+
+
+@functools.cache
+def _signatures() -> tuple[re.Pattern[bytes], list[str]]:
+    """One expression, since every text file is checked, and the reason for each of its groups."""
+    reasons = {start: f"the file is {kind}, which is not read. {remedy}." for start, (kind, remedy) in _KINDS.items()}
+    for format, declared in declarations().items():
+        if declared.is_binary:
+            reasons[declared.start] = (
+                f"the file is not text, but {format}. Rename it, or read it with --format {format}."
+            )
+    return re.compile(b"|".join(b"(%b)" % start for start in reasons), re.DOTALL), list(reasons.values())
 
 
 def check_is_text(start: bytes) -> None:
-    if found := _SIGNATURE.match(start):
-        kind, remedy = list(_KINDS.values())[int(found.lastindex or 0) - 1]
-        raise Fault(f"the file is {kind}, which is not read. {remedy}.")
-    for format, declared in declarations().items():
-        if declared.is_binary and declared.starts(start):
-            raise Fault(f"the file is not text, but {format}. Rename it, or read it with --format {format}.")
+    signatures, reasons = _signatures()
+    if found := signatures.match(start):
+        raise Fault(reasons[int(found.lastindex or 0) - 1])

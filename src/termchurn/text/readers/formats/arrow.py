@@ -23,7 +23,7 @@ from termchurn.text.readers.model import Format, InputFile, Piece
 from termchurn.text.readers.streams import seekable
 
 FORMAT = Format(
-    extensions=("arrow", "arrows", "feather", "ipc"), start=rb"(?s)ARROW1\0\0|\xff{4}...\0", is_binary=True, unit="row"
+    extensions=("arrow", "arrows", "feather", "ipc"), start=rb"ARROW1\0\0|\xff{4}(?s:...)\0", is_binary=True, unit="row"
 )
 
 _LEAST_BATCH_LIMIT = 1 << 27

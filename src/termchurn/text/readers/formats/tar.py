@@ -12,7 +12,7 @@ from termchurn.text.readers.model import Allowance, Format, InputFile, Piece
 from termchurn.text.readers.streams import BLOCK_BYTES, allowance_of, inflated
 
 FORMAT = Format(
-    extensions=("tar", "tgz", "tbz2", "txz"), start=rb"(?s).{257}ustar(?:  )?\0", is_binary=True, holds="files"
+    extensions=("tar", "tgz", "tbz2", "txz"), start=rb"(?s:.{257})ustar(?:  )?\0", is_binary=True, holds="files"
 )
 
 

@@ -1,108 +1,33 @@
-"""Workbooks. Each sheet that has the text column is read like a CSV file."""
+"""Excel's workbooks."""
 
-import csv
-import datetime
-import io
-import itertools
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
-
-import orjson
-from python_calamine import CalamineError, CalamineWorkbook
 
 from termchurn.settings import Settings
-from termchurn.text.readers.delimited_layout import MOST_TITLE_ROWS, RowReader, find_header
-from termchurn.text.readers.faults import Fault, Rejects, damaged, listing, quoted, too_large
-from termchurn.text.readers.fields import spelling
-from termchurn.text.readers.model import Documents, Format, InputFile, Piece, Unreadable
-from termchurn.text.readers.packages import check_package
-from termchurn.text.readers.packing import Item, from_json, pack, read_packed
-from termchurn.text.readers.streams import ZIP_FAILURES, seekable
+from termchurn.text.readers.model import Format, InputFile, Piece
+from termchurn.text.readers.workbooks import cut_workbook, parse  # noqa: F401
 
 FORMAT = Format(extensions=("xlsx", "xlsm"), unit="row")
 
-# The library holds a sheet as a full grid, with this much for each cell, even an empty one.
-_CELL_BYTES = 32
+_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
-    with seekable(file) as stream:
-        if not stream.seek(0, io.SEEK_END):
-            return
-        try:
-            _check_grids(check_package(file, stream, settings, limit), limit)
-            stream.seek(0)
-            with CalamineWorkbook.from_filelike(stream) as book:
-                yield from pack(_rows(book, settings), piece_bytes, limit)
-        except (CalamineError, *ZIP_FAILURES) as problem:
-            raise damaged("a workbook", problem) from None
+    return cut_workbook(file, settings, piece_bytes, limit, _grids)
 
 
-def _check_grids(package: zipfile.ZipFile, limit: int) -> None:
-    """One stray cell, far from the rest, would have the library ask for gigabytes."""
-    for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, package.namelist()):
+def _grids(package: zipfile.ZipFile) -> Iterator[tuple[int, int]]:
+    for name in filter(_SHEET.fullmatch, package.namelist()):
         rows = columns = 0
         with package.open(name) as sheet:
             while cells := sheet.read(1 << 20) + sheet.readline(1 << 10):
                 if found := _FILLED_CELL.findall(cells):
                     rows = max(rows, int(found[-1][1]))
                     columns = max(columns, *map(_column_number, {letters for letters, _ in found}))
-        if rows * columns * _CELL_BYTES > limit:
-            what = f"as a grid of {rows:,} rows and {columns:,} columns, a sheet"
-            raise Fault(too_large(limit, "Clear any stray cell, or save it as CSV", what))
+        yield rows, columns
 
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def _rows(book: CalamineWorkbook, settings: Settings) -> Iterator[Item]:
-    if settings.records and settings.records not in book.sheet_names:
-        raise Fault(
-            f"there is no sheet {quoted(settings.records)}. Give --records one of: {listing(book.sheet_names)}."
-        )
-    unread: dict[str, Fault] = {}
-    is_any_read = False
-    for name in [settings.records] if settings.records else book.sheet_names:
-        sheet = book.get_sheet_by_name(name)
-        if not sheet.start:
-            continue
-        numbered = enumerate(([_spelt(cell) for cell in row] for row in sheet.iter_rows()), 1)
-        rows = ((number, cells) for number, cells in numbered if any(map(str.strip, cells)))
-        if not (first := list(itertools.islice(rows, MOST_TITLE_ROWS + 1))):
-            continue
-        try:
-            header, above = find_header(_as_table(first), "tsv", replace(settings, quoting="double"))
-        except Fault as fault:
-            unread[name] = Fault(f"in the sheet {quoted(name)}, {fault}", first[fault.line - 1][0], fault.flags)
-            continue
-        is_any_read, reader = True, RowReader(header.names, settings)
-        for number, cells in itertools.chain(first[above:], rows):
-            if tuple(cells) != header.names:
-                yield number, orjson.dumps({"sheet": name} | reader.record(cells))
-    if unread and not is_any_read:
-        raise next(iter(unread.values()))
-    for reason in unread.values():
-        yield reason.line, Unreadable(f"{reason} The sheet is left out.", is_fault=False)
-
-
-def _spelt(cell: Any) -> str:
-    if type(cell) is str:
-        return cell
-    return str(cell) if isinstance(cell, datetime.timedelta) else spelling(cell) or ""
-
-
-def _as_table(rows: list[tuple[int, list[str]]]) -> bytes:
-    """The rows as tab-separated values, one a line."""
-    table = io.StringIO()
-    writer = csv.writer(table, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
-    writer.writerows([re.sub("[\r\n]+", " ", cell) for cell in cells] for _, cells in rows)
-    return table.getvalue().encode()
-
-
-def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
-    return read_packed(piece, settings, rejects, from_json)

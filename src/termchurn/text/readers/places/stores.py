@@ -21,7 +21,7 @@ _SERVICES = {
     "gcs": _GOOGLE,
     "hf": ("huggingface_hub", "Check HF_TOKEN, or run `hf auth login`."),
 }
-_VERSION_KEYS = ("ETag", "generation", "blob_id")
+_VERSION_KEYS = ("ETag", "generation", "blob_id", "xet_hash")
 # A read starts small, as it may be for a header, and grows while it goes on.
 _LEAST_BYTES, _MOST_BYTES = 1 << 18, 1 << 23
 
