@@ -3,7 +3,9 @@
 import re
 
 import numpy as np
+import stringzilla
 
+from termchurn.native import I64, U8
 from termchurn.text.texts import Texts
 
 # What the further bytes of a character, 0x80 to 0xBF, have become.
@@ -14,21 +16,28 @@ _GARBLED = re.compile(
     f"|(?:[Â-ß]{_FURTHER}|[à-ï]{_FURTHER}{{2}}){{2}}"
 )
 # In UTF-8, the first byte of each letter from À to ÿ, and those of the characters in `_FURTHER`.
-_LETTER_LEAD, _FURTHER_LEADS = 0xC3, (0xC2, 0xC5, 0xC6, 0xCB, 0xE2)
+_LETTER_LEAD = 0xC3
+_IS_FURTHER_LEAD = np.isin(np.arange(256), (0xC2, 0xC5, 0xC6, 0xCB, 0xE2))
 # A mask of this size stays in the cache.
 _BYTES_AT_ONCE = 1 << 16
 _WINDOW_BYTES = 20
 _SUSPECTS_PER_DOCUMENT = 100
 
 
+def _suspects(data: U8, at: int) -> I64:
+    """Where a letter from À to ÿ stands before what may be a further byte. In English, the search skips nearly all."""
+    found, letters = [np.empty(0, np.int64)], data[:-2]
+    while at < len(letters) and (at := stringzilla.find(letters.data, bytes([_LETTER_LEAD]), at)) >= 0:
+        leads = at + np.flatnonzero(letters[at : at + _BYTES_AT_ONCE] == _LETTER_LEAD)
+        found.append(leads[_IS_FURTHER_LEAD[data[leads + 2]]])
+        at += _BYTES_AT_ONCE
+    return np.concatenate(found)
+
+
 def count_decoded_twice(texts: Texts) -> int:
     """How many of the documents show it."""
     data = texts.data[: texts.offsets[-1]]
-    blocks = range(texts.offsets[0], len(data) + 1, _BYTES_AT_ONCE)
-    suspects = np.concatenate(
-        [at + np.flatnonzero(data[:-2][at : at + _BYTES_AT_ONCE] == _LETTER_LEAD) for at in blocks]
-    )
-    suspects = suspects[np.isin(data[suspects + 2], _FURTHER_LEADS)]
+    suspects = _suspects(data, int(texts.offsets[0]))
     bounds, count = suspects.searchsorted(texts.offsets), 0
     for document in np.flatnonzero(np.diff(bounds)):
         start, end = texts.offsets[document : document + 2]
