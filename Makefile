@@ -14,7 +14,7 @@ demo: install
 	@printf '\nA search: protective tariff*\n'
 	@$(BIN)/termchurn search 'protective tariff*' --context 3 --limit 5 $(DEMO)
 	@printf '\nA trend: jobs, year by year\n'
-	@$(BIN)/termchurn trend jobs --by year --where 'year >= 2012' $(DEMO)
+	@$(BIN)/termchurn trend jobs --by year:year --where 'year >= 2012' $(DEMO)
 	@printf '\nTo explore: $(BIN)/termchurn dashboard $(DEMO)\n'
 
 test: .venv/dev-installed

@@ -17,7 +17,7 @@ from termchurn.corpus.shards import Shard
 from termchurn.corpus.stored import Stored
 from termchurn.corpus.wording import Wording
 from termchurn.errors import UsageError
-from termchurn.native import I64, U8, U32, prepared
+from termchurn.native import I64, U8
 
 BREAK_SIGN = "|"
 
@@ -48,19 +48,6 @@ class Part:
     @cached_property
     def spelling(self) -> tuple[U8, I64]:
         return self.shard.spelling()
-
-    @cached_property
-    def for_lookup(self) -> tuple[U8, I64, U32]:
-        """The arguments of `find_words` that describe this part, prepared, since a search passes over hundreds."""
-        text, offsets = self.spelling
-        return prepared(text), prepared(offsets), prepared(self.index.word_order)
-
-    @cached_property
-    def for_matching(self) -> tuple[U32, I64, U32, U32, U8, int]:
-        """The same for `find_hits`."""
-        shard, index = self.shard, self.index
-        counts = prepared(shard.tf), prepared(shard.df)
-        return prepared(shard.tokens), prepared(shard.ends), *counts, prepared(index.positions), int(index.section[0])
 
     def _verified(self, kind: type[File]) -> File:
         path = self.path.with_suffix(kind.SUFFIX)

@@ -15,7 +15,7 @@ from termchurn.corpus.kernels.lookup import find_words
 from termchurn.corpus.parts import Part
 from termchurn.corpus.query import Query
 from termchurn.errors import UsageError
-from termchurn.native import I64, U8, Rows, prepared
+from termchurn.native import I64, U8, Rows
 
 # The comparisons that one pattern may take: for each token, for each shard, and for the corpus beyond those.
 WORK_PER_TOKEN, WORK_PER_SHARD, WORK_IN_ALL = 50, 1_000_000, 500_000_000
@@ -140,12 +140,8 @@ class _Search:
         self._allowance = WORK_PER_SHARD + WORK_IN_ALL // len(parts)
         self._needs_every_word = len(query.owners) == 1 and not query.has_classes
         self.tf, self.df = np.zeros((2, len(query)), np.int64)
-        self._counts, self._ids = (
-            (prepared(self.tf), prepared(self.df)),
-            prepared(np.empty(len(query.order), np.uint32)),
-        )
-        self._words = prepared(query.words.text), prepared(query.words.offsets), prepared(query.order)
-        self._patterns = prepared(query.steps), prepared(query.edges), prepared(query.owners), prepared(query.members)
+        self._words = query.words.text, query.words.offsets, query.order
+        self._ids = np.empty(len(query.order), np.uint32)
 
     def _make_room(self, tokens: int) -> None:
         """A shard has no more words, documents or hits than tokens. Memory that is never written costs nothing."""
@@ -153,20 +149,19 @@ class _Search:
         self.hits: Rows = np.empty((size * self._with_hits, 3), np.uint32)
         classes, bitmap = np.zeros(size * self._query.has_classes, np.uint32), np.zeros(size // 64 + 1, np.int64)
         ways, counted_for = np.empty(3 + 2 * (self._query.slack + 1), np.int64), np.empty(size, np.int64)
-        self._scratch = prepared(classes), prepared(bitmap), prepared(ways), prepared(counted_for)
-        self._hits = prepared(self.hits)
+        self._scratch = classes, bitmap, ways, counted_for
 
     def visit(self, part: Part, mask: U8) -> int:
         """Add the part's counts, and return how many of `hits` it has written."""
-        if find_words(*self._words, *part.for_lookup, self._ids) and self._needs_every_word:
+        query, shard, index = self._query, part.shard, part.index
+        if find_words(*self._words, *part.spelling, index.word_order, self._ids) and self._needs_every_word:
             return 0
-        if (tokens := len(part.shard.tokens)) > self._room:
-            self._make_room(tokens)
-        options = self._query.across_breaks, self._allowance + WORK_PER_TOKEN * tokens
-        results = *self._counts, self._hits
-        count = matching.find_hits(
-            *part.for_matching, mask, self._ids, *self._patterns, *options, *self._scratch, *results
-        )
+        if len(shard.tokens) > self._room:
+            self._make_room(len(shard.tokens))
+        text = shard.tokens, shard.ends, shard.tf, shard.df, index.positions, index.section[0], mask, self._ids
+        patterns = query.steps, query.edges, query.owners, query.members, query.across_breaks
+        allowance = self._allowance + WORK_PER_TOKEN * len(shard.tokens)
+        count = matching.find_hits(*text, *patterns, allowance, *self._scratch, self.tf, self.df, self.hits)
         if count == matching.TOO_COSTLY:
             raise UsageError(
                 "The pattern is too costly: it fits too many places in too many ways. "
