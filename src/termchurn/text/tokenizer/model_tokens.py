@@ -81,7 +81,7 @@ class ModelTokens:
     @functools.cached_property
     def _unknown(self) -> set[int]:
         model = self._parsed["model"]
-        return {model.get("unk_id"), self._ids.get(model.get("unk_token"))} - {None}
+        return {id for id in (model.get("unk_id"), self._ids.get(model.get("unk_token"))) if id is not None}
 
     def readings(self, text: str) -> list[list[str]]:
         """To many models, a word after a space is another token than the same word at the start of a line."""
