@@ -1,4 +1,5 @@
 import pytest
+from dashboard.mess import build_messy_store
 from dashboard.serving import dashboard, deliver, publish, tickets
 
 
@@ -16,4 +17,15 @@ def ticket_store(tmp_path_factory):
 @pytest.fixture(scope="session")
 def client(ticket_store):
     with dashboard(ticket_store.path) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def messy_store(tmp_path_factory):
+    return build_messy_store(tmp_path_factory.mktemp("messy"))
+
+
+@pytest.fixture(scope="session")
+def messy(messy_store):
+    with dashboard(messy_store.path) as client:
         yield client

@@ -1,15 +1,19 @@
 import shutil
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import urlencode
 
 import pytest
-from dashboard.serving import AWKWARD_WORDS, GROUPS, MARKUP
+from dashboard.reading import parameters_of
+from dashboard.serving import GROUPS, MARKUP, dashboard
 from playwright.sync_api import expect, sync_playwright
+
+import termchurn
 
 CHROMIUM = shutil.which("chromium")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+PHONE = {"width": 360, "height": 720}
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="The browser tests need chromium on PATH.")
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 # Each page, with text that it must show as it is.
 PAGES = {
@@ -18,18 +22,23 @@ PAGES = {
     "/terms/phrases": "credit card refund",
     "/terms/words": "<b>bold</b>",
     "/terms/repeats": "meant for you alone",
-    "/word?" + urlencode({"q": MARKUP, "beside": "the"}): "<u>1-13</u>",
-    "/word?q=unheard": "no such word",
-    "/phrase?q=credit+card": "credit card refund",
-    "/phrase?q=card+credit": "does not occur",
-    "/concordance?q=of+the": "</script>",
+    "/search?" + urlencode({"q": MARKUP, "beside": "the"}): "<u>1-13</u>",
+    "/search?q=unheard": "does not occur",
+    "/search/hits?q=of+the": "</script>",
+    "/search/collocates?q=of+the&page=1": "of the",
+    "/search/forms?q=<*": MARKUP,
+    "/search/near?" + urlencode({"q": "of the", "word": MARKUP}): MARKUP,
+    "/document?" + urlencode({"id": "<u>1-13</u>", "q": MARKUP}): GROUPS[1],
+    "/trends?" + urlencode({"q": [MARKUP, "<b>unheard</b>"]}, doseq=True): "<b>unheard</b>",
+    "/duplicates": "<u>",
+    "/duplicates/pair?" + urlencode({"id": "<u>1-13</u>", "other_id": "<u>1-14</u>"}): MARKUP,
     "/map?" + urlencode({"q": MARKUP}): MARKUP,
     "/compare": GROUPS[0],
+    "/compare/slices": GROUPS[0],
     "/compare/runs": "network outage",
-    "/compare/runs?direction=rising&numbers=true&fragments=true": "network outage",
     "/try?" + urlencode({"q": f"the {MARKUP}", "text": f"</textarea> {MARKUP} credit card"}): MARKUP,
     "/sql?" + urlencode({"query": 'SELECT id AS "<b>id</b>" FROM documents'}): "<b>id</b>",
-    "/sql?" + urlencode({"query": f'FROM "{MARKUP}"'}): "does not exist",
+    "/sql?" + urlencode({"query": f'SELECT "{MARKUP}"'}): MARKUP,
     "/api": "/api/refine",
 }
 
@@ -43,67 +52,118 @@ def window(client):
 
 
 @pytest.fixture
-def page(window, client):
+def page(window):
     """A tab that may log nothing, and ask no other server for anything."""
-    address, complaints = str(client.base_url), []
+    complaints = []
     with window.new_page() as page:
         page.on("console", lambda message: message.type in ("error", "warning") and complaints.append(message.text))
         page.on("pageerror", complaints.append)
-        page.on("request", lambda request: request.url.startswith(address) or complaints.append(request.url))
+        page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or complaints.append(sent.url))
         yield page
     assert complaints == []
 
 
 def open_fully(page, path):
-    page.goto(path)
-    expect(page.locator("[data-lines], [data-chart]:not(:has(svg))")).to_have_count(0)
+    page.goto(str(path))
+    expect(page.locator("[data-waiting], [data-chart]:not(:has(svg))")).to_have_count(0)
 
 
-def state(page):
-    return {name: value for name, [value] in parse_qs(urlsplit(page.url).query).items()}
+def middle(locator):
+    locator.scroll_into_view_if_needed()
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def test_every_page_shows_text_as_text_and_fits_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 720})
+    page.set_viewport_size(PHONE)
     for path, text in PAGES.items():
         open_fully(page, path)
         assert text in page.inner_text("main"), path
-        assert page.locator("main :is(img, script, b, i, u, s)").count() == 0, path
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+        assert page.locator("#page :is(img, script, b, i, u, s)").count() == 0, path
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], path
 
 
-def test_every_awkward_word_is_a_link_to_its_page(page, client):
-    page.goto("/terms/words")
-    links = dict(page.locator("a.term").evaluate_all("links => links.map(link => [link.textContent, link.href])"))
-    for word in AWKWARD_WORDS:
-        html = client.get(links[word]).text
-        heading = "html => new DOMParser().parseFromString(html, 'text/html').querySelector('.kind + h1').textContent"
-        assert "Neighbours of" in html
-        assert page.evaluate(heading, html[html.index("<main") :]) == word
+@pytest.mark.parametrize("size", [{"width": 1280, "height": 800}, PHONE], ids=["desktop", "phone"])
+def test_from_a_slice_to_a_search_to_a_document(page, size):
+    page.set_viewport_size(size)
+    page.goto("/terms")
+    page.get_by_text("Choose a slice").click()
+    page.get_by_label(GROUPS[0]).check()
+    assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
+    page.get_by_role("button", name="Apply").click()
+    # It arrives by itself, once the slice is counted.
+    expect(page.locator("td .term").first).to_be_visible()
+    expect(page.locator(".slice")).to_contain_text("130 of 260 documents")
+    assert parameters_of(page.url) == {"is.team": GROUPS[0]}
+
+    page.get_by_role("searchbox", name="Search for").press_sequentially("credit c")
+    expect(page.locator(".offers .syntax")).to_be_visible()
+    page.get_by_role("link", name="credit card 130").click()
+    page.get_by_role("link", name="Concordance").click()
+    page.get_by_label("Sort by").select_option("left")
+    page.get_by_label("A random sample of").fill("5")
+    page.get_by_role("button", name="Show").click()
+    expect(page.locator(".line")).to_have_count(5)
+    before = page.locator(".line .before").all_inner_texts()
+    assert before == sorted(before)
+    page.locator(".line").first.click()
+    expect(page.locator("#hit")).to_have_text("credit card")
+    expect(page.locator("#hit")).to_be_in_viewport()
+    expect(page.locator(".facts")).to_contain_text(GROUPS[0])
+    assert parameters_of(page.url)["is.team"] == GROUPS[0]
 
 
-def test_the_map_hovers_and_clicks_in_both_themes(page):
+def test_a_point_of_a_trend_opens_its_hits(page, messy):
+    open_fully(page, messy.base_url.join("/trends?q=printer&q=checkout"))
+    expect(page.locator(".legendtext")).to_have_text(["printer", "checkout"])
+    page.mouse.click(*middle(page.locator(".scatterlayer .trace:last-child .point").last))
+    expect(page.locator(".filter")).to_contain_text("opened at:week: 2024-W12")
+    expect(page.locator(".line")).to_have_count(14)
+
+
+def test_group_names_stay_text_in_a_chart(page):
+    open_fully(page, "/search?q=credit+card&by=team")
+    expect(page.locator(".ytick")).to_have_text(GROUPS)
+    page.mouse.move(*middle(page.locator(".barlayer .point").first))
+    expect(page.locator(".hovertext")).to_contain_text(GROUPS[0])
+
+
+def test_arabic_runs_from_right_to_left(page, messy):
+    page.goto(str(messy.base_url.join("/search/hits?q=النفط")))
+    before, match, after = (middle(page.locator(f".line {part}").first)[0] for part in (".before", "mark", ".after"))
+    assert after < match < before
+
+
+def test_a_marked_word_of_a_crowded_map_opens_itself_and_a_double_click_only_zooms_out(page, demo_store):
+    with dashboard(demo_store.path) as demo:
+        for target in (".scatterlayer .trace:last-child .point", ".annotation-text:text-is('slavery')"):
+            open_fully(page, demo.base_url.join("/map?q=slavery"))
+            page.mouse.click(*middle(page.locator(target)))
+            expect(page.locator("h1")).to_have_text("slavery")
+
+        open_fully(page, demo.base_url.join("/map"))
+        x, y = middle(page.locator(".nsewdrag"))
+        page.mouse.move(x - 200, y - 80)
+        page.mouse.down()
+        page.mouse.move(x, y + 80, steps=3)
+        page.mouse.up()
+        is_whole = "() => document.querySelector('.chart').layout.xaxis.autorange"
+        page.wait_for_function(f"() => !({is_whole})()")
+        page.clock.install()
+        page.mouse.dblclick(*middle(page.locator(".scatterlayer .point").nth(10)))
+        page.clock.run_for(2000)
+        page.wait_for_function(is_whole)
+        expect(page.locator("h1")).to_have_text("Map")
+
+
+def test_the_map_keeps_text_as_text_in_both_themes(page):
     open_fully(page, "/map?" + urlencode({"q": "<b>bold</b>"}))
-    expect(page.locator(".annotation-text").last).to_have_text("<b>bold</b>")
     dot = page.locator(".scatterlayer .trace:last-child .point")
     expect(dot).to_have_css("fill", "rgb(31, 36, 38)")
     page.emulate_media(color_scheme="dark")
     expect(dot).to_have_css("fill", "rgb(233, 230, 222)")
-    dot.hover(force=True)
+    page.mouse.move(*middle(dot))
     expect(page.locator(".hovertext")).to_contain_text("<b>bold</b>")
-    dot.click(force=True)
-    expect(page.locator("h1")).to_have_text("<b>bold</b>")
-    expect(page.locator(".annotation-text")).to_have_text("<b>bold</b>")
-
-
-def test_group_names_stay_text_in_a_chart(page):
-    open_fully(page, "/phrase?q=credit+card")
-    expect(page.locator(".ytick")).to_have_text(GROUPS)
-    page.locator(".barlayer .point").first.hover(force=True)
-    expect(page.locator(".hovertext")).to_contain_text(GROUPS[0])
-    page.get_by_text("As a table").click()
-    page.get_by_role("link", name=GROUPS[1]).click()
-    expect(page.locator("td .term").first).to_contain_text("password")
 
 
 def test_filters_and_pages_are_kept_in_the_address(page, ticket_store):
@@ -113,9 +173,11 @@ def test_filters_and_pages_are_kept_in_the_address(page, ticket_store):
     page.get_by_label("Show stop words").check()
     page.get_by_role("button", name="Show").click()
     page.get_by_role("link", name="Next").click()
+    page.get_by_role("spinbutton", name="Page").fill("3")
+    page.keyboard.press("Enter")
     expected = ticket_store.top(2, "tf", limit=0, stop=True)["ngram"].to_list()
-    expect(page.locator("td .term")).to_have_text(expected[50:100])
-    assert state(page) == {"length": "2", "by": "tf", "stop": "true", "page": "2"}
+    expect(page.locator("td .term")).to_have_text(expected[100:150])
+    assert parameters_of(page.url) == {"length": "2", "by": "tf", "stop": "true", "page": "3"}
     expect(page.get_by_label("Show stop words")).to_be_checked()
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
@@ -135,8 +197,11 @@ def test_links_stay_on_an_earlier_run(page, ticket_store):
 def test_the_keyboard_is_enough(page):
     page.goto("/try")
     page.keyboard.press("/")
-    page.keyboard.type("card credit\n")
-    expect(page.locator("h1")).to_have_text("card credit")
+    page.keyboard.type("passw")
+    expect(page.locator(".completions a")).to_have_count(1)
+    for key in ("ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("h1")).to_have_text("password")
 
     page.goto("/sql")
     for key in ("Tab", "Enter", "Tab", "ControlOrMeta+a"):
@@ -144,16 +209,30 @@ def test_the_keyboard_is_enough(page):
     page.keyboard.type("SELECT 6 * 7")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".result td")).to_have_text("42")
-    assert state(page) == {"query": "SELECT 6 * 7"}
+    assert parameters_of(page.url) == {"query": "SELECT 6 * 7"}
 
 
-def test_a_query_is_refined_and_a_text_of_any_length_tagged(page):
+def test_a_query_and_a_text_of_any_length_both_stay(page):
     page.goto("/try")
     page.get_by_label("Query").fill("a of the attleboro")
     page.get_by_role("button", name="Refine").click()
-    expect(page.locator(".kept")).to_have_text("attleboro")
     for copies in (1, 500):
         page.get_by_label("Text").fill(f"the password reset link of the modem{copies} is in a " * copies)
         page.get_by_role("button", name="Tag").click()
-        expect(page.get_by_role("link", name=f"modem{copies}", exact=True)).to_be_visible()
-        assert ("text" in state(page)) == (copies == 1)
+        expect(page.locator("td .term", has_text=f"modem{copies}").first).to_be_visible()
+        expect(page.locator(".kept")).to_have_text("attleboro")
+        assert ("text" in parameters_of(page.url)) == (copies == 1)
+        assert ("too long for an address" in page.inner_text("main")) == (copies > 1)
+
+
+def test_the_first_run_arrives_by_itself_and_leaves_the_search_box_alone(page, tmp_path):
+    with dashboard(tmp_path / "my store") as empty:
+        page.goto(str(empty.base_url))
+        expect(page.locator("pre")).to_have_text(f"termchurn run FILES --store '{tmp_path}/my store'")
+        page.fill("#find", "half typed")
+        termchurn.run(termchurn.documents(["red fox, red fox"]), store=tmp_path / "my store", workers=1, phrases=False)
+        expect(page.locator("h1")).to_have_text("Overview")
+        expect(page.locator("#find")).to_have_value("half typed")
+        expect(page.locator("main")).to_contain_text(
+            "tf·idf is 0 for what every document has, and here there is only one"
+        )

@@ -21,8 +21,7 @@ def test_runs_appear_without_a_restart_and_without_an_error(tmp_path):
             "/word?q=card": "Neighbours of",
             "/terms/phrases": "--no-phrases",
             "/terms/repeats": "--repeats",
-            "/phrase?q=credit+card": "--group-by",
-            "/compare": "--group-by",
+            "/compare": "choose some documents",
             "/compare/runs": "only one run",
         }.items():
             assert advice in client.get(path).raise_for_status().text, path

@@ -1,8 +1,8 @@
 """The application: its routes, its guards, and how it answers when something is wrong."""
 
 import functools
-import threading
 from importlib import resources
+from typing import Any
 
 from anyio import CapacityLimiter
 from fastapi import FastAPI, Request, Response
@@ -12,10 +12,19 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from termchurn import __version__
-from termchurn.dashboard import api, console, pages, term_pages, tool_pages
+from termchurn.dashboard import (
+    api,
+    compare_pages,
+    console,
+    document_pages,
+    pages,
+    search_pages,
+    tool_pages,
+    trend_pages,
+)
 from termchurn.dashboard.guards import MAX_BODY_BYTES, Guard
 from termchurn.dashboard.parameters import MAX_ROWS, NoStoreError
-from termchurn.dashboard.rendering import PLOTLY_SCRIPT, compile_templates, render
+from termchurn.dashboard.rendering import PLOTLY_SCRIPT, OtherPage, compile_templates, render
 from termchurn.errors import TermchurnError, TransientError, UsageError
 from termchurn.store import Store
 
@@ -23,10 +32,12 @@ DESCRIPTION = f"""What the dashboard shows, as JSON. Rows come under `rows`, and
 Rankings take `limit` (up to {MAX_ROWS:,}) and `offset`. `output=csv` or `output=jsonl` downloads a listing, and
 `run=ID` reads an earlier run."""
 
+PAGES = (pages, search_pages, trend_pages, compare_pages, document_pages, tool_pages)
+
 # Each holds a database open.
 PINNED_STORES = 4
 
-_TITLES = {404: "There is no such page", 413: "That is too much text", 500: "Something went wrong", 503: "Try again"}
+_TITLES = {404: "There is no such page", 413: "That is too much text", 500: "Something went wrong"}
 
 
 def create_app(store: str, token: str | None = None) -> Guard:
@@ -44,14 +55,13 @@ def create_app(store: str, token: str | None = None) -> Guard:
     )
     for kind in (TermchurnError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
+    app.add_exception_handler(OtherPage, _show_instead)
     app.state.store = Store(store)
     app.state.pinned_store = functools.lru_cache(PINNED_STORES)(functools.partial(Store, store))
-    # Two runs are paired once, in seconds. Visitors who come meanwhile wait for that, and do not repeat it.
-    app.state.diff_turn = threading.Lock()
     app.state.console_turns = CapacityLimiter(console.AT_ONCE)
 
     app.include_router(api.router)
-    for module in (pages, term_pages, tool_pages):
+    for module in PAGES:
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=str(resources.files("termchurn.dashboard") / "static")))
     app.add_route("/plotly.js", lambda request: FileResponse(PLOTLY_SCRIPT, headers={"Cache-Control": "max-age=86400"}))
@@ -61,12 +71,18 @@ def create_app(store: str, token: str | None = None) -> Guard:
     return Guard(app, token)
 
 
+def _show_instead(request: Request, page: Any) -> Response:
+    return render(request, page.template, **page.values)
+
+
 def _explain(request: Request, problem: Exception) -> Response:
     status, message = _status_and_message(problem)
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": message}, status, getattr(problem, "headers", None))
     if isinstance(problem, NoStoreError):
         return render(request, "welcome", message=message, store=request.app.state.store.path)
+    if isinstance(problem, TransientError):
+        return render(request, "waiting", status, message=message)
     return render(request, "problem", status, title=_TITLES.get(status, "That did not work"), message=message)
 
 

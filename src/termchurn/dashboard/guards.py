@@ -1,13 +1,14 @@
 """Who may ask, and what a browser may do with the answer."""
 
 import base64
+import hashlib
 import re
 import secrets
 from contextlib import suppress
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 1_000_000
@@ -15,11 +16,20 @@ MAX_BODY_BYTES = 1_000_000
 # Any port, since a tunnel may change it.
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 
+# The style sheets are behind the token too, so this page brings its own.
+_PASSWORD_STYLE = ":root { color-scheme: light dark; font: 1rem/1.5 system-ui; max-width: 34rem; margin: 15vh auto }"
+_PASSWORD_PAGE = f"""<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
+<title>Password needed · termchurn</title><style>{_PASSWORD_STYLE}</style>
+<h1>This dashboard needs its password</h1>
+<p>The password is the token that it was started with. Any user name will do.</p><p><a href="">Try again</a></p>"""
+
 # Plotly adds an empty <style> element and fills it through the CSS object model.
-_EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
+_INLINE_STYLES = " ".join(
+    f"'sha256-{base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()}'" for style in ("", _PASSWORD_STYLE)
+)
 _HEADERS = {
     "Content-Security-Policy": (
-        f"default-src 'none'; script-src 'self'; style-src 'self' {_EMPTY_STYLE}; img-src 'self'; "
+        f"default-src 'none'; script-src 'self'; style-src 'self' {_INLINE_STYLES}; img-src 'self'; "
         "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
@@ -67,6 +77,8 @@ class Guard:
             return _refuse(403, "Pages of another origin may not call this server.")
         if self.token and not secrets.compare_digest(_offered_token(headers), self.token.encode()):
             refusal = _refuse(401, "Send the token as `Authorization: Bearer TOKEN`, or as the password in a browser.")
+            if "text/html" in headers.get("accept", ""):
+                refusal = HTMLResponse(_PASSWORD_PAGE, 401)
             refusal.headers["WWW-Authenticate"] = 'Basic realm="termchurn"'
             return refusal
         return None

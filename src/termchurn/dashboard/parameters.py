@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 from termchurn.errors import UsageError
 from termchurn.queries import choices
 from termchurn.queries.formats import EXACT_HELP
-from termchurn.queries.parameters import ROUTE_OFFSET, ROUTE_ROWS
+from termchurn.queries.parameters import ROUTE_ROWS
 from termchurn.store import Store
 
 MAX_ROWS = ROUTE_ROWS
@@ -21,7 +21,7 @@ class NoStoreError(UsageError):
     """The store has no run that can be read, at least not yet."""
 
 
-def _store(
+def open_store(
     request: Request,
     run: Annotated[str, Query(description="A kept run's id. By default, the newest.")] = "",
     where: Annotated[
@@ -44,8 +44,8 @@ def _blank_is_none(value: Any) -> Any:
 
 BLANK_IS_NONE = BeforeValidator(_blank_is_none)
 
-OpenStore = Annotated[Store, Depends(_store)]
-Page = Annotated[int, Query(ge=1, le=ROUTE_OFFSET // PAGE_ROWS)]
+OpenStore = Annotated[Store, Depends(open_store)]
+Page = Annotated[int, Query(ge=1, le=10**12)]
 Output = Annotated[Literal["json", "csv", "jsonl"], Query(description="`csv` and `jsonl` download the rows.")]
 Exact = Annotated[bool, Query(description=EXACT_HELP)]
 

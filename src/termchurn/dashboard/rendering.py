@@ -3,68 +3,49 @@
 import functools
 import json
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import shlex
+import unicodedata
+from collections import Counter
 from datetime import datetime
 from importlib import resources
 from pathlib import Path, PurePath
 from typing import Any
-from urllib.parse import urlencode
 
 import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
-from polars import DataFrame
 
 from termchurn import __version__
 from termchurn.dashboard.columns import COLUMNS
-from termchurn.dashboard.parameters import MAX_ROWS, PAGE_ROWS
-from termchurn.errors import UsageError
+from termchurn.dashboard.filters import Filters
+from termchurn.dashboard.links import Links, as_pattern
+from termchurn.queries.parameters import ROUTE_OFFSET, ROUTE_ROWS
 
 PLOTLY_SCRIPT = Path(str(resources.files("plotly") / "package_data" / "plotly.min.js"))
 
 
-@dataclass
-class Listing:
-    """One page of rows, or the store's reason for having none."""
+class OtherPage(Exception):
+    """Raised where a request calls for another page than its route's, such as the progress of a count."""
 
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    problem: str = ""
-    page: int = 1
-    first: int = 1
-    has_more: bool = False
+    def __init__(self, template: str, **values: Any) -> None:
+        self.template, self.values = template, values
 
 
-def listed(query: Callable[..., DataFrame], *arguments: Any, **keywords: Any) -> Listing:
-    try:
-        return Listing(query(*arguments, **keywords).to_dicts())
-    except UsageError as problem:
-        return Listing(problem=str(problem))
-
-
-def paged(query: Callable[..., DataFrame], page: int, size: int = PAGE_ROWS, **keywords: Any) -> Listing:
-    offset = (page - 1) * size
-    found = listed(query, limit=size + 1, offset=offset, **keywords)
-    return Listing(found.rows[:size], found.problem, page, offset + 1, len(found.rows) > size)
-
-
-def url(request: Request, path: str, /, **parameters: Any) -> str:
-    """A link that stays on the same run. Text goes in the query, where `..` and `/` mean nothing."""
-    parameters = {"run": request.query_params.get("run")} | parameters
-    query = urlencode({name: value for name, value in parameters.items() if value})
-    return f"{path}?{query}" if query else path
-
-
-def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    info = getattr(request.state, "info", None)
+def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    """A request that failed early lacks its `scope`, and one for a run that is gone its `info` too."""
+    info, links = getattr(request.state, "info", None), Links(request)
+    if not info:
+        links.run = None
     html = _TEMPLATES.get_template(f"{template}.html").render(
         request=request,
         info=info,
         settings=json.loads(info["settings"]) if info else None,
-        run=request.query_params.get("run"),
-        url=functools.partial(url, request),
-        here=lambda **changes: url(request, request.url.path, **{**request.query_params, **changes}),
+        scope=getattr(request.state, "scope", None),
+        fields=getattr(request.state, "fields", []),
+        links=links,
+        url=links.url,
+        here=links.here,
         **values,
     )
     return HTMLResponse(html, status)
@@ -80,6 +61,10 @@ def number(value: float | None, decimals: int = 2) -> str:
     if value is None:
         return "–"
     return f"{value:,}" if isinstance(value, int) else f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def real(value: float) -> str:
@@ -101,6 +86,12 @@ def without_folder(document_id: str, path: str) -> str:
     return PurePath(path).name + document_id.removeprefix(path) if document_id.startswith(path) else document_id
 
 
+def direction(text: str) -> str:
+    """That of most letters. A browser would go by the first, which in Arabic or Hebrew is often a Latin name's."""
+    kinds = Counter(map(unicodedata.bidirectional, text[:1000]))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+
+
 def _map_styles_id() -> str:
     found = re.search(rb'\.id="([0-9a-f]{64})",\w+\.textContent=`\.maplibregl', PLOTLY_SCRIPT.read_bytes())
     return found[1].decode() if found else ""
@@ -109,17 +100,23 @@ def _map_styles_id() -> str:
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("termchurn.dashboard"),
     autoescape=True,
+    extensions=["jinja2.ext.do"],
     auto_reload=False,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(version=__version__, columns=COLUMNS, max_rows=MAX_ROWS, map_styles_id=_map_styles_id())
+_TEMPLATES.globals.update(
+    version=__version__,
+    columns=COLUMNS,
+    max_rows=ROUTE_ROWS,
+    max_offset=ROUTE_OFFSET,
+    map_styles_id=_map_styles_id(),
+    Filters=Filters,
+)
 _TEMPLATES.filters.update(
-    number=number,
-    moment=moment,
-    prose=prose,
-    without_folder=without_folder,
-    real=real,
+    {each.__name__: each for each in (number, counted, real, moment, prose, without_folder, direction, as_pattern)},
     zip=lambda *lists: list(zip(*lists, strict=True)),
     as_json=functools.partial(json.dumps, ensure_ascii=False),
+    on_one_line=functools.partial(re.compile(r"\s+").sub, " "),
+    for_shell=lambda text: shlex.quote(str(text)),
 )

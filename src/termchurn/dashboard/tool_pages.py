@@ -1,8 +1,9 @@
 """The pages that take a visitor's own text or SQL, and the API's reference."""
 
 import tomllib
+from dataclasses import replace
 from importlib import resources
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -12,18 +13,21 @@ from fastapi.responses import RedirectResponse
 from termchurn.dashboard import console
 from termchurn.dashboard.downloads import attachment
 from termchurn.dashboard.guards import comes_from_another_site
-from termchurn.dashboard.parameters import MAX_TEXT_CHARACTERS, OpenStore, Typed
-from termchurn.dashboard.rendering import Listing, listed, render, url
+from termchurn.dashboard.links import LONGEST_URL, Links
+from termchurn.dashboard.listings import Listing, listed
+from termchurn.dashboard.parameters import MAX_QUERY_CHARACTERS, MAX_TEXT_CHARACTERS, Typed
+from termchurn.dashboard.rendering import render
+from termchurn.dashboard.scope import Counted, Searched
 from termchurn.errors import UsageError
 from termchurn.queries.console import ROWS, SECONDS
+from termchurn.store import Store
 from termchurn.text.inputs import documents
 
 router = APIRouter()
 
 EXAMPLES = tomllib.loads((resources.files("termchurn.dashboard") / "examples.toml").read_text(encoding="utf-8"))
 
-# What proxies commonly accept. A form that fits becomes an address, which can be shared.
-LONGEST_URL = 4000
+SYNTAXES: dict[Literal["lucene", "elasticsearch"], str] = {"lucene": "Lucene", "elasticsearch": "Elasticsearch"}
 
 
 async def _form(request: Request) -> dict[str, str]:
@@ -35,49 +39,65 @@ Form = Annotated[dict[str, str], Depends(_form)]
 
 
 @router.get("/try")
-def try_it(request: Request, store: OpenStore, q: Typed = "", text: str = "") -> Response:
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise UsageError(f"A text may have up to {MAX_TEXT_CHARACTERS:,} characters. `termchurn tag` takes more.")
-    refined = listed(store.refine, q) if q else Listing()
-    return render(
-        request,
-        "try",
-        q=q,
-        text=text,
-        refined=refined,
-        expansions=listed(store.expansions, q) if refined.rows else Listing(),
-        tags=listed(store.tag, documents([text])) if text else Listing(),
-    )
+def try_it(request: Request, scope: Counted, q: Typed = "", text: str = "") -> Response:
+    return render(request, "try", q=q, text=text, **_about_query(scope.store, q), **_about_text(scope.store, text))
 
 
 @router.post("/try")
-def submit_text(request: Request, store: OpenStore, form: Form) -> Response:
-    text = form.get("text", "")
-    return _as_address(request, text=text) or try_it(request, store, text=text)
+def submit_text(request: Request, scope: Searched, form: Form) -> Response:
+    q, text = form.get("q", ""), form.get("text", "")
+    return _as_address(request, q=q, text=text) or try_it(request, scope, q, text)
+
+
+def _about_query(store: Store, q: str) -> dict[str, Any]:
+    if len(q) > MAX_QUERY_CHARACTERS:
+        return {"refined": Listing(problem=f"A query may have up to {MAX_QUERY_CHARACTERS:,} characters.")}
+    if not (refined := listed(store, "refine", q) if q else Listing()).rows:
+        return {"refined": refined}
+    rewritten = listed(store, "rewrite", q)
+    return {
+        "refined": _with_hits(store, refined, "word"),
+        "expansions": listed(store, "expansions", q),
+        "rewritten": _with_hits(store, rewritten, "term"),
+        "queries": {name: store.rewrite(q, syntax=syntax) for syntax, name in SYNTAXES.items() if rewritten.rows},
+    }
+
+
+def _about_text(store: Store, text: str) -> dict[str, Any]:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        limit = f"This text has {len(text):,} characters, and the page takes up to {MAX_TEXT_CHARACTERS:,}."
+        return {"tags": Listing(problem=f"{limit} `termchurn tag` and `termchurn overlap` take any length.")}
+    if not text:
+        return {}
+    tags = _with_hits(store, listed(store, "tag", documents([text])), "tag")
+    return {"tags": tags, "overlap": listed(store, "overlap", documents([text]))}
+
+
+def _with_hits(store: Store, listing: Listing, column: str) -> Listing:
+    """Adds `tf`. A visitor's words may be new to the corpus, and those are no links."""
+    if not listing.rows:
+        return listing
+    counts = store.count([row[column] for row in listing.rows], literal=True)["tf"]
+    return replace(listing, rows=[row | {"tf": tf} for row, tf in zip(listing.rows, counts, strict=True)])
 
 
 @router.get("/sql")
-async def sql(request: Request, store: OpenStore, query: str = "") -> Response:
-    outcome: dict[str, Any] = {}
+async def sql(request: Request, scope: Counted, query: str = "") -> Response:
+    outcome: dict[str, Any] = {"query": query, "examples": EXAMPLES, "limits": {"seconds": SECONDS, "rows": ROWS}}
     if query and not comes_from_another_site(request.headers):
         try:
-            outcome["result"] = await console.ask(request, store, query)
+            outcome["result"] = await console.ask(request, scope.store, query)
         except UsageError as problem:
             outcome["problem"] = str(problem)
-    limits = {"seconds": SECONDS, "rows": ROWS}
-    return await run_in_threadpool(
-        lambda: render(
-            request, "sql", query=query, examples=EXAMPLES, limits=limits, schema=store.tables().to_dicts(), **outcome
-        )
-    )
+    return await run_in_threadpool(lambda: render(request, "sql", schema=scope.store.tables().to_dicts(), **outcome))
 
 
 @router.post("/sql")
-async def submit_query(request: Request, store: OpenStore, form: Form) -> Response:
+async def submit_query(request: Request, scope: Searched, form: Form) -> Response:
     query = form.get("query", "")
     if form.get("output") == "csv":
-        return attachment((await console.ask(request, store, query)).csv, "query", "csv")
-    return _as_address(request, query=query) or await sql(request, store, query)
+        return attachment((await console.ask(request, scope.store, query)).csv, "query", "csv")
+    return _as_address(request, query=query) or await sql(request, scope, query)
 
 
 @router.get("/api")
@@ -85,6 +105,6 @@ def reference(request: Request) -> Response:
     return render(request, "api", document=request.app.openapi())
 
 
-def _as_address(request: Request, **fields: str) -> Response | None:
-    address = url(request, request.url.path, **fields)
+def _as_address(request: Request, **fields: Any) -> Response | None:
+    address = Links(request).url(request.url.path, **fields)
     return RedirectResponse(address, 303) if len(address) <= LONGEST_URL else None

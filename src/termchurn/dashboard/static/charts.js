@@ -5,10 +5,19 @@
 const plain = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 const clipped = (text, most) => ([...text].length > most ? [...text].slice(0, most - 1).join("") + "…" : text);
 const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-const series = (index) => token(index ? "second" : "accent");
+const series = (index) => token(["accent", "second", "third", "fourth", "fifth", "sixth"][index]);
+
+const DOUBLE_CLICK_MS = 400;
+const MEASURES = { per_million: "per million tokens", tf: "occurrences", df: "documents" };
+
+function address(link, parameters) {
+  const target = new URL(link, location.href);
+  for (const [name, value] of Object.entries(parameters)) target.searchParams.set(name, value);
+  return target.href;
+}
 
 const axis = (title, more) => ({
-  title: { text: title, standoff: 8 },
+  title: title ? { text: title, standoff: 8 } : null,
   gridcolor: token("line"),
   linecolor: token("edge"),
   zeroline: false,
@@ -17,8 +26,10 @@ const axis = (title, more) => ({
   ...more,
 });
 
+// Each gives Plotly's data and layout. A trace's `links` and an annotation's `link` are what a click opens.
 const charts = {
-  histogram({ all, frequent, marks }) {
+  histogram({ all, frequent, words, entropies }) {
+    const marks = words.map((word, index) => ({ word, index, entropy: entropies[index] })).filter((mark) => mark.entropy !== null);
     const middle = Math.max(...all.map((bin) => bin.to)) / 2;
     const bars = (name, bins, color) => ({
       type: "bar",
@@ -50,7 +61,7 @@ const charts = {
     };
   },
 
-  map({ words, marked }, element) {
+  map({ words, marked, link }, element) {
     const dots = (name, rows, marker) => ({
       type: "scatter",
       mode: "markers",
@@ -58,16 +69,21 @@ const charts = {
       x: rows.map((row) => row.tf),
       y: rows.map((row) => row.entropy),
       text: rows.map((row) => plain(clipped(row.word, 60))),
-      customdata: rows.map((row) => row.word),
+      links: rows.map((row) => address(link, { q: row.word })),
       marker,
       hovertemplate: "%{text}<br>%{x:,} times · %{y:.2f} bits<extra></extra>",
     });
     const label = (row, more) => ({
       text: plain(clipped(row.word, 20)), x: Math.log10(row.tf), y: row.entropy, showarrow: false,
+      link: address(link, { q: row.word }), captureevents: true,
       font: { family: token("serif"), size: 13, color: token("ink") }, ...more,
     });
-    // A dot beneath a marked one would take its hover and its click.
-    const free = words.filter((row) => !marked.some((mark) => mark.tf === row.tf && Math.abs(mark.entropy - row.entropy) < 1e-6));
+    // Plotly gives a click to the nearest of all dots, so a blank label covers each marked one.
+    const cover = (row) => label(row, {
+      text: " ", width: 16, height: 16, borderpad: 0,
+      hovertext: `${plain(clipped(row.word, 60))}<br>${row.tf.toLocaleString("en")} times · ${row.entropy.toFixed(2)} bits`,
+    });
+    const free = words.filter((row) => !marked.some((mark) => mark.word === row.word));
     const edges = outline(free, Math.floor(element.clientWidth / 95));
     return {
       data: [
@@ -83,38 +99,44 @@ const charts = {
           ...edges.lowest.map((row) => label(row, { yshift: -9, xanchor: "left" })),
           ...edges.highest.map((row) => label(row, { yshift: 9, xanchor: "right" })),
           ...marked.map((row) => label(row, { yshift: 22, bgcolor: token("card"), bordercolor: token("ink"), borderpad: 3 })),
+          ...marked.map(cover),
         ],
       },
     };
   },
 
-  // A few groups lie flat, with room for their names. Many, such as months, stand in a row.
-  groups({ rows }, element) {
-    const isFew = rows.length <= 12;
-    const [names, values] = isFew ? ["y", "x"] : ["x", "y"];
-    // Bars stand at numbers, since Plotly would read some names as dates.
-    const places = rows.map((_, place) => place);
-    const step = isFew ? 1 : Math.ceil((rows.length * 90) / element.clientWidth);
-    const ticks = places.filter((place) => place % step === 0);
+  // Dates and numbers make lines. Categories make bars, which lie flat while there is room for their names.
+  trend({ buckets, series: phrases, isOrdered, measure, link, filter }, element) {
+    const isLine = isOrdered && buckets.length > 2;
+    const isFlat = !isOrdered && buckets.length * phrases.length <= element.clientHeight / 20;
+    const [names, values] = isFlat ? ["y", "x"] : ["x", "y"];
+    // Points stand at numbers, since Plotly would read some names as dates.
+    const isNumeric = isLine && buckets.every((bucket) => Number.isFinite(Number(bucket)));
+    const places = buckets.map((bucket, place) => (isNumeric ? Number(bucket) : place));
+    const step = isOrdered ? Math.ceil((buckets.length * 110) / element.clientWidth) : 1;
+    const ticks = isNumeric ? { tickformat: "~f" } : {
+      tickvals: places.filter((place) => place % step === 0),
+      ticktext: buckets.filter((_, place) => place % step === 0).map((bucket) => plain(clipped(bucket, isFlat ? 22 : 14))),
+    };
     return {
-      data: [{
-        type: "bar",
-        orientation: isFew ? "h" : "v",
+      data: phrases.map((phrase, index) => ({
+        type: isLine ? "scatter" : "bar",
+        name: plain(clipped(phrase.pattern, 40)),
+        ...(isLine ? { mode: "lines+markers", line: { width: 1.5 }, cliponaxis: false } : { orientation: isFlat ? "h" : "v" }),
+        marker: { color: series(index), size: buckets.length > 80 ? 3.5 : 6 },
         [names]: places,
-        [values]: rows.map((row) => row.per_million),
-        customdata: rows.map((row) => [plain(clipped(row.group_name, 60)), row.per_million, row.tf, row.df]),
-        marker: { color: series(0) },
+        [values]: phrase[measure],
+        links: buckets.map((bucket, at) => phrase.tf[at] && address(link, { q: phrase.pattern, [filter]: bucket })),
+        customdata: buckets.map((bucket, at) => [plain(clipped(bucket, 60)), phrase.per_million[at], phrase.tf[at], phrase.df[at]]),
         hovertemplate:
-          "%{customdata[0]}<br>%{customdata[1]:,.1f} per million tokens<br>" +
+          "%{customdata[0]} · %{fullData.name}<br>%{customdata[1]:,.1f} per million tokens<br>" +
           "%{customdata[2]:,} times in %{customdata[3]:,} documents<extra></extra>",
-      }],
+      })),
       layout: {
-        bargap: rows.length > 60 ? 0 : 0.35,
-        [`${names}axis`]: axis("", {
-          showgrid: false, autorange: isFew ? "reversed" : true, ticklabelstandoff: 6, tickvals: ticks,
-          ticktext: ticks.map((place) => plain(clipped(rows[place].group_name, isFew ? 22 : 10))),
-        }),
-        [`${values}axis`]: axis("per million tokens", { rangemode: "nonnegative" }),
+        bargap: 0.35,
+        showlegend: phrases.length > 1,
+        [`${names}axis`]: axis("", { showgrid: false, autorange: isFlat ? "reversed" : true, ticklabelstandoff: 6, ...ticks }),
+        [`${values}axis`]: axis(MEASURES[measure], { rangemode: "tozero" }),
       },
     };
   },
@@ -144,17 +166,36 @@ function draw(element) {
     showlegend: false,
   };
   // No mode bar: it has a button that uploads the chart.
-  return Plotly.react(element, data, { ...theme, ...layout }, { displayModeBar: false, responsive: true, showTips: false });
+  const config = { displayModeBar: false, responsive: true, showTips: false, doubleClickDelay: DOUBLE_CLICK_MS };
+  return Plotly.react(element, data, { ...theme, ...layout }, config);
 }
 
-for (const element of document.querySelectorAll("[data-chart]")) {
-  draw(element).then(() => {
-    if (!element.dataset.link) return;
-    element.on("plotly_click", ({ points }) => {
-      const target = new URL(element.dataset.link, location.href);
-      target.searchParams.set("q", points[0].customdata);
-      location.assign(target);
-    });
-  });
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(element));
+// Where a chart zooms, a click waits to see whether it is the first of two, which zoom out.
+function followClicks(element) {
+  const zooms = !element.layout.xaxis.fixedrange;
+  let timer, isSecondPress, pressed = -Infinity;
+  const open = (link) => {
+    if (link && !isSecondPress) timer = setTimeout(() => location.assign(link), zooms ? DOUBLE_CLICK_MS : 0);
+  };
+  element.on("plotly_click", ({ points: [point] }) => open(point.data.links?.[point.pointIndex]));
+  element.on("plotly_clickannotation", ({ annotation }) => open(annotation.link));
+  if (!zooms) return;
+  element.addEventListener("pointerdown", ({ timeStamp }) => {
+    clearTimeout(timer);
+    [isSecondPress, pressed] = [timeStamp - pressed < DOUBLE_CLICK_MS, timeStamp];
+  }, true);
+  // Plotly does not see a double click on a label.
+  element.addEventListener("dblclick", () => Plotly.relayout(element, { "xaxis.autorange": true, "yaxis.autorange": true }));
+}
+
+// Plotly is large, so only a page with a chart loads it.
+export async function drawCharts(region) {
+  const elements = region.querySelectorAll("[data-chart]");
+  if (elements.length && !window.Plotly) {
+    await new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { src: "/plotly.js", onload })));
+  }
+  for (const element of elements) {
+    draw(element).then(() => followClicks(element));
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(element));
+  }
 }

@@ -1,0 +1,92 @@
+"""The pages that compare two slices, groups or runs."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from duckdb import ConstantExpression
+from fastapi import APIRouter, Depends, Request, Response
+
+from termchurn.dashboard.filters import OTHER, Filters
+from termchurn.dashboard.listings import STRONGEST, Listing, listed, slowly
+from termchurn.dashboard.parameters import Direction, Page, Unit
+from termchurn.dashboard.rendering import moment, render
+from termchurn.dashboard.scope import Scope, Searched
+from termchurn.queries.parameters import Confined
+
+router = APIRouter(prefix="/compare")
+
+
+def _comparing(by: Unit = "df", numbers: bool = False, fragments: bool = False) -> dict[str, Any]:
+    return {"by": by, "numbers": numbers, "fragments": fragments}
+
+
+Comparing = Annotated[dict[str, Any], Depends(_comparing)]
+
+
+def _findings(scope: Scope, question: str, page: int, asked: dict[str, Any]) -> Listing:
+    return slowly(scope, question, limit=STRONGEST + 1, **asked).strongest(page)
+
+
+@router.get("")
+def groups(
+    request: Request, scope: Searched, options: Comparing, group: str = "", against: str = "", page: Page = 1
+) -> Response:
+    if not (group_by := scope.whole.snapshot().recorded["group_by"]):
+        return slices(request, scope, options, page)
+    scope.require_counts()
+    names = [row["group_name"] for row in listed(scope.store, "groups").rows]
+    if len(names) < 2:
+        return render(request, "compare_groups", names=names)
+    asked: dict[str, Any] = {"group": group or names[0], "against": against or None} | options
+    by = group_by if group_by in scope.axes else "group_name"
+    others = (
+        scope.filters.at(by, against)
+        if against
+        else scope.filters.also(f"group_name != {ConstantExpression(asked['group'])}")
+    )
+    sides = {"by": by, "own": scope.filters.at(by, asked["group"]), "others": others}
+    listing = _findings(scope, "keyness", page, asked)
+    return render(request, "compare_groups", names=names, asked=asked, listing=listing, **sides)
+
+
+@router.get("/slices")
+def slices(request: Request, scope: Searched, options: Comparing, page: Page = 1) -> Response:
+    """The page's own slice, against a second one or else the rest."""
+    other = Filters.among(request.query_params.multi_items(), OTHER)
+    if not scope.filters:
+        return render(request, "compare_slices", other=other, asked=options, listing=None)
+    rest = Filters().also(f"({scope.condition}) IS NOT TRUE")
+    against = Scope(scope.whole, other) if other else None
+    asked = options | {"against_where": against and Confined(against.condition)}
+    step = scope.counting() or (against and against.counting())
+    listing = Listing(is_waiting=True) if step else _findings(scope, "keyness", page, asked)
+    return render(
+        request, "compare_slices", other=other, against=against, rest=rest, asked=asked, listing=listing, step=step
+    )
+
+
+@router.get("/runs")
+def runs(
+    request: Request,
+    scope: Searched,
+    options: Comparing,
+    old: str = "",
+    new: str = "",
+    direction: Direction = "both",
+    page: Page = 1,
+) -> Response:
+    choices = [(run["run_id"], moment(run["finished_at"])) for run in scope.whole.runs().to_dicts()]
+    if len(choices) < 2:
+        return render(request, "compare_runs", choices=choices)
+    scope.require_counts()
+    asked: dict[str, Any] = {"old": old or choices[1][0], "new": new or choices[0][0], "direction": direction} | options
+    found = _findings(scope, "diff", page, asked)
+    listing = replace(found, rows=[_with_rates(row, 1e4 if asked["by"] == "df" else 1) for row in found.rows])
+    return render(request, "compare_runs", choices=choices, asked=asked, listing=listing)
+
+
+def _with_rates(row: dict[str, Any], scale: float) -> dict[str, Any]:
+    """A count under the cut-off is not known, and so has no rate."""
+    known = [side for side in ("old", "new") if row[f"{side}_count"] is not None]
+    rates = {f"{side}_rate": row[f"{side}_per_million"] / scale if side in known else None for side in ("old", "new")}
+    return row | rates | {"added": row["compared_new"]}

@@ -1,0 +1,230 @@
+"""The page of any word, phrase, passage or pattern, with its views, and the search box's completions."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from termchurn.corpus.patterns import has_signs
+from termchurn.dashboard.filters import Filters
+from termchurn.dashboard.links import Links, as_pattern
+from termchurn.dashboard.listings import Listing, listed, paged
+from termchurn.dashboard.parameters import BLANK_IS_NONE, Page, Typed
+from termchurn.dashboard.rendering import OtherPage, render
+from termchurn.dashboard.scope import Scope, Searched
+from termchurn.dashboard.trend_pages import trend_of
+from termchurn.queries.arguments import typed_segments, typed_tokens
+from termchurn.queries.collocation import WIDEST_WINDOW, Association
+from termchurn.queries.concordance import Order
+from termchurn.queries.snapshot import Snapshot, remembered
+from termchurn.queries.words import entropy_histogram
+from termchurn.store import Store
+
+router = APIRouter()
+
+CONTEXT_TOKENS = 14
+COMPLETIONS = 8
+WORD = "FROM words WHERE word = ?"
+WORDS_THAT_BEGIN = "SELECT word FROM words WHERE starts_with(word, ?) ORDER BY tf DESC, word LIMIT 200"
+
+Window = Annotated[int, Query(ge=0, le=WIDEST_WINDOW)]
+
+
+@dataclass(frozen=True)
+class Search:
+    """`segments` are the tokens of a plain phrase, between its breaks. A pattern has none."""
+
+    q: str
+    flags: dict[str, Any]
+    segments: list[list[str]]
+    counts: dict[str, Any]
+
+    @property
+    def tokens(self) -> list[str]:
+        return [token for segment in self.segments for token in segment]
+
+    @property
+    def pattern(self) -> str:
+        """For use within a longer one."""
+        return " | ".join(as_pattern(" ".join(segment)) for segment in self.segments) or self.q
+
+
+def _search(
+    request: Request, scope: Searched, q: Typed = "", literal: bool = False, across_breaks: bool = False
+) -> Search:
+    flags = {"literal": literal, "across_breaks": across_breaks}
+    counted = listed(scope.store, "count", [q], **flags) if q.strip() else Listing()
+    if not (counted.rows and counted.rows[0]["tf"]):
+        offered = _alternatives(Links(request), scope, q, flags)
+        raise OtherPage("search_nothing", q=q, flags=flags, problem=counted.problem, **offered)
+    segments = [] if has_signs(q) and not literal else typed_segments(scope.whole.snapshot(), q)
+    return Search(q, flags, segments, counted.rows[0])
+
+
+Found = Annotated[Search, Depends(_search)]
+
+
+@router.get("/search")
+def summary(request: Request, scope: Searched, search: Found, by: str = "", beside: Typed = "") -> Response:
+    store, q, flags = scope.store, search.q, search.flags
+    return render(
+        request,
+        "search",
+        search=search,
+        trend=trend_of(scope, [q], by, flags),
+        collocates=listed(store, "collocates", q, limit=8, min_count=min(3, search.counts["tf"]), **flags),
+        forms=Listing() if search.tokens else listed(store, "count", [q], forms=True, limit=8, **flags),
+        hits=listed(store, "search", q, limit=8, context=CONTEXT_TOKENS, **flags),
+        beside=beside,
+        **_statistics(scope, search, beside),
+    )
+
+
+@router.get("/search/hits")
+def hits(
+    request: Request,
+    scope: Searched,
+    search: Found,
+    sort: Order = "corpus",
+    sample: Annotated[int | None, Query(ge=1), BLANK_IS_NONE] = None,
+    seed: Annotated[int, Query(ge=0)] = 0,
+    page: Page = 1,
+) -> Response:
+    asked = search.flags | {"sort": sort, "sample": sample, "seed": seed, "context": CONTEXT_TOKENS}
+    total = min(search.counts["tf"], sample or search.counts["tf"])
+    listing = paged(scope, "search", page, total, pattern=search.q, **asked)
+    return render(request, "search_hits", search=search, asked=asked, listing=listing)
+
+
+@router.get("/search/collocates")
+def collocates(
+    request: Request,
+    scope: Searched,
+    search: Found,
+    left: Window = 5,
+    right: Window = 5,
+    by: Association = "logdice",
+    min_count: Annotated[int | None, Query(ge=1), BLANK_IS_NONE] = None,
+    page: Page = 1,
+) -> Response:
+    least = min_count or min(3, search.counts["tf"])
+    asked = search.flags | {"left": left, "right": right, "by": by, "min_count": least}
+    listing = paged(scope, "collocates", page, pattern=search.q, **asked)
+    return render(request, "search_collocates", search=search, asked=asked, listing=listing)
+
+
+@router.get("/search/near")
+def near(
+    request: Request, scope: Searched, search: Found, word: Typed, left: Window = 5, right: Window = 5
+) -> Response:
+    """The evidence for a collocate: a pattern for each side on which it may stand."""
+    flags, sides = {"across_breaks": search.flags["across_breaks"]}, {}
+    if left:
+        sides["before"] = f"{as_pattern(word)} {_gap(left - 1)} {search.pattern}"
+    if right:
+        sides["after"] = f"{search.pattern} {_gap(right - 1)} {as_pattern(word)}"
+    found = {
+        side: (
+            scope.store.count([pattern], **flags).row(0, named=True),
+            listed(scope.store, "search", pattern, context=CONTEXT_TOKENS, **flags),
+        )
+        for side, pattern in sides.items()
+    }
+    return render(request, "search_near", search=search, word=word, sides=found, flags=flags)
+
+
+@router.get("/search/forms")
+def forms(request: Request, scope: Searched, search: Found, page: Page = 1) -> Response:
+    listing = paged(scope, "count", page, patterns=search.q, forms=True, **search.flags)
+    return render(request, "search_forms", search=search, listing=listing)
+
+
+@router.get("/completions")
+def completions(request: Request, scope: Searched, q: Typed = "") -> list[dict[str, Any]]:
+    links = Links(request)
+    return [{"text": text, "tf": tf, "href": links.term(text)} for text, tf in _completed(scope, q)]
+
+
+@router.get("/find")
+@router.get("/word")
+@router.get("/phrase")
+@router.get("/concordance")
+def released_address(request: Request, q: Typed = "", beside: Typed = "", page: Page | None = None) -> Response:
+    view = "/hits" if request.url.path == "/concordance" else ""
+    return RedirectResponse(Links(request).term(q, view, beside=beside, page=page), 303)
+
+
+def _gap(most: int) -> str:
+    """One gap spans up to 20 tokens."""
+    return " ".join(f"{{0,{min(20, most - spanned)}}}" for spanned in range(0, most, 20))
+
+
+def _completed(scope: Scope, typed: str) -> list[tuple[str, int]]:
+    """The commonest ways to finish its last word."""
+    head, _, last = typed.strip().rpartition(" ")
+    if not last or has_signs(last):
+        return []
+    if head:
+        found = listed(scope.store, "count", [f"{head} {last}*"], forms=True, limit=COMPLETIONS)
+        # The visitor's own punctuation reads better than a form's.
+        return [
+            (row["form"] if has_signs(head) else f"{head} {row['form'].split()[-1]}", row["tf"]) for row in found.rows
+        ]
+    # The forms of `t*` would visit every hit. The vocabulary has the candidates, and the index counts them.
+    start = "".join(typed_tokens(scope.whole.snapshot(), last))
+    words = scope.whole.sql(WORDS_THAT_BEGIN, [start])["word"].to_list() if start else []
+    if not words:
+        return []
+    counted = scope.store.count(words if scope.filters else words[:COMPLETIONS], literal=True)
+    return counted.filter(counted["tf"] > 0).sort("tf", descending=True)["pattern", "tf"].head(COMPLETIONS).rows()
+
+
+def _alternatives(links: Links, scope: Scope, q: str, flags: dict[str, Any]) -> dict[str, Any]:
+    """The other readings that have hits, and words that begin as it does."""
+    if not q.strip():
+        return {}
+    readings = {
+        "Where punctuation is ignored": (scope.store, {"across_breaks": True}, None),
+        "With its signs read as plain text": (scope.store, {"literal": True}, None),
+        "Outside this slice": (scope.whole, {}, Filters()),
+    }
+    offers = [
+        (label, row["tf"], links.url("/search", within, q=q, **flags | change))
+        for label, (store, change, within) in readings.items()
+        for row in listed(store, "count", [q], **flags | change).rows
+        if row["tf"]
+    ]
+    return {"offers": offers, "alike": _completed(scope, q) or _completed(scope, q.rstrip()[:-2])}
+
+
+def _statistics(scope: Scope, search: Search, beside: str) -> dict[str, Any]:
+    """What the run's tables know of a word or an n-gram. In a slice, these wait for its count."""
+    tokens, longest = search.tokens, scope.whole.snapshot().recorded["ngrams"][1]
+    if len(search.segments) != 1 or len(tokens) > (1 if search.flags["across_breaks"] else longest):
+        return {}
+    if step := scope.counting():
+        return {"step": step}
+    store, spelled = scope.store, " ".join(tokens)
+    if len(tokens) > 1:
+        return {"scores": listed(store, "ngram", spelled), "phrases": listed(store, "extensions", spelled, limit=8)}
+    other = typed_tokens(scope.whole.snapshot(), beside) if beside else []
+    words = _described(store, spelled) + (_described(store, other[0]) if len(other) == 1 else [])
+    shares = [max(row["left_count"], row["right_count"]) / word["total"] for word in words for row in word["neighbors"]]
+    return {
+        "words": words,
+        "largest_share": max(shares, default=0),
+        "histograms": _histograms(store.snapshot().counted),
+        "phrases": listed(store, "extensions", spelled, limit=8 if words[1:] else 6),
+    }
+
+
+def _described(store: Store, word: str) -> list[dict[str, Any]]:
+    """The row of `words` with its neighbours, if there is one."""
+    return [row | {"neighbors": store.neighbors(word).to_dicts()} for row in store.sql(WORD, [word]).to_dicts()]
+
+
+@remembered
+def _histograms(counts: Snapshot) -> dict[str, Any]:
+    """The same for every word."""
+    return {"all": entropy_histogram(counts, min_tf=1).records(), "frequent": entropy_histogram(counts).records()}
