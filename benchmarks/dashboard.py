@@ -1,10 +1,11 @@
-"""Time the dashboard's pages: alone, with many clients, and while a run is published.
+"""Time the dashboard's pages: alone, with many clients, and while a slice is counted or a run is published.
 
     python benchmarks/dashboard.py STORE
     python benchmarks/dashboard.py STORE --publish corpus.txt --tokenizer whitespace --docs line --top 999
 
 It starts its own dashboard, on a free port of 127.0.0.1. What follows --publish goes to `termchurn run`, which then
 adds a run to STORE. Something must differ from the last run, as --top does here, or nothing is published.
+The slice is the first tenth of the documents, and a few more at random, so that no earlier count of it is found.
 Times are those of whole HTTP answers, without a browser's drawing. The exit status is 1 if any request failed.
 """
 
@@ -54,12 +55,13 @@ def pages(client: httpx.Client) -> dict[str, str]:
         return client.get(f"/api/{route}", params=parameters).json().get("rows", [])
 
     def page(path: str, **parameters: Any) -> str:
-        return f"{path}?{urlencode(parameters)}"
+        return f"{path}?{urlencode(parameters, doseq=True)}"
 
-    words = [row["word"] for row in rows("word-map")]
+    words = [row["word"] for row in rows("word-map") if row["word"].isalpha()]
     common, rare = words[0], words[len(words) // 2]
     phrase = rows("top", length=2, by="tf", stop=True)[0]["ngram"]
     text = " ".join(f"{row['left']} {row['match']} {row['right']}" for row in rows("kwic", q=rare, limit=10))
+    [hit] = rows("search", q=rare, limit=1)
     sql = page("/sql", query="SELECT n, count(*) FROM ngrams GROUP BY n")
     return {
         "overview": "/",
@@ -71,9 +73,15 @@ def pages(client: httpx.Client) -> dict[str, str]:
         "terms with a rare word": page("/terms", contains=rare),
         "phrases": "/terms/phrases",
         "words by entropy": "/terms/words",
-        "common word": page("/word", q=common),
-        "two words": page("/word", q=rare, beside=common),
-        "phrase": page("/phrase", q=phrase),
+        "common word": page("/search", q=common),
+        "rare word": page("/search", q=rare),
+        "two words": page("/search", q=rare, beside=common),
+        "phrase": page("/search", q=phrase),
+        "pattern": page("/search", q=f"{rare[:3]}* {{0,2}} {common}"),
+        "completions": page("/completions", q=common[:2]),
+        "collocates": page("/search/collocates", q=rare),
+        "document": page("/document", doc=hit["doc_id"], q=rare),
+        "trends": page("/trends", q=[rare, phrase]),
         "map": "/map",
         "compare groups": "/compare",
         "compare runs": "/compare/runs",
@@ -81,9 +89,10 @@ def pages(client: httpx.Client) -> dict[str, str]:
         "tag": page("/try", text=text),
         "sql": sql,
         "sql, a second apart": sql,
-        "concordance, common word": page("/concordance", q=common),
-        "concordance, rare word": page("/concordance", q=rare),
-        "concordance, phrase": page("/concordance", q=phrase, page=20),
+        "concordance, common word": page("/search/hits", q=common),
+        "concordance, rare word": page("/search/hits", q=rare),
+        "concordance, phrase": page("/search/hits", q=phrase, page=20),
+        "concordance, sorted": page("/search/hits", q=phrase, sort="right"),
     }
 
 
@@ -101,7 +110,7 @@ def timed(client: httpx.Client, path: str, pause: float = 0) -> tuple[float, boo
 
 def alone(client: httpx.Client, server: psutil.Process, paths: dict[str, str], repeats: int) -> int:
     print(f"{'One client, in ms':28}{'first':>8}{'median':>8}{'slowest':>8}{'CPU':>8}")
-    failures = 0
+    failures, medians = 0, []
     for name, path in paths.items():
         first = timed(client, path)
         before = sum(server.cpu_times()[:4])
@@ -109,6 +118,8 @@ def alone(client: httpx.Client, server: psutil.Process, paths: dict[str, str], r
         cpu = 1000 * (sum(server.cpu_times()[:4]) - before) / repeats
         print(f"{name:28}{first[0]:8.0f}{statistics.median(times):8.0f}{max(times):8.0f}{cpu:8.0f}", flush=True)
         failures += [first[1], *successes].count(False)
+        medians.append(statistics.median(times))
+    print(f"The median page takes {statistics.median(medians):.0f} ms.")
     return failures
 
 
@@ -136,6 +147,19 @@ def crowd(title: str, client: httpx.Client, paths: list[str], clients: int, mean
     return successes.count(False)
 
 
+def while_counting(client: httpx.Client, paths: list[str], clients: int, documents: int) -> int:
+    """Half of the requests are for the slice, whose rankings show its progress until it is counted."""
+    condition = urlencode({"where": f"doc_id <= {documents // 10} OR hash(doc_id, {time.time_ns()}) % 1000 = 0"})
+    sliced = [f"/?{condition}", f"/terms?{condition}", f"/map?{condition}"]
+
+    def count() -> None:
+        while "data-waiting" in client.get(sliced[1]).text:
+            time.sleep(1)
+
+    mixed = [path for pair in zip(paths, itertools.cycle(sliced)) for path in pair]
+    return crowd(", while a slice is counted", client, mixed, clients, count)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("store")
@@ -157,6 +181,7 @@ def main() -> int:
         paths = pages(client)
         failures = alone(client, server, paths, flags.repeats)
         failures += crowd("", client, list(paths.values()), flags.clients, lambda: time.sleep(flags.seconds))
+        failures += while_counting(client, list(paths.values()), flags.clients, before["documents"])
         if flags.publish:
             failures += crowd(", while a run is published", client, list(paths.values()), flags.clients, publish)
             is_new = client.get("/api/info").json()["run_id"] != before["run_id"]
