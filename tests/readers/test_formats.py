@@ -6,6 +6,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.feather
 import pytest
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from readers.reading import read, refusal
 from readers.samples import open_workbook, pdf, tarred, warc_record, word_document, workbook, zipped
@@ -162,10 +165,13 @@ def test_a_word_document(save):
         left, right = document.add_table(1, 2).rows[0].cells
         left.text, right.text = "red\tfox", "owl"
         document.sections[0].header.paragraphs[0].text = "running head"
+        notes = f"<w:footnotes {space}><w:footnote><w:p><w:r><w:t>a note</w:t></w:r></w:p></w:footnote></w:footnotes>"
+        part = Part(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, notes.encode())
+        document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
 
     corpus = read(path := save("a.docx", word_document(fill)))
-    assert (corpus.texts, corpus.fields[0]["author"]) == (["wild yeast|red fox|owl"], "Ana")
-    assert read(path, docs="paragraph").texts == ["wild yeast", "red fox", "owl"]
+    assert (corpus.texts, corpus.fields[0]["author"]) == (["wild yeast|red fox|owl|a note"], "Ana")
+    assert read(path, docs="paragraph").texts == ["wild yeast", "red fox", "owl", "a note"]
     assert "--format" in refusal(save("a.bin", path.read_bytes()))
 
 
@@ -222,6 +228,7 @@ def test_warc(save):
     ]
     corpus = read(save("a.warc", b"".join(records)), limit=500, on_error="skip")
     assert (corpus.texts, corpus.lines, corpus.rejected_lines) == (["café", "red fox"], [2, 3], [6, 1])
+    assert "WARC-Target-URI" in refusal(save("a.warc", warc_record("response", b"HTTP/1.1 200 OK\r\n\r\n")))
 
 
 def test_subtitles_are_the_spoken_words_once(save):

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 from readers.reading import read, refusal
 
+import termchurn
 from termchurn.text.readers import sections
 from termchurn.text.readers.faults import as_typed
 
@@ -209,3 +210,9 @@ def test_wide_integers_relations_and_maps(tmp_path):
 @pytest.mark.parametrize("text", ["this and/or that, in a sentence of prose", "https://a.org has a page on the fox"])
 def test_prose_with_a_slash_is_documents(text):
     assert read([text]).texts == [text]
+
+
+def test_extra_header_rows_are_left_out_by_a_condition(save, tmp_path):
+    path = save("survey.csv", 'StartDate,Q1\nStart Date,How was it?\n"{""Id"":1}","{""Id"":2}"\n2024-03-01,good soup\n')
+    store = termchurn.run(path, text_field="Q1", where="StartDate LIKE '2%'", store=tmp_path / "store", workers=1)
+    assert sorted(store.sql("SELECT word FROM words")["word"]) == ["good", "soup"]

@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import io
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -27,6 +28,9 @@ _PAGES = ("response", "resource", "conversion")
 _TEXTS = ("text/html", "application/xhtml+xml", "text/plain")
 _CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 
+# It would print each address that has a space in it.
+logging.getLogger("warcio").setLevel(logging.ERROR)
+
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
     return pack(_pages(file, limit), piece_bytes, limit)
@@ -49,6 +53,8 @@ def _pages(file: InputFile, limit: int) -> Iterator[Item]:
             number += 1
     except (ArchiveLoadFailed, StatusAndHeadersParserException, EOFError) as problem:
         raise damaged("WARC", problem).at(number) from None
+    except AttributeError:
+        raise damaged("WARC", "a response has no WARC-Target-URI").at(number) from None
     except Fault as fault:
         raise fault.at(number) from None
     if others:
