@@ -17,3 +17,10 @@ def test_skimming_lines_gives_the_pieces_that_scanning_them_all_does(seed):
         return line_ends(block)
 
     assert list(cut_records(iter(blocks), line_ends, *sizes)) == list(cut_records(iter(blocks), every_line, *sizes))
+
+
+def test_a_piece_of_very_short_records_ends_early():
+    data = b"x\n" * 1_000_000
+    pieces = list(cut_records(iter([data]), line_ends, 8 << 20, 1 << 20))
+    assert b"".join(piece.data for piece in pieces) == data
+    assert [piece.data.count(b"\n") for piece in pieces] == [262_144] * 3 + [213_568]

@@ -15,6 +15,8 @@ Scanner = Callable[[bytes], I64]
 
 LINE_FEED = ord("\n")
 SCAN_BYTES = 1 << 18
+# Each record costs memory beside its bytes, so a piece of very short ones ends soon after this many lines.
+MOST_LINES = 200_000
 # A record larger than this and than a piece gets a piece to itself, which saves copying it to join the others.
 _ALONE_FROM_BYTES = 1 << 22
 
@@ -89,7 +91,7 @@ def cut_records(
 ) -> Iterator[Piece]:
     """Pieces of the stream. A record over `limit` gives an `Unreadable` piece as soon as it is known to be."""
     held = _Held(line, context)
-    dropping = False
+    dropping, lines_read = False, line
     # With no block over the limit, only a block's first record can be.
     step = min(limit, SCAN_BYTES)
     try:
@@ -117,6 +119,9 @@ def cut_records(
                     yield from held.whole_records()
             if start < len(block):
                 held.add(view[start:], ends_record=False)
+            lines_read += stringzilla.count(block, b"\n")
+            if lines_read - held.line >= MOST_LINES:
+                yield from held.whole_records()
     except Fault as fault:
         yield from held.whole_records()
         raise fault.at(held.line) from None
