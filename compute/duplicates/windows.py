@@ -64,7 +64,7 @@ def _binned_windows(worker: WorkerState, partition: Partition, length: int, widt
         translate(own, worker.dictionary.ids_in(shard), words)
         for start in range(0, len(own), len(rows)):
             sizes, bins = partition.no_sizes(), named[: len(own) - start]
-            place = start, edges.searchsorted(start, "right") - 1, placed.first_document
+            place = start, int(edges.searchsorted(start, "right")) - 1, placed.first_document
             windows.bin_windows(words, edges, *place, length, partition.bin_of_part, bins, sizes, extras)
             windows.scatter_windows(words[start:], extras, bins, edges_of(sizes), rows)
             yield rows[: sizes.sum()], sizes

@@ -150,7 +150,7 @@ def join(
             while keys[slot] and keys[slot] != key:
                 slot = (slot + 1) & (len(keys) - 1) & LOW
             if keys[slot]:
-                first = np.int64(lists[slot, FIRST])
+                first = int(np.int64(lists[slot, FIRST]))
                 lists[slot, FIRST] = probe(sets, starts, similarity, forest, postings, met, number, left, first)
             # Only sets of its size or more will look for it, which shortens the prefix that needs indexing.
             if reaches(left, size, size, similarity):

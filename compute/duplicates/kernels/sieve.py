@@ -26,7 +26,7 @@ def find_cells(tokens: U32, ends: I64, word_hashes: U32, cell_count: int, cells:
         recent = words = 0
         for token in tokens[ends[document - 1] if document else 0 : ends[document]]:
             is_word = token != BREAK
-            recent = (recent << SHIFT) + np.int64(word_hashes[token]) if is_word else recent
+            recent = (recent << SHIFT) + int(np.int64(word_hashes[token])) if is_word else recent
             words += is_word
             # floor(hash / 2^32 * cell_count), for a hash of 32 bits
             cells[count & LOW] = ((stir(recent) * GOLDEN >> 32) & LOW) * cell_count >> 32

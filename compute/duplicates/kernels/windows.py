@@ -3,7 +3,7 @@
 import numpy as np
 
 from termchurn.compute.kernels.scatter import NOWHERE, hash_below
-from termchurn.corpus.kernels.overlaps import oldest_weight
+from termchurn.corpus.kernels.overlaps import oldest_weight, rolled
 from termchurn.corpus.kernels.words import GOLDEN, LOOK_AHEAD, stir
 from termchurn.native import I64, LOW, U8, U32, Rows, inline, kernel
 from termchurn.native.machine import load_word, prefetch, store_word
@@ -31,11 +31,11 @@ def bin_windows(
     Document d is `words[edges[d]:edges[d + 1]]`, and `start` is in `document`. The first row of `extras` gets each
     window's doc_id and the second, if there is one, its position in the document.
     """
-    hashed, weight = 0, oldest_weight(length)
-    for at in range(start, start + length):
-        hashed = (hashed + np.int64(words[at])) * GOLDEN
+    hashed, weight, own = 0, oldest_weight(length), words[start:]
+    for i in range(length - 1):
+        hashed = rolled(hashed, own, i, length, weight)
     for i in range(len(bins)):
-        at = start + i
+        at, hashed = start + i, rolled(hashed, own, i + length - 1, length, weight)
         while edges[document + 1] <= at:
             document += 1
         bins[i] = NOWHERE
@@ -45,7 +45,6 @@ def bin_windows(
         extras[0, i] = first_document + document
         if len(extras) > 1:
             extras[1, i] = at - edges[document]
-        hashed = (hashed + np.int64(words[(at + length) & LOW]) - weight * np.int64(words[at & LOW])) * GOLDEN
 
 
 @kernel
@@ -83,7 +82,7 @@ def hash_windows(rows: Rows, length: int, hashes: U32) -> None:
     for row in range(len(rows)):
         hashed = 0
         for column in range(np.uint64(length)):
-            hashed = stir(hashed ^ np.int64(rows[row, column]))
+            hashed = stir(hashed ^ int(np.int64(rows[row, column])))
         hashes[row] = (hashed * GOLDEN) >> 32
 
 

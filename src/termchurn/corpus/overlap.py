@@ -92,8 +92,8 @@ class _Search:
         documents = np.flatnonzero(marks & mask if len(mask) else marks)
 
         sizes = shard.lengths[documents]
-        text = shard.tokens, shard.ends, documents, given_ids
-        machine = self._length, self._sieve, self._states, self._edges, self._slots, self._group_of_state
+        text: tuple[U32, I64, I64, U32, int] = shard.tokens, shard.ends, documents, given_ids, self._length
+        machine = self._sieve, self._states, self._edges, self._slots, self._group_of_state
         scratch = np.full(len(self._groups[0]), -1), np.empty(sizes.max(initial=0) + 1, np.uint32)
         found = np.empty(sizes.sum(), np.int64)
         count = overlaps.scan_documents(*text, *machine, *scratch, self._matched, found)

@@ -61,8 +61,8 @@ class CleanCopy:
                 self._require_room()
                 self._publish(work)
         except FileExistsError as clash:
-            name = Path(clash.filename).name
-            raise UsageError(f"Two sources would both be written as {name}. Rename one, and run again.") from None
+            twice = Path(clash.filename).name
+            raise UsageError(f"Two sources would both be written as {twice}. Rename one, and run again.") from None
         except (OSError, UnicodeError, pa.ArrowException) as problem:
             raise TermchurnError(f"Cannot write {self.folder} ({problem}). Nothing was written.") from None
 

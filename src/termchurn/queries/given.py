@@ -37,7 +37,7 @@ def reading_settings(snapshot: Snapshot, reading: Mapping[str, Any]) -> Settings
     """The tokeniser is the store's, and by default so are `markup` and `ignore`."""
     inherited = snapshot.tokenization.as_dict(TOKENS) | {name: snapshot.recorded[name] for name in ("markup", "ignore")}
     given = {name: value for name, value in reading.items() if value is not None}
-    return Settings(**inherited | given, fields="none", store=str(snapshot.folder.path))
+    return Settings(**inherited | given, fields=("none",), store=str(snapshot.folder.path))
 
 
 def read_given(inputs: Any, settings: Settings) -> Iterator[Given]:

@@ -61,7 +61,7 @@ def build(words: U32, states: Rows, edges: Rows, slots: U32, state_at: U32) -> i
         states[target, LINK] = states[last, LINK] = shorter
         edge = states[target, FIRST_EDGE]
         while edge:
-            add_edge(states, edges, slots, edge_count, shorter, np.int64(edges[edge, WORD]), edges[edge, TARGET])
+            add_edge(states, edges, slots, edge_count, shorter, int(np.int64(edges[edge, WORD])), edges[edge, TARGET])
             edge_count += 1
             edge = edges[edge, NEXT]
         while state and edges[slots[slot_of(slots, edges, state, word)], TARGET] == target:

@@ -26,6 +26,13 @@ def oldest_weight(length: int) -> int:
 
 
 @inline
+def rolled(hashed: int, words: U32, at: int, length: int, weight: int) -> int:
+    """The hash of the window that ends with word `at`, from that of the one before. `weight` is `oldest_weight`."""
+    leaving = weight * int(np.int64(words[(at - length) & LOW])) if at >= length else 0
+    return (hashed + int(np.int64(words[at & LOW])) - leaving) * GOLDEN
+
+
+@inline
 def bit_of(hashed: int, sieve: I64) -> int:
     """floor(hashed / 2^64 * bits of the sieve), with the hash taken as unsigned."""
     return ((hashed >> 32) & LOW) * len(sieve) >> 26
@@ -36,9 +43,7 @@ def fill_sieve(words: U32, length: int, sieve: I64) -> None:
     """Set a bit for each window of `length` words."""
     hashed, weight = 0, oldest_weight(length)
     for at in range(len(words)):
-        hashed = (
-            hashed + np.int64(words[at]) - (weight * np.int64(words[at - length]) if at >= length else 0)
-        ) * GOLDEN
+        hashed = rolled(hashed, words, at, length, weight)
         bit = bit_of(hashed, sieve)
         sieve[bit >> 6] |= 1 << (bit & 63)
 
@@ -129,15 +134,14 @@ def scan_documents(
         hashed = fed = run = 0
         state = ROOT
         for at in range(size):
-            leaving = weight * np.int64(words[(at - length) & LOW]) if at >= length else 0
-            hashed = (hashed + np.int64(words[at & LOW]) - leaving) * GOLDEN
+            hashed = rolled(hashed, words, at, length, weight)
             bit = bit_of(hashed, sieve)
             if not sieve[(bit >> 6) & LOW] >> (bit & 63) & 1:
                 continue
             if fed <= at - length:
                 fed, state, run = at - length + 1, ROOT, 0
             while fed <= at:
-                state, run = advance(states, edges, slots, state, run, np.int64(words[fed]))
+                state, run = advance(states, edges, slots, state, run, int(np.int64(words[fed])))
                 fed += 1
             if run >= length:
                 matched[state] = max(matched[state], run)

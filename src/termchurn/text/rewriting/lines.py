@@ -100,7 +100,7 @@ def _cut_row(row: str, header: Header, cuts: Cuts, settings: Settings) -> str:
 
 
 def _spliced(text: str, spans: list[tuple[int, int]], replacements: Iterator[str]) -> str:
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for (start, stop), replacement in zip(spans, replacements, strict=False):
         parts += text[done:start], replacement
         done = stop

@@ -55,7 +55,7 @@ def _edited(batch: pa.RecordBatch, rows: dict[int, Cuts], settings: Settings) ->
     for place, cuts in changed.items():
         cut_record(records[place], cuts, settings)
     for name in names if changed else ():
-        column, parts, done = table[name], [], 0
+        column, parts, done = table[name], list[pa.Array](), 0
         values = [with_strings(record[name], lambda cell: cell.written) for record in records.values()]  # type: ignore[attr-defined]
         new = pa.array(values, column.type)
         for number, place in enumerate(changed):

@@ -36,7 +36,9 @@ class Traced:
 
     def replacing(self, pattern: re.Pattern[str], by: Callable[[re.Match[str]], str], is_text: bool = True) -> Self:
         """What is not text, such as a tag, survives any cut."""
-        texts, spans, done = [], [], 0
+        texts: list[str] = []
+        spans: list[I64] = []
+        done = 0
         for found in pattern.finditer(self.text):
             if found[0] and (new := by(found)) != found[0]:
                 span = (self.spans[found.start(), 0], self.spans[found.end() - 1, 1]) if is_text else (0, 0)
