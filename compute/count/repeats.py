@@ -19,8 +19,7 @@ from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.tokens import without_breaks
 from termchurn.compute.exchange.bins import Bins
-from termchurn.corpus.shards import Shard
-from termchurn.native import U8, Rows
+from termchurn.native import U8, U32, Rows
 
 # A link is a repeated L-gram. Its flags say that it is there, and on which sides it always has the same word.
 DOCUMENT, POSITION, FLAGS, DF, TF_LOW, TF_HIGH = range(LINK_WIDTH := 6)
@@ -38,9 +37,9 @@ def count_repeats(worker: WorkerState, sub: int, parts: int, length: int) -> Non
         arrived = return_to_shards(worker, links)
     with arrived:
         speller = Speller(worker)
-        for index, (_, shard) in enumerate(worker.shards()):
+        for index, (_, shard, ids) in enumerate(worker.translated_shards()):
             if arrived.sizes[index]:
-                _write_chains(worker, speller, shard, arrived, index, length)
+                _write_chains(worker, speller, ids[without_breaks(shard)[0]], arrived, index, length)
 
 
 def _links(found: Classes, layout: Layout, no_stop_words: U8) -> Rows:
@@ -53,8 +52,7 @@ def _links(found: Classes, layout: Layout, no_stop_words: U8) -> Rows:
     return np.column_stack(columns).astype(np.uint32)
 
 
-def _write_chains(worker: WorkerState, speller: Speller, shard: Shard, arrived: Bins, index: int, length: int) -> None:
-    tokens = worker.dictionary.ids_in(shard)[without_breaks(shard)[0]]
+def _write_chains(worker: WorkerState, speller: Speller, tokens: U32, arrived: Bins, index: int, length: int) -> None:
     block = worker.workspace.block(LINK_WIDTH)
     flags = np.zeros(len(tokens) + 1, np.uint8)
     for rows in arrived.read(index, block):

@@ -56,12 +56,12 @@ def count_windows(worker: WorkerState, length: int, with_positions: bool, pad: b
 def _binned_windows(worker: WorkerState, partition: Partition, length: int, width: int, pad: bool) -> Iterator[Binned]:
     rows = worker.workspace.block(width)
     named, extras = np.empty(len(rows), np.uint32), np.empty((width - length, len(rows)), np.uint32)
-    for number, (placed, shard) in enumerate(worker.shards(), 1):
+    for number, (placed, shard, ids) in enumerate(worker.translated_shards(), 1):
         own, lengths = shard.tokens[shard.tokens != BREAK], shard.lengths
         if pad and (missing := np.maximum(length - lengths, 0) * (lengths > 0)).any():
             own, lengths = np.insert(own, lengths.cumsum().repeat(missing), BREAK), lengths + missing
         words, edges = np.zeros(len(own) + width, np.uint32), edges_of(lengths)
-        translate(own, worker.dictionary.ids_in(shard), words)
+        translate(own, ids, words)
         for start in range(0, len(own), len(rows)):
             sizes, bins = partition.no_sizes(), named[: len(own) - start]
             place = start, int(edges.searchsorted(start, "right")) - 1, placed.first_document
