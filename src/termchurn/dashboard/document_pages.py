@@ -7,11 +7,13 @@ from typing import Annotated, Any, NamedTuple
 
 from fastapi import APIRouter, Query, Request, Response
 
+from termchurn.corpus.wording import readable
 from termchurn.dashboard.listings import listed, slowly
 from termchurn.dashboard.parameters import PAGE_ROWS, Page, Typed
 from termchurn.dashboard.rendering import render
 from termchurn.dashboard.scope import Searched
 from termchurn.errors import UsageError
+from termchurn.queries.hits import corpus_of
 from termchurn.store import Store
 
 router = APIRouter()
@@ -77,7 +79,10 @@ def duplicates(
     found = slowly(scope, "duplicates", similarity=similarity, limit=PAGE_ROWS, offset=(page - 1) * PAGE_ROWS)
     listing = replace(found, page=page, total=found.beside.get("documents", 0))
     clusters = [list(rows) for _, rows in groupby(listing.rows, lambda row: row["cluster"])]
-    return render(request, "duplicates", similarity=similarity, listing=listing, clusters=clusters)
+    firsts = [rows[0]["doc_id"] for rows in clusters if scope.has_text]
+    texts = corpus_of(scope.whole.snapshot()).texts(firsts)
+    openings = {doc_id: readable(text)[:300] for doc_id, text in zip(firsts, texts, strict=True)}
+    return render(request, "duplicates", similarity=similarity, listing=listing, clusters=clusters, openings=openings)
 
 
 @router.get("/duplicates/pair")

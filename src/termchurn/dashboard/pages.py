@@ -1,6 +1,6 @@
 """The pages about a corpus as a whole: overview, rankings and map."""
 
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
@@ -70,8 +70,11 @@ def words(
 
 
 @router.get("/terms/repeats")
-def repeats(request: Request, scope: Counted, page: Page = 1) -> Response:
-    return render(request, "terms", view="repeats", asked={}, listing=paged(scope, "repeats", page))
+def repeats(
+    request: Request, scope: Counted, by: Literal["tokens", "df"] = "tokens", everything: bool = False, page: Page = 1
+) -> Response:
+    asked: dict[str, Any] = {"by": by, "everything": everything}
+    return render(request, "terms", view="repeats", asked=asked, listing=paged(scope, "repeats", page, **asked))
 
 
 @router.get("/map")
