@@ -22,7 +22,8 @@ FOOTER = [b"sent", b"from", "café".encode()]
 
 
 def footer_cuts(tokens):
-    found = [(at, at + 3) for at in range(len(tokens)) if tokens[at : at + 3] == FOOTER]
+    words = tokens.split()
+    found = [(at, at + 3) for at in range(len(words)) if words[at : at + 3] == FOOTER]
     return Cuts(tokens, found) if found else KEEP
 
 
@@ -37,8 +38,7 @@ def rewritten(path, piece_bytes=30, limit=10**6, **options):
             yield Judged(piece, documents, [None if b"drop" in tokens else footer_cuts(tokens) for tokens in every])
 
     rewrite(file, pieces(), path.parent / "out" / path.name, settings)
-    [written] = (path.parent / "out").iterdir()
-    return written
+    return next(path.parent.glob("out/*"), None)
 
 
 @pytest.mark.parametrize("piece_bytes", [1, 10_000])
@@ -135,6 +135,24 @@ def test_a_json_array_becomes_lines(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(records, indent=2))
     written = rewritten(tmp_path / "a.json")
     assert (written.name, lines_of(written)) == ("a.json.jsonl", [records[0] | {"text": "Hi  "}, records[2]])
+
+
+def test_an_array_whose_first_record_was_skipped_still_becomes_lines(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([{"text": "large " * 50}, {"text": "Stay"}]))
+    assert lines_of(rewritten(tmp_path / "a.json", limit=100, on_error="skip")) == [{"text": "Stay"}]
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.jsonl.gz"])
+def test_a_file_that_was_skipped_whole_gives_none(tmp_path, name):
+    (tmp_path / name).write_text("This is something else.")
+    assert rewritten(tmp_path / name, on_error="skip") is None
+
+
+def test_a_truncated_archive_gives_what_could_be_read(tmp_path):
+    content = b"".join(b'{"text": "%d"}\n' % number for number in range(60_000))
+    (path := tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(content)[:-5000])
+    written = gzip.decompress(rewritten(path, piece_bytes=10**6, on_error="skip").read_bytes())
+    assert written.endswith(b"}\n") and content.startswith(written)
 
 
 def test_text_becomes_lines_that_keep_what_was_ignored(tmp_path):

@@ -105,14 +105,14 @@ class _Judge:
         if self._next and self._next[0]["path"] == file.name:
             raise changed(file.name)
 
-    def _verdict(self, file: InputFile, line: int, tokens: list[bytes]) -> Cuts | None:
+    def _verdict(self, file: InputFile, line: int, tokens: bytes) -> Cuts | None:
         row, stored = self._next or ({}, b"")
-        if (row.get("path"), row.get("line"), stored) != (file.name, line, b" ".join(tokens)):
+        if (row.get("path"), row.get("line"), stored) != (file.name, line, tokens):
             if tokens and not self._is_run_a_slice:
                 raise changed(file.name)
             if self._keeps_empty:
                 return KEEP
-            self._list({"path": file.name, "line": line, "reason": "where", "tokens": len(tokens)})
+            self._list({"path": file.name, "line": line, "reason": "where", "tokens": len(tokens.split())})
             return None
         self._next = next(self._documents, None)
         if not row["reason"]:

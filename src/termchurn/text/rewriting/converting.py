@@ -30,7 +30,7 @@ def write_json_records(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO
             # Several may share a line, so only parsing one alone tells whether it was among the rejects.
             alone = replace(piece, data=data, line=line)
             is_record = data and (not judged.documents.rejects or len(parse(file, alone, settings, 0).texts))
-            if is_record and (cuts := next(verdicts)):
+            if is_record and (cuts := next(verdicts, None)):
                 record = _OUTSIDE_STRINGS.sub(lambda found: (found[1] or "").replace("\n", r"\n"), data.decode())
                 sink.write((cut_json(record, cuts, settings) if cuts.stretches else record).encode() + b"\n")
 

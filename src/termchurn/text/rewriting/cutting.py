@@ -23,9 +23,9 @@ Escapes = tuple[re.Pattern[str], Callable[[re.Match[str]], str]]
 
 @dataclass(frozen=True)
 class Cuts:
-    """A document's tokens, and the stretches of them to cut: the first of each, and the one after its last."""
+    """A document's tokens, from `tokens_of`, and the stretches to cut: each one's first, and the one after its last."""
 
-    tokens: list[bytes]
+    tokens: bytes
     stretches: Sequence[Sequence[int]]
 
 
@@ -54,14 +54,14 @@ def with_strings(value: Any, change: Callable[[str], Any]) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
-def tokens_of(texts: Texts, settings: Settings) -> Iterator[list[bytes]]:
-    """Those of each text that a run counts."""
+def tokens_of(texts: Texts, settings: Settings) -> Iterator[bytes]:
+    """Those of each text that a run counts, with a space between each two."""
     tokenized = tokenize(texts, settings)
     # The tokeniser's next call may reuse its memory.
     for text in [tokenized[number] for number in range(len(texts))]:
         tokens = text.replace(TEXT_BREAK, b" ").split()
         is_plain = max(map(len, tokens), default=0) <= LONGEST_TOKEN_BYTES
-        yield tokens if is_plain else [token for token in tokens if len(token) <= LONGEST_TOKEN_BYTES]
+        yield b" ".join(tokens if is_plain else [token for token in tokens if len(token) <= LONGEST_TOKEN_BYTES])
 
 
 def cut_record(record: dict[str, Any], cuts: Cuts, settings: Settings) -> None:
@@ -82,7 +82,8 @@ def cut_cells(cells: list[Cell], cuts: Cuts, settings: Settings) -> None:
     starts, ends = (places - going_on.searchsorted(places) for places in token_spans(encoded, settings))
 
     is_cut = np.zeros(len(text), bool)
-    for first, stop in cuts.stretches if len(starts) == len(cuts.tokens) else _aligned(cuts, encoded, settings):
+    is_same = len(starts) == cuts.tokens.count(b" ") + 1
+    for first, stop in cuts.stretches if is_same else _aligned(cuts, encoded, settings):
         before, after = ends[first - 1] if first else -1, starts[stop] if stop < len(starts) else len(text) + 1
         is_cut[_widened(text, starts[first], before - 1, -1) : _widened(text, ends[stop - 1] - 1, after, 1) + 1] = True
     at = 0
@@ -103,7 +104,9 @@ def _widened(text: str, edge: int, limit: int, step: int) -> int:
 def _aligned(cuts: Cuts, text: bytes, settings: Settings) -> Iterator[tuple[int, int]]:
     """The stretches in a text whose tokens are not quite the document's, as where a parser has mended broken HTML."""
     [tokens] = tokens_of(Texts.of([text]), settings)
-    for counted, found, size in difflib.SequenceMatcher(None, cuts.tokens, tokens).get_matching_blocks():
+    for counted, found, size in difflib.SequenceMatcher(
+        None, cuts.tokens.split(), tokens.split()
+    ).get_matching_blocks():
         for first, stop in cuts.stretches:
             if max(first, counted) < min(stop, counted + size):
                 yield max(first, counted) + found - counted, min(stop, counted + size) + found - counted

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from termchurn.text.readers import Documents, Piece
 from termchurn.text.rewriting.cutting import Cuts
 
-KEEP = Cuts([], ())
+KEEP = Cuts(b"", ())
 
 
 @dataclass(frozen=True)

@@ -28,12 +28,18 @@ def write_parquet(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO, set
         for line, cuts in zip(judged.documents.lines.tolist(), judged.verdicts, strict=True)
         if cuts
     )
+    if not file.size:
+        return
     with seekable(file) as stream:
         source, first_row, waiting = open_parquet(stream), 0, next(kept, None)
         groups = [source.metadata.row_group(number) for number in range(source.num_row_groups)]
         codec = groups[0].column(0).compression if groups else "ZSTD"
         with pq.ParquetWriter(sink, source.schema_arrow, compression=_CODEC_NAMES.get(codec, codec)) as writer:
             for number, group in enumerate(groups):
+                # A group that the run could not read has no row to keep, and so is not read now.
+                if not waiting or waiting[0] >= first_row + group.num_rows:
+                    first_row += group.num_rows
+                    continue
                 at_once = min(1 + GROUP_BYTES * group.num_rows // (group.total_byte_size + 1), MOST_GROUP_ROWS)
                 for batch in source.iter_batches(at_once, [number], use_threads=False):
                     rows: dict[int, Cuts] = {}
