@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,7 @@ import psutil
 
 TERMCHURN = [sys.executable, "-m", "termchurn"]
 TOKENISED = ["--tokenizer", "whitespace", "--docs", "line"]
+COUNTS_ONLY = [*TOKENISED, "--lean", "--no-phrases"]
 SECONDS_BETWEEN_SAMPLES = 0.1
 
 Command = Sequence[str | Path]
@@ -58,20 +59,29 @@ class Bench(tempfile.TemporaryDirectory[str]):
     def store(self) -> Path:
         return Path(self.name) / "store"
 
+    @property
+    def cache(self) -> Path:
+        """A folder for TERMCHURN_CACHE, which is as new for every run."""
+        return Path(self.name) / "cache"
+
     def termchurn(self, corpus: Path, *flags: str) -> Command:
         prefect = [] if "--prefect" in flags else ["--no-prefect"]
         return [*TERMCHURN, "run", corpus, "--store", self.store, *prefect, *flags]
 
     def once(self, command: Command, with_memory: bool = False) -> Measurement:
-        shutil.rmtree(self.store, ignore_errors=True)
+        for folder in (self.store, self.cache):
+            shutil.rmtree(folder, ignore_errors=True)
         return measure(command, with_memory)
 
-    def in_turn(self, commands: Mapping[str, Command], rounds: int) -> dict[str, float]:
+    def in_turn(
+        self, commands: Mapping[str, Command], rounds: int, after: Callable[[str], object] = str
+    ) -> dict[str, float]:
         """Each command's median seconds. Taking turns spreads any drift of the machine over all of them."""
         times: dict[str, list[float]] = {name: [] for name in commands}
         for _ in range(rounds):
             for name, command in commands.items():
                 times[name].append(self.once(command).seconds)
+                after(name)
         for name, seconds in times.items():
             print(f"{name}: {' '.join(f'{each:.2f}' for each in seconds)} s", file=sys.stderr)
         return {name: statistics.median(seconds) for name, seconds in times.items()}
@@ -86,10 +96,10 @@ class Bench(tempfile.TemporaryDirectory[str]):
             *self.query("SELECT count(*), sum(tf), sum(df), (SELECT round(sum(entropy), 3) FROM words) FROM ngrams")
         )
 
-    def compile_kernels(self) -> None:
+    def compile_kernels(self, older: Path | None = None) -> None:
         sample = Path(self.name) / "sample.txt"
         sample.write_text("a first run compiles the kernels")
-        self.once(self.termchurn(sample))
+        self.once([older, *self.termchurn(sample)[len(TERMCHURN) :]] if older else self.termchurn(sample))
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

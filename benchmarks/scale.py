@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
-from measure import TOKENISED, Bench, print_table
+from measure import COUNTS_ONLY, TOKENISED, Bench, print_table
 
 CORPUS = click.Path(exists=True, path_type=Path)
 MPI_STAGE = "SELECT sum(seconds) FROM run_stages WHERE stage NOT IN ('inputs', 'model', 'check')"
@@ -55,7 +55,7 @@ def workers(bench: Bench, corpus: Path, rounds: int) -> None:
     """
 
     def seconds(folder: Bench, count: int = 1) -> float:
-        folder.once(folder.termchurn(corpus, *TOKENISED, "--no-phrases", "--workers", str(count)))
+        folder.once(folder.termchurn(corpus, *COUNTS_ONLY, "--workers", str(count)))
         return folder.query(MPI_STAGE)[0][0]
 
     def side_by_side() -> float:

@@ -1,4 +1,7 @@
-"""termchurn beside Polars on a tokenised corpus (see prepare.py), and what its options and queries cost."""
+"""termchurn beside Polars and beside an older release, and what its options and commands cost.
+
+A CORPUS is tokenised, with a document a line: see prepare.py. Stores go under TMPDIR.
+"""
 
 import json
 import statistics
@@ -6,8 +9,10 @@ import sys
 from pathlib import Path
 
 import click
-from measure import TERMCHURN, TOKENISED, Bench, measure, print_table
+from measure import COUNTS_ONLY, TERMCHURN, TOKENISED, Bench, Command, measure, print_table
 
+FILE = click.Path(exists=True, path_type=Path)
+ROUNDS = click.option("--rounds", default=5, help="Runs of each command, of which the median is given.")
 QUERIES = [
     ["--help"],
     ["top"],
@@ -19,41 +24,102 @@ QUERIES = [
 ]
 
 
-def beside_polars(bench: Bench, corpus: Path, rounds: int) -> None:
-    commands = {
-        "Polars": [sys.executable, str(Path(__file__).with_name("polars_baseline.py")), corpus],
-        "termchurn": bench.termchurn(corpus, *TOKENISED, "--no-phrases"),
-    }
+@click.group(help=__doc__)
+@click.pass_context
+def main(context: click.Context) -> None:
+    context.obj = Bench()
+    context.with_resource(context.obj)
+    context.obj.compile_kernels()
+
+
+def _as_older(command: Command, older: Path) -> Command:
+    """A release without --lean keeps no text in any case."""
+    has_lean = "--lean" in measure([older, "run", "--help"]).output
+    return [older, *(part for part in command[len(TERMCHURN) :] if has_lean or part != "--lean")]
+
+
+@main.command()
+@click.argument("corpus", type=FILE)
+@click.option("--older", type=FILE, help="The `termchurn` command of another checkout, to run in turn too.")
+@ROUNDS
+@click.pass_obj
+def polars(bench: Bench, corpus: Path, older: Path | None, rounds: int) -> None:
+    """The benchmark job, in time and memory."""
+    own = bench.termchurn(corpus, *COUNTS_ONLY)
+    commands = {"Polars": [sys.executable, Path(__file__).with_name("polars_baseline.py"), corpus], "termchurn": own}
+    if older:
+        commands["Older"] = _as_older(own, older)
+    peaks, checksums = {}, {}
+    for name, command in commands.items():
+        run = bench.once(command, with_memory=True)
+        peaks[name], checksums[name] = run.peak_bytes, json.loads(run.output) if name == "Polars" else bench.checksums()
+    _require_equal(checksums)
     seconds = bench.in_turn(commands, rounds)
-    peer, own = (bench.once(command, with_memory=True) for command in commands.values())
-    if json.loads(peer.output) != bench.checksums():
-        sys.exit(f"The checksums differ: {peer.output} against {bench.checksums()}")
-    rows = [
-        ["Polars", seconds["Polars"], peer.peak_bytes / 1e9],
-        ["termchurn", seconds["termchurn"], own.peak_bytes / 1e9],
-        ["Ratio", seconds["Polars"] / seconds["termchurn"], peer.peak_bytes / own.peak_bytes],
-    ]
-    print_table(["", "Seconds", "Peak GB"], rows)
-    print(f"\nBoth give the checksums {bench.checksums()}.")
+    print_table(
+        ["", "Seconds", "Speed, against Polars", "Peak GB", "Memory, against Polars"],
+        [
+            [name, seconds[name], seconds["Polars"] / seconds[name], peak / 1e9, peak / peaks["Polars"]]
+            for name, peak in peaks.items()
+        ],
+    )
 
 
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("older", type=FILE)
+@click.argument("inputs", type=FILE)
+@click.argument("flags", nargs=-1)
+@click.option("--first-run", is_flag=True, help="Start each run with no compiled kernels.")
+@ROUNDS
+@click.pass_obj
+def release(bench: Bench, older: Path, inputs: Path, flags: tuple[str, ...], first_run: bool, rounds: int) -> None:
+    """A run with these FLAGS, beside the same by OLDER: the `termchurn` command of another checkout."""
+    own = bench.termchurn(inputs, *flags)
+    commands = {"Older": _as_older(own, older), "termchurn": own}
+    bench.compile_kernels(older)
+    if first_run:
+        commands = {name: ["env", f"TERMCHURN_CACHE={bench.cache}", *each] for name, each in commands.items()}
+    checksums = {}
+    seconds = bench.in_turn(commands, rounds, after=lambda name: checksums.update({name: bench.checksums()}))
+    print_table(["", "Seconds", "Speed"], [[name, each, seconds["Older"] / each] for name, each in seconds.items()])
+    print(bench.query("SELECT stage, round(seconds, 2) FROM run_stages"))
+    _require_equal(checksums)
+
+
+def _require_equal(checksums: dict[str, list[float]]) -> None:
+    first, *others = checksums.values()
+    if any(other != first for other in others):
+        sys.exit(f"The checksums differ: {checksums}")
+    print(f"All give the checksums {first}.")
+
+
+@main.command()
+@click.argument("corpus", type=FILE)
+@click.option("--raw", type=FILE, help="The same corpus before it was tokenised.")
+@ROUNDS
+@click.pass_obj
 def options(bench: Bench, corpus: Path, raw: Path | None, rounds: int) -> None:
-    plain = [*TOKENISED, "--no-phrases"]
+    """What each adds to the benchmark job."""
     commands = {
-        "The benchmark": bench.termchurn(corpus, *plain),
-        "`--ngrams 1-10`": bench.termchurn(corpus, *plain, "--ngrams", "1-10"),
-        "With phrases": bench.termchurn(corpus, *TOKENISED),
+        "The benchmark": bench.termchurn(corpus, *COUNTS_ONLY),
+        "`--ngrams 1-10`": bench.termchurn(corpus, *COUNTS_ONLY, "--ngrams", "1-10"),
+        "With phrases": bench.termchurn(corpus, *TOKENISED, "--lean"),
+        "With phrases, text and index": bench.termchurn(corpus, *TOKENISED),
     }
     if raw:
-        commands |= {"Raw text": bench.termchurn(raw, "--no-phrases"), "Raw text, with phrases": bench.termchurn(raw)}
+        commands["A default run of the raw text"] = bench.termchurn(raw)
     seconds = bench.in_turn(commands, rounds)
     print_table(
         ["Run", "Seconds", "Ratio"], [[name, each, each / seconds["The benchmark"]] for name, each in seconds.items()]
     )
 
 
-def stages_and_queries(bench: Bench, corpus: Path, rounds: int) -> None:
-    command = bench.termchurn(corpus, *TOKENISED, "--no-phrases")
+@main.command()
+@click.argument("corpus", type=FILE)
+@ROUNDS
+@click.pass_obj
+def commands(bench: Bench, corpus: Path, rounds: int) -> None:
+    """The stages of the benchmark job, and questions to its store."""
+    command = bench.termchurn(corpus, *COUNTS_ONLY)
     whole = bench.once(command).seconds
     stages = bench.query("FROM run_stages")
     print_table(["Stage", "Seconds"], [*stages, ["the rest", whole - sum(seconds for _, seconds in stages)]])
@@ -65,19 +131,6 @@ def stages_and_queries(bench: Bench, corpus: Path, rounds: int) -> None:
     commands["`run`, with nothing changed"] = list(command)
     rows = [[name, statistics.median(measure(each).seconds for _ in range(rounds))] for name, each in commands.items()]
     print_table(["Command", "Seconds"], rows)
-
-
-@click.command(help=__doc__)
-@click.argument("corpus", type=click.Path(exists=True, path_type=Path))
-@click.option("--raw", type=click.Path(exists=True, path_type=Path), help="The same corpus before it was tokenised.")
-@click.option("--rounds", default=5, help="Runs of each command, of which the median is given.")
-def main(corpus: Path, raw: Path | None, rounds: int) -> None:
-    bench = Bench()
-    with bench:
-        bench.compile_kernels()
-        beside_polars(bench, corpus, rounds)
-        options(bench, corpus, raw, rounds)
-        stages_and_queries(bench, corpus, rounds)
 
 
 if __name__ == "__main__":
