@@ -1,14 +1,21 @@
-"""How a cap is planned for. That it holds is measured by benchmarks/scale.py."""
+"""How a cap is planned for, and that it holds."""
 
 import json
 import re
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import replace
 
+import psutil
 import pytest
-from running import query
+from running import ADDRESSES, TERMCHURN, cli, query
 
 import termchurn
+from termchurn.cli.run import summary
 from termchurn.compute.exchange.team import children, parent
-from termchurn.pipeline import resources
+from termchurn.pipeline import execute, resources
+from termchurn.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +31,52 @@ def test_a_dictionary_too_large_is_refused_with_a_cap_that_will_do(many_words, s
         termchurn.run(many_words, memory="510MB", **settings)
     termchurn.run(many_words, memory=re.search(r"--memory (\w+)", str(refusal.value))[1], **settings)
     assert query(store, "SELECT count(*) FROM words") == [(300_001,)]
+
+
+def peak_megabytes(*arguments):
+    """Of PSS, summed over a run's processes. A sample can miss the peak, but never adds to it."""
+    peak = 0
+    with psutil.Popen([*TERMCHURN, "run", "--no-prefect", *map(str, arguments)], stderr=subprocess.PIPE) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            time.sleep(0.05)
+        assert b"Published" in process.stderr.read()
+    return peak / 1e6
+
+
+@pytest.fixture
+def compiled(tmp_path):
+    """The first run's compiler is outside the cap."""
+    termchurn.run(["red fox"], store=tmp_path / "first", workers=1)
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="PSS is Linux's")
+@pytest.mark.usefixtures("compiled")
+class TestTheCapHolds:
+    def test_at_the_documented_least_with_records_that_alone_exceed_it(self, store):
+        assert 100 < peak_megabytes(ADDRESSES, "--store", store, "--memory", "350MB", "--repeats", 64) < 350
+        assert query(store, "SELECT tokens * 4 * (64 + 4) > 480e6 FROM run") == [(True,)]
+
+    def test_with_very_many_groups(self, store, tmp_path):
+        (path := tmp_path / "in.csv").write_text("text,user\n" + "".join(f"fox,u{n}\n" for n in range(400_000)))
+        flags = [path, "--store", store, "--group-by", "user", "--lean", "--memory"]
+        enough = int(re.search(r"groups. Use --memory (\d+)MB", cli("run", *flags, "350MB", status=2).stderr)[1])
+        assert peak_megabytes(*flags, f"{enough}MB") < enough < 420
+        assert query(store, "SELECT count(*) FROM groups") == [(400_000,)]
+
+    def test_with_very_many_broken_lines(self, store, tmp_path):
+        (path := tmp_path / "in.jsonl").write_text('{"text": "fine"}\n' + '{"text": broken\n' * 600_000)
+        assert peak_megabytes(path, "--store", store, "--on-error", "skip", "--memory", "350MB") < 350
+        assert query(store, "SELECT rejected FROM run") == [(600_000,)]
+
+
+def test_the_summary_leaves_the_first_compile_out_of_its_speed(store):
+    outcome = execute(["red fox"], Settings(store=store, workers=1))
+    assert "compile" in outcome.stage_seconds
+    slow_start = replace(outcome, text_bytes=10**8, seconds=12.0, stage_seconds={"compile": 10.0})
+    assert "100.0 MB in 2.0 s: 50.0 MB/s" in summary(slow_start)
 
 
 def test_the_default_number_of_workers_shrinks_to_fit(many_words, store):
