@@ -46,8 +46,6 @@ class Assignment:
             placed = self.corpus.shards[number]
             yield placed, Shard.read(self._path(placed))
 
-    whole_shards = shards
-
     def _path(self, placed: PlacedShard) -> Path:
         """Every round reads the shards, so a slice's are masked once, into the work folder."""
         if placed.kept:

@@ -18,7 +18,7 @@ class Speller:
     """Spells as many texts at a time as fit its buffer. Each batch lasts until the next."""
 
     def __init__(self, worker: WorkerState) -> None:
-        self._vocabulary, self._is_stop = worker.dictionary.vocabulary, worker.is_stop
+        self._dictionary, self._is_stop = worker.dictionary, worker.is_stop
         self._buffer = worker.workspace.block(1).ravel().view(np.uint8)
 
     def ngrams(self, words: Rows) -> Iterator[Spelt]:
@@ -26,7 +26,7 @@ class Speller:
         return self.passages(words.ravel(), edges[:-1], edges[1:])
 
     def passages(self, tokens: U32, starts: I64, stops: I64) -> Iterator[Spelt]:
-        lookup = self._vocabulary.text, self._vocabulary.offsets, self._is_stop
+        lookup = self._dictionary.text, self._dictionary.offsets, self._is_stop
         ends, all_stop = np.empty(len(starts) + 1, np.uint32), np.empty(len(starts), np.uint8)
         done = 0
         while done < len(starts):

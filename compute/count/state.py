@@ -1,11 +1,9 @@
 """What every counting pass has at hand: the worker's shards, the dictionary, and fixed buffers."""
 
 import operator
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -76,10 +74,10 @@ class WorkerState(Assignment):
         at_most = team.combine(sum(dictionary_bytes(len(ends), int(ends[-1])) for _, ends in spellings()), operator.add)
         if team.any(budget.workers_that_fit(at_most) < budget.workers)[0]:
             budget.require(*estimate_size(team, spellings()))
-        dictionary = Dictionary.build(team, (shard for _, shard in assignment.shards()))
+        dictionary = Dictionary(team, (shard for _, shard in assignment.shards()), assignment.job.scratch_folder)
         groups = Groups.build(team, (shard.groups for _, shard in assignment.shards()) if is_grouped else ())
 
-        held = sum(dictionary_bytes(len(words), int(words.offsets[-1])) for words in (dictionary.vocabulary, groups))
+        held = sum(dictionary_bytes(len(words), int(words.offsets[-1])) for words in (dictionary, groups))
         free = budget.workspace(held)
         return cls(
             **vars(assignment),
@@ -91,16 +89,8 @@ class WorkerState(Assignment):
         )
 
     def translated_shards(self) -> Iterator[tuple[PlacedShard, Shard, U32]]:
-        """With each shard, the id in the dictionary of each of its own ids. Later rounds find those in scratch."""
-        self._translations.seek(0)
-        for placed, shard in self.shards():
-            if not self._translations.readinto(ids := np.empty(len(shard.words), np.uint32)):
-                self._translations.write(ids := self.dictionary.ids_in(shard))
-            yield placed, shard, ids
-
-    @cached_property
-    def _translations(self) -> Any:
-        return tempfile.TemporaryFile(dir=self.job.scratch_folder)
+        """With each shard, the id in the dictionary of each of its own ids."""
+        return self.dictionary.translate(self.shards())
 
     def bins(self, count: int, width: int, arena: U32) -> Bins:
         return Bins(count, width, arena, self.job.scratch_folder, self.team.metrics)

@@ -10,7 +10,7 @@ from termchurn.corpus.shards import strings
 def write_words(worker: WorkerState, cutoff: int) -> None:
     """Workers take turns with the dictionary. Words that reach the cut-off are n-grams too, if length 1 is wanted."""
     dictionary, step = worker.dictionary, worker.job.bounds.batch_rows
-    words, speller = strings(dictionary.vocabulary.text, dictionary.vocabulary.offsets), Speller(worker)
+    words, speller = strings(dictionary.text, dictionary.offsets), Speller(worker)
 
     def counts(ids: np.ndarray) -> dict[str, np.ndarray]:
         return {"tf": dictionary.tf[ids], "df": dictionary.df[ids], "is_stop": worker.is_stop[ids].view(bool)}

@@ -2,16 +2,19 @@
 
 import bisect
 import operator
+import os
+import tempfile
 from collections.abc import Iterable, Iterator
-from typing import Self
+from pathlib import Path
 
 import numpy as np
 
+from termchurn.compute.encode.corpus import PlacedShard
 from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.exchange.team import Team
-from termchurn.corpus.kernels.words import hash_words
+from termchurn.corpus.kernels.words import hash_words, translate
 from termchurn.corpus.shards import Shard, strings
-from termchurn.corpus.vocabulary import BLOCK, Vocabulary
+from termchurn.corpus.vocabulary import BLOCK
 from termchurn.native import I64, U8, U32
 
 # One word in this many, chosen by its hash, stands for the rest in an estimate.
@@ -21,34 +24,45 @@ _IS_LETTER = np.array([bytes([byte]).isalpha() for byte in range(256)])
 
 
 class Dictionary:
-    """Its ids are in the order of the words' bytes, so they are the same however the work was shared."""
+    """Its ids are in the order of the words' bytes, so they are the same however the work was shared.
 
-    def __init__(self, words: WordList) -> None:
-        self.vocabulary = Vocabulary()
-        self.vocabulary.reserve(len(words) + BLOCK, len(words.text))
-        self.vocabulary.intern_all(words.text, words.offsets)
-        self.tf, self.df = words.tf, words.df
+    All workers must make theirs together. The ids of the words of their `shards` wait in a file in `scratch`.
+    """
+
+    def __init__(self, team: Team, shards: Iterable[Shard], scratch: Path) -> None:
+        self._translations = file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115 (it lasts as long as the rank)
+        own, numbers = WordList.of(shards, file.write)
+        whole = team.combine(own, WordList.merged)
+        self.text, self.offsets, self.tf, self.df = whole.text, whole.offsets, whole.tf, whole.df
+
+        id_of_number = np.empty(len(own), np.uint32)
+        id_of_number[numbers] = whole.ids_of(own)
+        file.seek(0)
+        block = np.empty(BLOCK, np.uint32)
+        while size := file.readinto(block):
+            translate(block[: size // 4], id_of_number, block)
+            file.seek(-size, os.SEEK_CUR)
+            file.write(block[: size // 4])
 
     def __len__(self) -> int:
-        return len(self.vocabulary)
+        return len(self.tf)
 
-    @classmethod
-    def build(cls, team: Team, shards: Iterable[Shard]) -> Self:
-        return cls(team.combine(WordList.of(shards), WordList.merged))
-
-    def ids_in(self, shard: Shard) -> U32:
-        """The id here of each of a shard's own ids."""
-        return self.vocabulary.intern_all(*shard.spelling())
+    def translate(self, shards: Iterable[tuple[PlacedShard, Shard]]) -> Iterator[tuple[PlacedShard, Shard, U32]]:
+        """With each of the shards that this was made from, the id here of each of its own ids."""
+        self._translations.seek(0)
+        for placed, shard in shards:
+            self._translations.readinto(ids := np.empty(len(shard.words), np.uint32))
+            yield placed, shard, ids
 
     def word(self, word_id: int) -> bytes:
-        start, end = self.vocabulary.offsets[word_id : word_id + 2]
-        return self.vocabulary.text[start:end].tobytes()
+        start, end = self.offsets[word_id : word_id + 2]
+        return self.text[start:end].tobytes()
 
     def numbers(self) -> I64:
         """The ids of the words that have a digit before any letter, such as 12, $5 and 4th."""
         import pyarrow.compute as pc
 
-        text, offsets = self.vocabulary.text, self.vocabulary.offsets
+        text, offsets = self.text, self.offsets
         ids = np.flatnonzero(~_IS_LETTER[text[offsets[:-1]]])
         matches = pc.match_substring_regex(strings(text, offsets).take(ids), r"^[^\pL]*\pN")
         return ids[matches.to_numpy(zero_copy_only=False)]

@@ -1,6 +1,6 @@
 """Words in the order of their bytes, with their tf and df: the form in which vocabularies travel and merge."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,7 +17,7 @@ from termchurn.native import I64, U8, U32
 
 @dataclass(frozen=True)
 class WordList:
-    """Word i is `text[offsets[i]:offsets[i + 1]]`, and the first is the break."""
+    """Word i is `text[offsets[i]:offsets[i + 1]]`, and the first is the break. `text` ends with SPARE_BYTES."""
 
     text: U8
     offsets: I64
@@ -28,32 +28,44 @@ class WordList:
         return len(self.tf)
 
     @classmethod
-    def of(cls, shards: Iterable[Shard]) -> Self:
-        """The shards' vocabularies, merged in a hash table and then sorted."""
+    def of(cls, shards: Iterable[Shard], note: Callable[[U32], object]) -> tuple[Self, U32]:
+        """The shards' vocabularies, merged in a hash table and then sorted, and each word's number in that table.
+
+        `note` is given those numbers for the words of each shard in turn.
+        """
         vocabulary = Vocabulary()
         tf, df = np.zeros((2, 1), np.int64)
         for shard in shards:
-            ids = vocabulary.intern_all(*shard.spelling())
+            note(ids := vocabulary.intern_all(*shard.spelling()))
             tf, df = grown(tf, len(vocabulary)), grown(df, len(vocabulary))
             add_counts(ids, shard.tf.astype(np.int64), tf)
             add_counts(ids, shard.df.astype(np.int64), df)
 
         order = vocabulary.byte_order()
         offsets = edges_of(np.diff(vocabulary.offsets)[order])
-        text = np.empty(offsets[-1] + SPARE_BYTES, np.uint8)
+        text = np.zeros(offsets[-1] + SPARE_BYTES, np.uint8)
         gather_spans(vocabulary.text, vocabulary.offsets[order], offsets, text)
-        return cls(text[: offsets[-1]], offsets, tf[order], df[order])
+        return cls(text, offsets, tf[order], df[order]), order
 
     def merged(self, other: Self) -> Self:
-        text = np.empty(len(self.text) + len(other.text) + SPARE_BYTES, np.uint8)
+        text, offsets, own_ids, other_ids = self._union(other)
+        union = type(self)(text, offsets, *np.zeros((2, len(offsets) - 1), np.int64))
+        union._add(self, own_ids)
+        union._add(other, other_ids)
+        return union
+
+    def ids_of(self, some: Self) -> U32:
+        """The place here of each word of a list that has no others."""
+        return self._union(some)[3]
+
+    def _union(self, other: Self) -> tuple[U8, I64, U32, U32]:
+        """The text and offsets of the union, and the place in it of each word of either list."""
+        text = np.empty(len(self.text) + len(other.text), np.uint8)
         offsets = np.empty(len(self) + len(other) + 1, np.int64)
         own_ids, other_ids = np.empty(len(self), np.uint32), np.empty(len(other), np.uint32)
         size = merge_words(self.text, self.offsets, own_ids, other.text, other.offsets, other_ids, text, offsets)
         require_ids_for(size)
-        union = type(self)(text[: offsets[size]], offsets[: size + 1], *np.zeros((2, size), np.int64))
-        union._add(self, own_ids)
-        union._add(other, other_ids)
-        return union
+        return text[: offsets[size] + SPARE_BYTES], offsets[: size + 1], own_ids, other_ids
 
     def _add(self, other: Self, ids: U32) -> None:
         add_counts(ids, other.tf, self.tf)

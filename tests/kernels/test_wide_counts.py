@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pytest
 
-from termchurn.compute.encode.dictionary import Dictionary
 from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.kernels import classes, entropy
 from termchurn.text.texts import Texts
@@ -13,8 +12,8 @@ from termchurn.text.texts import Texts
 
 def test_the_dictionary_adds_in_64_bits():
     texts = Texts.of([b"", b"the"])
-    words = WordList(texts.data, texts.offsets, np.array([0, 2**32 - 1]), np.array([0, 2**31]))
-    dictionary = Dictionary(words.merged(words).merged(words))
+    words = WordList(np.pad(texts.data, (0, 16)), texts.offsets, np.array([0, 2**32 - 1]), np.array([0, 2**31]))
+    dictionary = words.merged(words).merged(words)
     assert (dictionary.tf[1], dictionary.df[1]) == (3 * (2**32 - 1), 3 * 2**31)
 
 

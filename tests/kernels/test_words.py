@@ -6,7 +6,6 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from termchurn.compute.encode.dictionary import Dictionary
 from termchurn.compute.encode.word_list import WordList
 from termchurn.corpus.kernels import spans
 from termchurn.corpus.kernels.words import hash_words
@@ -53,10 +52,10 @@ def test_word_lists_merge_in_byte_order_and_add_their_counts(seed):
         texts = Texts.of([b"", *words])
         return SimpleNamespace(spelling=lambda: (texts.data, texts.offsets), tf=counts[:, 0], df=counts[:, 1])
 
-    lists = [WordList.of([random_shard() for _ in range(rng.randint(0, 3))]) for _ in range(rng.randint(1, 5))]
-    dictionary = Dictionary(functools.reduce(WordList.merged, lists))
-    assert words_of(dictionary.vocabulary) == sorted(tf)
-    assert ids_of(dictionary.vocabulary, sorted(tf)) == list(range(len(tf)))
+    lists = [WordList.of([random_shard() for _ in range(rng.randint(0, 3))], id)[0] for _ in range(rng.randint(1, 5))]
+    dictionary = functools.reduce(WordList.merged, lists)
+    assert words_of(dictionary) == sorted(tf)
+    assert dictionary.ids_of(lists[0]).tolist() == [sorted(tf).index(word) for word in words_of(lists[0])]
     assert dictionary.tf.tolist() == [tf[word] for word in sorted(tf)]
     assert dictionary.df.tolist() == [df[word] for word in sorted(tf)]
 

@@ -31,14 +31,9 @@ LOW = 0xFFFFFFFF
 SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: ctypes.c_void_p}
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Array = TypeVar("Array", bound=np.ndarray)
 
 KERNELS: list[Callable[..., Any]] = []
 INLINED: list[Callable[..., Any]] = []
-
-
-def prepared(array: Array) -> Array:
-    return array
 
 
 def inline(function: Function) -> Function:
