@@ -49,7 +49,7 @@ def peak_megabytes(*arguments):
 @pytest.fixture
 def compiled(tmp_path):
     """The first run's compiler is outside the cap."""
-    termchurn.run(["red fox"], store=tmp_path / "first", workers=1)
+    termchurn.run(termchurn.documents(["red fox"]), store=tmp_path / "first", workers=1)
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="PSS is Linux's")
@@ -73,7 +73,7 @@ class TestTheCapHolds:
 
 
 def test_the_summary_leaves_the_first_compile_out_of_its_speed(store):
-    outcome = execute(["red fox"], Settings(store=store, workers=1))
+    outcome = execute(termchurn.documents(["red fox"]), Settings(store=store, workers=1))
     assert "compile" in outcome.stage_seconds
     slow_start = replace(outcome, text_bytes=10**8, seconds=12.0, stage_seconds={"compile": 10.0})
     assert "100.0 MB in 2.0 s: 50.0 MB/s" in summary(slow_start)
