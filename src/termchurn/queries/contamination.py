@@ -17,6 +17,7 @@ from termchurn.queries.passages import shortened
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
 from termchurn.settings import TAG_SETTINGS, Settings
+from termchurn.text.readers.fields import TEXT_BREAK
 from termchurn.text.tokenizer import token_spans
 
 RUN_LENGTH = 13
@@ -76,10 +77,11 @@ def overlap(
 
 def _table(given: Given, found: Overlap, settings: Settings) -> pa.Table:
     passages: list[str | None] = [None] * len(given.ids)
-    shared = np.flatnonzero(found.longest).tolist()
-    for document, text in zip(shared, given.wording.texts(shared), strict=True):
-        (starts, ends), first = token_spans(text, settings), found.longest_starts[document]
-        passages[document] = readable(text[starts[first] : ends[first + found.longest[document] - 1]])
+    shared = np.flatnonzero(found.longest)
+    text, lengths = TEXT_BREAK.join(given.wording.texts(shared.tolist())), given.shard.lengths[shared]
+    (starts, ends), firsts = token_spans(text, settings), lengths.cumsum() - lengths + found.longest_starts[shared]
+    for document, start, end in zip(shared, starts[firsts], ends[firsts + found.longest[shared] - 1], strict=True):
+        passages[document] = readable(text[start:end])
     example_edges = np.concatenate([[0], np.minimum(found.documents, EXAMPLES).cumsum()])
     examples = pa.ListArray.from_arrays(example_edges, found.examples[found.examples != NO_EXAMPLE])
     figures = np.arange(len(given.ids)), given.shard.lengths, found.covered, found.longest, found.documents

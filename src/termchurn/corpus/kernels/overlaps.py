@@ -33,19 +33,23 @@ def rolled(hashed: int, words: U32, at: int, length: int, weight: int) -> int:
 
 
 @inline
-def bit_of(hashed: int, sieve: I64) -> int:
-    """floor(hashed / 2^64 * bits of the sieve), with the hash taken as unsigned."""
-    return ((hashed >> 32) & LOW) * len(sieve) >> 26
+def place_in(sieve: I64, hashed: int) -> tuple[int, int]:
+    """The sieve is a Bloom filter in which a window has four bits of one word: that word, and those bits.
+
+    The word is floor(hashed / 2^64 * len(sieve)), with the hash taken as unsigned.
+    """
+    bits = 1 << (hashed >> 14 & 63) | 1 << (hashed >> 20 & 63) | 1 << (hashed >> 26 & 63) | 1 << (hashed >> 32 & 63)
+    return (((hashed >> 32) & LOW) * len(sieve) >> 32) & LOW, bits
 
 
 @kernel
 def fill_sieve(words: U32, length: int, sieve: I64) -> None:
-    """Set a bit for each window of `length` words."""
+    """Add each window of `length` words."""
     hashed, weight = 0, oldest_weight(length)
     for at in range(len(words)):
         hashed = rolled(hashed, words, at, length, weight)
-        bit = bit_of(hashed, sieve)
-        sieve[bit >> 6] |= 1 << (bit & 63)
+        word, bits = place_in(sieve, hashed)
+        sieve[word] |= bits
 
 
 @inline
@@ -135,8 +139,8 @@ def scan_documents(
         state = ROOT
         for at in range(size):
             hashed = rolled(hashed, words, at, length, weight)
-            bit = bit_of(hashed, sieve)
-            if not sieve[(bit >> 6) & LOW] >> (bit & 63) & 1:
+            word, bits = place_in(sieve, hashed)
+            if sieve[word] & bits != bits:
                 continue
             if fed <= at - length:
                 fed, state, run = at - length + 1, ROOT, 0

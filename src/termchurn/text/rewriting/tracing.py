@@ -24,7 +24,7 @@ _SHOWN_AS = dict.fromkeys(BLOCK_TAGS.split(","), f"\n{BREAK_MARK}\n") | {"img": 
 
 @dataclass(frozen=True)
 class Traced:
-    """Character i of `text` stands for characters `spans[i, 0]` to `spans[i, 1]` of `original`, which may be none."""
+    """Character i of `text` stands for `original[spans[i, 0]:spans[i, 1]]`. Markup has the span (0, 0)."""
 
     original: str
     text: str
@@ -41,7 +41,8 @@ class Traced:
         done = 0
         for found in pattern.finditer(self.text):
             if found[0] and (new := by(found)) != found[0]:
-                span = (self.spans[found.start(), 0], self.spans[found.end() - 1, 1]) if is_text else (0, 0)
+                first, last = self.spans[found.start()], self.spans[found.end() - 1]
+                span = (first[0], last[1]) if is_text and first[1] and last[1] else (0, 0)
                 texts += self.text[done : found.start()], new
                 spans += self.spans[done : found.start()], np.array([span]).repeat(len(new), axis=0)
                 done = found.end()
@@ -60,8 +61,9 @@ class Traced:
 
     def without(self, is_cut: np.ndarray) -> str:
         """The original, less what stands for these characters of `text`."""
-        size = len(self.original) + 1
-        starts, stops = (np.bincount(column, minlength=size) for column in self.spans[is_cut].T)
-        is_left = (starts - stops).cumsum()[:-1] == 0
-        edges = np.flatnonzero(np.diff(is_left, prepend=False, append=False)).reshape(-1, 2).tolist()
-        return "".join(self.original[start:stop] for start, stop in edges)
+        starts, stops = self.spans[is_cut & (self.spans[:, 1] > 0)].T
+        if not len(starts):
+            return self.original
+        gaps = (starts[1:] > stops[:-1]).nonzero()[0].tolist()
+        inner = (self.original[stops[gap] : starts[gap + 1]] for gap in gaps)
+        return "".join([self.original[: starts[0]], *inner, self.original[stops[-1] :]])
