@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 
 from termchurn.keyphrases.network import WEIGHTS, Network
 
-HIDDEN_UNITS = 8
+HIDDEN_UNITS = 16
 # The L2 penalty on the weights of standardised features.
 PENALTY = 0.01
 ITERATIONS = 100

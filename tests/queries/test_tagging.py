@@ -6,6 +6,7 @@ from itertools import permutations
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from running import cli, write_jsonl
 
 import termchurn
@@ -99,3 +100,33 @@ def test_an_id_field_that_no_document_has_gets_a_warning(demo_store, tmp_path, c
     assert "--id-field" not in caplog.text
     assert demo_store.tag(path, id_field="kee", limit=1)["id"].to_list() == [f"{path}:1"]
     assert "--id-field" in caplog.text
+
+
+def test_a_run_stores_the_tags_that_tag_gives(tmp_path, set_bounds):
+    texts = [
+        TEXT,
+        "of the",
+        None,
+        "Steel rails. The price of steel rails in Ohio.",
+        "A Treaty with Spain on canals",
+    ] * 4
+    records = [{"id": f"d{number}", "text": text, "number": number} for number, text in enumerate(texts)]
+    path = write_jsonl(tmp_path / "all.jsonl", records)
+    set_bounds(piece_bytes=600)
+    store = termchurn.run(path, store=tmp_path / "store", tags=3, on_error="skip")
+    stored = store.sql("FROM tags")
+    assert stored.columns == ["doc_id", "id", "rank", "tag", "score"]
+    assert stored.filter(id="d0")["rank"].to_list() == [1, 2, 3]
+    assert_frame_equal(stored.select("id", "tag", "score"), store.tag(path, limit=3, on_error="skip"))
+
+    sliced = store.where("number % 3 = 0")
+    expected = sliced.tag(write_jsonl(tmp_path / "some.jsonl", records[::3]), limit=3, on_error="skip")
+    assert_frame_equal(sliced.sql("SELECT id, tag, score FROM tags"), expected)
+
+
+def test_a_lean_run_tags_as_if_there_were_no_capitals(demo_store, tmp_path):
+    store = termchurn.run(termchurn.documents([TEXT]), store=tmp_path, tags=5, lean=True, window=2, stoplist="none")
+    expected = store.tag(termchurn.documents([TEXT.lower()]), limit=5).drop("id")
+    assert_frame_equal(store.sql("SELECT tag, score FROM tags"), expected)
+    with pytest.raises(termchurn.UsageError, match="--tags"):
+        demo_store.export("tags", tmp_path / "tags.csv")

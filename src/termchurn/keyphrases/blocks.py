@@ -9,7 +9,7 @@ import numpy as np
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.shards import Shard
 from termchurn.corpus.wording import Wording, readable
-from termchurn.keyphrases.constants import TOKENS_AT_ONCE
+from termchurn.keyphrases.constants import MOST_CUT_TEXT_BYTES, TOKENS_AT_ONCE
 from termchurn.native import I64
 from termchurn.settings import Settings
 from termchurn.text.kernels.constants import BREAK_BYTE
@@ -22,8 +22,8 @@ log = logging.getLogger("termchurn")
 class Block:
     """Each array has an element for each token or break. It ends with a break, so index -1 is one too.
 
-    `documents` numbers them in the shard. `places` is how far into its document each stands, and `sizes` how long
-    that is. `inner_capitals` marks words such as NATO and iPhone.
+    `documents` numbers them in the shard. `places` is how many words its document has before each, and `sizes` how
+    many in all. `inner_capitals` marks words such as NATO and iPhone.
     """
 
     tokens: I64
@@ -42,7 +42,7 @@ def blocks(shard: Shard, wording: Wording | None, settings: Settings) -> Iterato
         start = edges[first]
         stop = max(first + 1, int(edges.searchsorted(start + TOKENS_AT_ONCE, "right")) - 1)
         sizes = np.diff(edges[first : stop + 1])
-        if sizes[0] > TOKENS_AT_ONCE:
+        if is_cut := sizes[0] > TOKENS_AT_ONCE:
             log.warning(f"A document has {shard.lengths[first]:,} tokens. Its tags come from its beginning only.")
             sizes[0] = TOKENS_AT_ONCE
         tokens = shard.tokens[start : start + sizes.sum()].astype(np.int64)
@@ -51,10 +51,16 @@ def blocks(shard: Shard, wording: Wording | None, settings: Settings) -> Iterato
         capitals = np.zeros((2, len(tokens)), bool)
         if wording is not None:
             text = bytes([BREAK_BYTE]).join(wording.texts(first + np.flatnonzero(shard.lengths[first:stop])))
-            capitals[:, tokens != BREAK] = _capitals(text, int(np.count_nonzero(tokens)), settings)
-        yield Block(
-            tokens, documents, start + np.arange(len(tokens)) - edges[documents], sizes.repeat(sizes), *capitals
-        )
+            if is_cut and len(text) > MOST_CUT_TEXT_BYTES:
+                text = text[: text.rfind(b" ", 0, MOST_CUT_TEXT_BYTES) + 1]
+            words = np.flatnonzero(tokens != BREAK)
+            found = _capitals(text, len(words), settings)
+            capitals[:, words[: len(found[0])]] = found
+        # Breaks are not counted, since an empty document leaves its own to the next.
+        words_before = np.concatenate([[0], np.cumsum(tokens != BREAK)])
+        at_start, at_end = words_before[sizes.cumsum() - sizes], words_before[sizes.cumsum()]
+        places = words_before[:-1] - at_start.repeat(sizes)
+        yield Block(tokens, documents, places, (at_end - at_start).repeat(sizes), *capitals)
         first = stop
 
 

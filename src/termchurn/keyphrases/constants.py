@@ -1,4 +1,4 @@
-"""The tagger's constants. After a change to any but the last, fit weights.json again with benchmarks/tags.py."""
+"""The tagger's constants. After a change to any but the last two, fit weights.json again with benchmarks/tags.py."""
 
 LONGEST_TAG = 4
 # A phrase with more stop words or numbers than this inside must occur twice.
@@ -12,5 +12,5 @@ PRIOR_OBSERVATIONS = 3
 ENDING_LETTERS = 3
 ENDING_WORDS = 10_000
 
-# It bounds the memory, and so also how much of one document is read.
-TOKENS_AT_ONCE = 100_000
+# These bound the memory. A longer document is cut to so many tokens, whose capitals are sought in so much text.
+TOKENS_AT_ONCE, MOST_CUT_TEXT_BYTES = 100_000, 2_000_000

@@ -38,9 +38,9 @@ def _tags(run: Run, connection: duckdb.DuckDBPyConnection) -> Iterator[pa.Record
         own = "SELECT doc_id FROM document_rows WHERE doc_id BETWEEN ? AND ?"
         doc_ids = connection.execute(own, [first, first + documents - 1]).fetchnumpy()["doc_id"]
         path = run.folder.shards / name
-        shard = Shard.read(path).only(np.isin(first + np.arange(documents), doc_ids))
-        for batch in tagger.tags(
-            connection, shard, None if run.settings.lean else Wording.read(path), run.settings.tags
-        ):
+        shard, wording = Shard.read(path), None if run.settings.lean else Wording.read(path)
+        if len(doc_ids) < documents:
+            shard = shard.only(np.isin(first + np.arange(documents), doc_ids))
+        for batch in tagger.tags(connection, shard, wording, run.settings.tags):
             yield batch.append_column("doc_id", pc.add(batch["document"], first))
     run.progress("tags", len(shards), len(shards))
