@@ -22,28 +22,6 @@ BEST_DOCUMENTS, PASSAGE_TOKENS = 10, 200
 LEAST_SHARING = 2
 
 
-def best_documents(snapshot: Snapshot, terms: dict[str, float]) -> tuple[list[int], dict[str, float]]:
-    """The `doc_id`s, best first, and each term's weight times its idf. A term of several words is a phrase."""
-    corpus = corpus_of(snapshot)
-    scores: dict[Part, F64] = {}
-    strengths, usual_length = {}, snapshot.run["tokens"] / snapshot.run["documents"]
-    for term, weight in terms.items():
-        hits = corpus.hits(Query.of([term.split(" ")]))
-        postings = [(found.part, *np.unique(found.documents, return_counts=True)) for found in hits]
-        strengths[term] = weight * _idf(snapshot, sum(len(documents) for _, documents, _ in postings))
-        for part, documents, tf in postings:
-            if part not in scores:
-                scores[part] = np.zeros(part.documents)
-            scores[part][documents] += strengths[term] * _saturated(tf, part.shard.lengths[documents] / usual_length)
-    leaders = (
-        (-values[document], part.first_document + document)
-        for part, values in scores.items()
-        for document in np.argsort(-values, kind="stable")[:BEST_DOCUMENTS].tolist()
-        if values[document]
-    )
-    return [doc_id for _, doc_id in heapq.nsmallest(BEST_DOCUMENTS, leaders)], strengths
-
-
 def telling_words(snapshot: Snapshot, terms: dict[str, float]) -> dict[str, float]:
     """The content words that the best passages share, in order.
 
