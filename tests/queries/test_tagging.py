@@ -39,7 +39,7 @@ def test_tags_do_not_repeat_one_another(demo_store):
 
 
 def test_what_every_document_says_is_demoted(demo_store):
-    text = "The United States and Nicaragua. The United States made a treaty with Nicaragua for the United States."
+    text = "It is the United States. It is Nicaragua. It was the United States, and it will be the United States."
     scores = dict(demo_store.tag(termchurn.documents([text])).select("tag", "score").rows())
     assert scores["nicaragua"] > 3 * scores["united states"]
 
