@@ -7,7 +7,8 @@ word, then of the next word that is no break, and then of position. Each takes t
 import numpy as np
 
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.native import U8, U32, inline, kernel
+from termchurn.native import LOW, U8, U32, inline, kernel
+from termchurn.native.machine import prefetch
 
 POSITION_BYTES = 3
 
@@ -55,7 +56,11 @@ def sort_section(tokens: U32, start: int, by_next: U32, next_ends: U32, word_sta
         by_next[next_ends[np.uint64(following)]] = position
         following = following if section[position] == BREAK else int(np.int64(section[position]))
 
-    for position in by_next:
+    last = len(by_next) - 1
+    for place in range(len(by_next)):
+        prefetch(section, by_next[min(place + 32, last) & LOW])
+        prefetch(positions, POSITION_BYTES * np.int64(word_starts[section[by_next[min(place + 12, last) & LOW]]]))
+        position = by_next[place]
         at = POSITION_BYTES * np.int64(word_starts[section[position]])
         word_starts[section[position]] += 1
         for byte in range(POSITION_BYTES):
