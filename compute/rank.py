@@ -1,7 +1,6 @@
 """One rank of the MPI stage: takes its role, explains its failures, and ends."""
 
 import logging
-import os
 import re
 import sys
 import time
@@ -84,6 +83,3 @@ def main() -> None:
     wait_until(comm.Ibarrier().Test)
     if comm.rank == MANAGER:
         events.emit("done")
-    # The SQL stage waits for this memory, so skip Python's own slow way out.
-    MPI.Finalize()
-    os._exit(0)
