@@ -89,12 +89,19 @@ def test_memory_is_blamed_when_the_kernel_says_so(tmp_path, monkeypatch):
 def test_a_launchers_first_and_last_words_are_kept_without_secrets(corpus, store, monkeypatch):
     for name, value in SECRETS.items():
         monkeypatch.setenv(name, value)
-    script = "echo the cause; env | grep -e s3cr3t -e PARCEL; seq 100; echo goodbye; exit 7"
+    script = "echo the cause; env | grep s3cr3t; env | grep PARCEL_000; seq 100; echo goodbye; exit 7"
     with pytest.raises(termchurn.TransientError, match=r"(?s)^sh ended.*status 7.*the cause.*goodbye$") as caught:
         termchurn.run(corpus, store=store, launcher=shlex.join(["sh", "-c", script]))
     assert "HF_TOKEN=***" in str(caught.value)
     assert "PARCEL_000=***" in str(caught.value)
     assert "s3cr3t" not in str(caught.value)
+
+
+def test_a_secret_is_hidden_before_its_line_is_trimmed(monkeypatch):
+    monkeypatch.setenv("AWS_SESSION_TOKEN", "s3cr3t-in-base64==")
+    post_mortem = PostMortem(2)
+    post_mortem.note("AWS_SESSION_TOKEN=s3cr3t-in-base64==\n")
+    assert "s3cr3t" not in str(post_mortem.error("mpiexec", 1))
 
 
 def test_a_library_that_cannot_be_loaded_is_named(corpus, store, monkeypatch):

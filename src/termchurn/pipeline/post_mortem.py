@@ -30,7 +30,7 @@ class PostMortem:
         self._last: deque[str] = deque(maxlen=LAST_LINES)
 
     def note(self, line: str) -> None:
-        line = line.strip("=- \n")
+        line = without_secrets(line).strip("=- \n")
         if ending := ENDING.fullmatch(line):
             rank, status, cause = ending.groups()
             if cause is None:
@@ -49,7 +49,7 @@ class PostMortem:
             what = f"{launcher} ended before the ranks had finished{f', with exit status {status}' if status else ''}."
         output = "".join(f"\n  {line}" for line in (*self._first, *self._last))
         sentences = [what, *self._causes(what + output), "The store is unchanged."]
-        return TransientError(" ".join(sentences) + without_secrets(output))
+        return TransientError(" ".join(sentences) + output)
 
     def _causes(self, report: str) -> list[str]:
         causes = []
