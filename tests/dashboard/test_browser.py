@@ -1,3 +1,4 @@
+import math
 import shutil
 from urllib.parse import urlencode
 
@@ -149,9 +150,11 @@ def test_a_marked_word_of_a_crowded_map_opens_itself_and_a_double_click_only_zoo
         page.mouse.up()
         is_whole = "() => document.querySelector('.chart').layout.xaxis.autorange"
         page.wait_for_function(f"() => !({is_whole})()")
-        page.clock.install()
-        page.mouse.dblclick(*middle(page.locator(".scatterlayer .point").nth(10)))
-        page.clock.run_for(2000)
+        centres = "dots => dots.map(dot => dot.getBoundingClientRect()).map(box => [box.x + 3, box.y + 3])"
+        dots = page.locator(".scatterlayer .point").evaluate_all(centres)
+        page.mouse.dblclick(*min(dots, key=lambda dot: math.dist(dot, (x, y))))
+        # Timers fire in order, so any that would follow a click has now fired.
+        page.evaluate("new Promise((resolve) => setTimeout(resolve, 500))")
         page.wait_for_function(is_whole)
         expect(page.locator("h1")).to_have_text("Map")
 

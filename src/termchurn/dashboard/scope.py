@@ -33,6 +33,17 @@ class Scope:
     def axes(self) -> dict[str, Field]:
         return axes_of(fields_of(self._run))
 
+    @property
+    def has_word_pieces(self) -> bool:
+        """Whether its tokens are a model's."""
+        return bool(self._run.tokenization.model)
+
+    def can_find(self, listed: str) -> bool:
+        """What a listing shows can be searched for, except a model's spaces and pieces of words."""
+        if not self.has_word_pieces:
+            return True
+        return bool(listed.strip() and self.whole.count([listed], literal=True, across_breaks=True)["tf"][0])
+
     def counting(self) -> Step | None:
         """None once rankings can answer. Searches and trends always can."""
         return self._snapshot.preparing()

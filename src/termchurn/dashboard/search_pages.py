@@ -20,6 +20,7 @@ from termchurn.queries.concordance import Order
 from termchurn.queries.snapshot import Snapshot, remembered
 from termchurn.queries.words import entropy_histogram
 from termchurn.store import Store
+from termchurn.text.tokenizer import plain_text
 
 router = APIRouter()
 
@@ -33,7 +34,7 @@ Window = Annotated[int, Query(ge=0, le=WIDEST_WINDOW)]
 
 @dataclass(frozen=True)
 class Search:
-    """`segments` are the tokens of a plain phrase, between its breaks. A pattern has none."""
+    """`segments` are the words of a plain phrase, between its breaks. A pattern has none."""
 
     q: str
     flags: dict[str, Any]
@@ -59,6 +60,8 @@ def _search(
         offered = _alternatives(Links(request), scope, q, flags)
         raise OtherPage("search_nothing", q=q, flags=flags, problem=counted.problem, **offered)
     segments = [] if has_signs(q) and not literal else typed_segments(scope.whole.snapshot(), q)
+    if segments and scope.has_word_pieces:
+        segments = [q.split()]
     return Search(q, flags, segments, counted.rows[0])
 
 
@@ -163,14 +166,13 @@ def _gap(most: int) -> str:
 def _completed(scope: Scope, typed: str) -> list[tuple[str, int]]:
     """The commonest ways to finish its last word."""
     head, _, last = typed.strip().rpartition(" ")
-    if not last or has_signs(last):
+    if not last or has_signs(last) or scope.has_word_pieces:
         return []
     if head:
         found = listed(scope.store, "count", [f"{head} {last}*"], forms=True, limit=COMPLETIONS)
         # The visitor's own punctuation reads better than a form's.
-        return [
-            (row["form"] if has_signs(head) else f"{head} {row['form'].split()[-1]}", row["tf"]) for row in found.rows
-        ]
+        is_plain = not has_signs(head)
+        return [(f"{head} {row['form'].split()[-1]}" if is_plain else row["form"], row["tf"]) for row in found.rows]
     # The forms of `t*` would visit every hit. The vocabulary has the candidates, and the index counts them.
     start = "".join(typed_tokens(scope.whole.snapshot(), last))
     words = scope.whole.sql(WORDS_THAT_BEGIN, [start])["word"].to_list() if start else []
@@ -208,8 +210,8 @@ def _statistics(scope: Scope, search: Search, beside: str) -> dict[str, Any]:
     store, spelled = scope.store, " ".join(tokens)
     if len(tokens) > 1:
         return {"scores": listed(store, "ngram", spelled), "phrases": listed(store, "extensions", spelled, limit=8)}
-    other = typed_tokens(scope.whole.snapshot(), beside) if beside else []
-    words = _described(store, spelled) + (_described(store, other[0]) if len(other) == 1 else [])
+    words = _described(store, spelled)
+    words += _described(store, beside) if words and beside else []
     shares = [max(row["left_count"], row["right_count"]) / word["total"] for word in words for row in word["neighbors"]]
     return {
         "words": words,
@@ -219,9 +221,14 @@ def _statistics(scope: Scope, search: Search, beside: str) -> dict[str, Any]:
     }
 
 
-def _described(store: Store, word: str) -> list[dict[str, Any]]:
-    """The row of `words` with its neighbours, if there is one."""
-    return [row | {"neighbors": store.neighbors(word).to_dicts()} for row in store.sql(WORD, [word]).to_dicts()]
+def _described(store: Store, typed: str) -> list[dict[str, Any]]:
+    """The row of `words` with its neighbours, if what was typed is one token of these documents."""
+    run = store.snapshot().whole
+    found = store.sql(WORD, tokens).to_dicts() if len(tokens := typed_tokens(run, typed)) == 1 else []
+    return [
+        row | {"word": plain_text(row["word"], run.tokenization), "neighbors": store.neighbors(typed).to_dicts()}
+        for row in found
+    ]
 
 
 @remembered
