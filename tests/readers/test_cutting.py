@@ -3,6 +3,10 @@ from itertools import pairwise
 
 import pytest
 
+from termchurn.bounds import Bounds
+from termchurn.corpus.splits import read_batches
+from termchurn.settings import Settings
+from termchurn.text.readers import InputFile
 from termchurn.text.readers.cutting import cut_records, line_ends
 
 
@@ -24,3 +28,8 @@ def test_a_piece_of_very_short_records_ends_early():
     pieces = list(cut_records(iter([data]), line_ends, 8 << 20, 1 << 20))
     assert b"".join(piece.data for piece in pieces) == data
     assert [piece.data.count(b"\n") for piece in pieces] == [262_144] * 3 + [213_568]
+
+
+def test_a_batch_does_not_join_those_pieces_again(save):
+    file = InputFile(str(save("a.jsonl", "x\n" * 1_000_000)), "a.jsonl", "jsonl", 2_000_000)
+    assert [len(batch) for batch in read_batches([file], Settings(), Bounds(), 1 << 20)] == [1] * 4

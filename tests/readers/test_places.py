@@ -194,6 +194,6 @@ def test_a_later_run_fetches_only_what_changed(s3, web, tmp_path):
     assert run()[0] == ["fox", "other", "owl", "red"]
     assert run()[1] == web.requests == []
     s3.client.put_object(Bucket="corpus", Key="news/a b.txt", Body=b"tan")
-    assert run()[0] == ["fox", "other", "owl", "tan"]
+    assert run() == (["fox", "other", "owl", "tan"], ["/corpus/news/a b.txt"])
     kept = [path for path in (tmp_path / "store").rglob("*") if path.is_file()]
     assert not any(SECRET.encode() in path.read_bytes() for path in kept)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import stringzilla
 import xxhash
 
 from termchurn.bounds import Bounds
@@ -10,9 +11,15 @@ from termchurn.cache import code_digest, folder_digest, key
 from termchurn.settings import READING, TOKENS, Settings
 from termchurn.text import tokenizer
 from termchurn.text.readers import InputFile, Piece, cut
+from termchurn.text.readers.cutting import MOST_LINES
+from termchurn.text.readers.places import is_url
 
 # What opening a file costs, as bytes of text.
 FILE_OVERHEAD_BYTES = 2048
+# What holding a piece costs, as lines. An archive has one for each member, however small.
+PIECE_OVERHEAD_LINES = 10
+# Up to this many remote objects get a split each, so that a change to one fetches no other.
+MOST_LONE_OBJECTS = 256
 
 # One large file, or a run of small ones.
 Split = list[InputFile]
@@ -55,15 +62,16 @@ def split_files(files: Sequence[InputFile], bounds: Bounds) -> list[Split]:
     """
     splits: list[Split] = [[]]
     weight_so_far = 0
+    are_objects_few = sum(is_url(file.path) for file in files) <= MOST_LONE_OBJECTS
     for file in files:
-        is_large = file.size >= bounds.small_file_bytes
-        if is_large:
+        is_alone = file.size >= bounds.small_file_bytes or (are_objects_few and is_url(file.path))
+        if is_alone:
             splits.append([])
         splits[-1].append(file)
         weight = file.size + FILE_OVERHEAD_BYTES
         weight_so_far += weight
         is_chosen = xxhash.xxh3_64_intdigest(file.name.rpartition("/")[2].encode()) % bounds.piece_bytes < 2 * weight
-        if is_large or is_chosen or weight_so_far > 2 * bounds.piece_bytes:
+        if is_alone or is_chosen or weight_so_far > 2 * bounds.piece_bytes:
             splits.append([])
             weight_so_far = 0
     return [split for split in splits if split]
@@ -71,15 +79,16 @@ def split_files(files: Sequence[InputFile], bounds: Bounds) -> list[Split]:
 
 def read_batches(split: Split, settings: Settings, bounds: Bounds, document_limit: int) -> Iterator[Batch]:
     batch: Batch = []
-    size = 0
+    size = lines = 0
     for number, file in enumerate(split):
         for piece in cut(file, settings, bounds.piece_bytes, document_limit):
             batch.append(Portion(number, file, piece))
             size += len(piece.data)
+            lines += stringzilla.count(piece.data, b"\n") + PIECE_OVERHEAD_LINES
             # It may be a huge document, which must not outlive its batch.
             del piece
-            if size >= bounds.piece_bytes * 3 // 4:
+            if size >= bounds.piece_bytes * 3 // 4 or lines >= MOST_LINES:
                 yield batch
-                batch, size = [], 0
+                batch, size, lines = [], 0, 0
     if batch:
         yield batch
