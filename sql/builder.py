@@ -8,7 +8,8 @@ A check says what must hold in its first line, and selects the rows that break i
 import graphlib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -16,9 +17,13 @@ from typing import Any, Self
 import duckdb
 
 from termchurn.errors import TermchurnError
-from termchurn.sql.fields import build_fields
+from termchurn.sql.fields import build_fields, describe_fields
 
 FOLDER = Path(__file__).parent
+
+# These are large, and only copy their input. Given the memory, DuckDB would keep all that it writes, in fresh pages.
+COPIED = ("ngram_counts", "neighbor_counts", "group_counts")
+COPYING_BYTES_PER_THREAD = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -53,8 +58,11 @@ class Builder:
     """A new database file, which any DuckDB from 1.0 on can open once `finish` has closed it."""
 
     def __init__(self, path: Path, scratch: Path, memory: int, threads: int) -> None:
+        self._memory, self._memory_to_copy = memory, min(memory, threads * COPYING_BYTES_PER_THREAD)
         config: dict[str, Any] = {
             "memory_limit": f"{memory}B",
+            # A pool, so that a block that is let go is used again. It stays resident, so it must be small.
+            "block_allocator_memory": f"{min(self._memory_to_copy, memory // 5)}B",
             "threads": threads,
             "temp_directory": str(scratch),
             "preserve_insertion_order": False,
@@ -82,9 +90,16 @@ class Builder:
             self.connection.register(f"input_{name}", rows.__arrow_c_stream__())
         self.connection.begin()
         for model in models_in_order(families):
-            self.connection.execute(f"CREATE {model.kind} {model.name} AS\n{model.select}")
+            with self._little_memory() if model.name in COPIED else nullcontext():
+                self.connection.execute(f"CREATE {model.kind} {model.name} AS\n{model.select}")
             self._comment(model)
         self.connection.commit()
+
+    @contextmanager
+    def _little_memory(self) -> Iterator[None]:
+        self.connection.execute(f"SET memory_limit = '{self._memory_to_copy}B'")
+        yield
+        self.connection.execute(f"SET memory_limit = '{self._memory}B'")
 
     def build_fields(self, records: Any, date_format: str | None) -> list[str]:
         """See `fields.build_fields`."""
@@ -98,12 +113,12 @@ class Builder:
         self.connection.execute(f"ATTACH {_literal(str(parent))} AS parent (READ_ONLY)")
         self.connection.execute((FOLDER / "slice_inputs.sql").read_text(encoding="utf-8"))
         self.build(["listings"], {})
-        of_fields = "SELECT comment FROM duckdb_tables() WHERE database_name = 'parent' AND table_name = 'fields'"
-        for [comment] in self.connection.execute(of_fields).fetchall():
+        of_fields = "FROM duckdb_tables() WHERE database_name = 'parent' AND table_name = 'fields'"
+        if self.connection.execute(of_fields).fetchall():
             self.connection.execute(
-                "CREATE TABLE fields AS FROM parent.fields SEMI JOIN slice USING (doc_id) ORDER BY doc_id;"
-                f"COMMENT ON TABLE fields IS {_literal(comment)}"
+                "CREATE TABLE fields AS FROM parent.fields SEMI JOIN slice USING (doc_id) ORDER BY doc_id"
             )
+            describe_fields(self.connection)
         self.connection.execute("DETACH parent")
 
     def field_names(self) -> list[str]:

@@ -43,8 +43,18 @@ def build_fields(connection: duckdb.DuckDBPyConnection, records: Any, date_forma
     ]
     connection.register("typed", connection.sql("FROM cells").project(duckdb.ColumnExpression("doc_id"), *columns))
     connection.execute("CREATE TABLE fields AS FROM typed ORDER BY doc_id")
-    connection.execute(f"COMMENT ON TABLE fields IS '{_COMMENT}'; DROP TABLE records; DROP TABLE cells")
+    connection.execute("DROP TABLE records; DROP TABLE cells")
+    describe_fields(connection)
     return names
+
+
+def describe_fields(connection: duckdb.DuckDBPyConnection) -> None:
+    statements = [f"COMMENT ON TABLE fields IS '{_COMMENT}'"]
+    for name in connection.table("fields").columns:
+        comment = "The document, as in documents" if name == "doc_id" else "A field of the record, or of its path"
+        quoted = name.replace('"', '""')
+        statements.append(f"COMMENT ON COLUMN fields.\"{quoted}\" IS '{comment}'")
+    connection.execute(";".join(statements))
 
 
 def _commonest_keys(connection: duckdb.DuckDBPyConnection) -> list[str]:

@@ -42,7 +42,7 @@ class Cutoff:
         merged = dict(best)
         for n, scores in more.items():
             contenders = scores[scores > best[n][0]] if len(best[n]) == self._top else scores
-            merged[n] = np.sort(np.concatenate([best[n], contenders]), kind="stable")[-self._top :]
+            merged[n] = np.sort(np.concatenate([best[n], contenders]))[-self._top :]
         return merged
 
     def adopt(self, best: Scores) -> None:

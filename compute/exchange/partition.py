@@ -21,7 +21,7 @@ SUB_FOR_SUFFIXES = 64
 
 # A round scans all tokens again, which costs far less than a spill. The first few cost less even than fresh pages do.
 MOST_ROUNDS = 16
-ROUNDS_TO_SAVE_PAGES = 6
+ROUNDS_TO_SAVE_PAGES = 4
 ROUND_BYTES = 40 << 20
 
 

@@ -13,7 +13,7 @@ import xxhash
 CHECKSUM_BYTES = 8
 
 _ROOT = Path(__file__).parent
-_IMPORT = re.compile(rb"^ *from termchurn\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+_IMPORT = re.compile(rb"from termchurn\.([\w.]+) import (\([^)]*|.*)")
 
 
 def cache_folder() -> Path:

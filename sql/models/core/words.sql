@@ -16,7 +16,7 @@ SELECT
     word,
     tf::BIGINT AS tf,
     df::BIGINT AS df,
-    log2((SELECT documents FROM corpus) / df) AS idf,
+    log2(getvariable('documents') / df) AS idf,
     is_stop,
     coalesce(left_total + right_total, 0) AS total,
     entropy_of(left_total + right_total, partial) AS entropy,
