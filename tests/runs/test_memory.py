@@ -79,6 +79,12 @@ def test_the_summary_leaves_the_first_compile_out_of_its_speed(store):
     assert "100.0 MB in 2.0 s: 50.0 MB/s" in summary(slow_start)
 
 
+def test_a_small_corpus_gets_one_worker_by_default(demo_store, store):
+    small = termchurn.run(termchurn.documents(["red fox"]), store=store)
+    workers = [json.loads(each.info()["settings"].item())["workers"] for each in (small, demo_store)]
+    assert workers == [1, min(resources.usable_cores(), ADDRESSES.stat().st_size // 1_000_000)]
+
+
 def test_the_default_number_of_workers_shrinks_to_fit(many_words, store):
     termchurn.run(many_words, store=store, docs="line", ngrams=1, memory="510MB")
     assert json.loads(query(store, "SELECT settings FROM run")[0][0])["workers"] == 1

@@ -12,14 +12,18 @@ from termchurn.pipeline.launcher import launch
 from termchurn.pipeline.resources import available_memory, usable_cores
 from termchurn.pipeline.run import Run
 
+# With less of the input, even of a compressed one, a worker takes longer to start than it saves.
+LEAST_BYTES_FOR_A_WORKER = 1_000_000
+
 log = logging.getLogger("termchurn")
 
 
-def new_job(run: Run) -> Job:
-    """It still lacks its files or its corpus."""
+def new_job(run: Run, size: int) -> Job:
+    """It still lacks its files or its corpus. `size` is about how many bytes those have."""
     settings = run.settings
     memory = settings.memory or available_memory() // 2
-    workers = settings.workers or max(1, min(usable_cores(), Budget(memory, 1).workers_that_fit()))
+    worth_starting = usable_cores() if settings.launcher else min(usable_cores(), size // LEAST_BYTES_FOR_A_WORKER)
+    workers = settings.workers or max(1, min(worth_starting, Budget(memory, 1).workers_that_fit()))
     # Only the ranks know how a launcher spreads them over hosts.
     Budget(memory, 1 if settings.launcher else workers).require()
     try:

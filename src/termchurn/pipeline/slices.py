@@ -25,8 +25,7 @@ from termchurn.settings import TUNING, Settings
 from termchurn.sql.builder import Builder
 from termchurn.text.stoplists import read_stoplists
 
-# Fewer are counted sooner by one worker than by several.
-TOKENS_FOR_ONE_WORKER = 500_000
+BYTES_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -100,21 +99,19 @@ def _revisiting(
             connection.execute(f"ATTACH {duckdb.ConstantExpression(str(database))} AS parent (READ_ONLY); USE parent")
             [parent] = connection.sql("FROM run").to_arrow_table().to_pylist()
             chosen = Slice.of(connection, database, doc_ids)
-            settings = _settings_for(
-                json.loads(parent["settings"]) | {"store": str(folder.path)}, chosen.corpus, tuning
-            )
+            settings = _settings_for(json.loads(parent["settings"]) | {"store": str(folder.path)}, tuning)
             stoplist_text = _stoplist_text(connection, settings)
         with Run(settings, folder, scratch.absolute() / f"work-{os.urandom(8).hex()}", progress) as run:
-            yield run, replace(new_job(run), corpus=chosen.corpus, stoplist_text=stoplist_text), chosen, parent
+            job = new_job(run, BYTES_PER_TOKEN * chosen.corpus.tokens)
+            yield run, replace(job, corpus=chosen.corpus, stoplist_text=stoplist_text), chosen, parent
 
 
-def _settings_for(recorded: dict[str, Any], corpus: Corpus, tuning: Mapping[str, Any]) -> Settings:
+def _settings_for(recorded: dict[str, Any], tuning: Mapping[str, Any]) -> Settings:
     """The run may have had other machines, so only its memory cap is kept of its tuning."""
     kept = {setting.name for setting in fields(Settings)} - Settings().as_dict(TUNING).keys()
     values = {name: value for name, value in Settings.completed(recorded).items() if name in kept}
     values |= {"min_count": "auto"} if recorded["min_count_auto"] else {}
     values["memory"] = min(recorded["memory"], available_memory() // 2)
-    values["workers"] = 1 if corpus.tokens < TOKENS_FOR_ONE_WORKER else None
     return Settings.from_keywords(**values | dict(tuning))
 
 

@@ -41,12 +41,9 @@ def find_inputs(run: Run, inputs: object, last_run_id: str | None) -> Job:
     """List the files, and fit the job to the machine."""
     with run.timed("inputs"):
         last = run.folder.record(last_run_id) if last_run_id and not run.settings.force else {}
-        return replace(
-            new_job(run),
-            stoplist_text=read_stoplists(run.settings.stoplist),
-            files=gather(inputs, run.settings, run.work),
-            last_fingerprint=last.get("fingerprint"),
-        )
+        stoplist_text, files = read_stoplists(run.settings.stoplist), gather(inputs, run.settings, run.work)
+        job = new_job(run, sum(file.size for file in files))
+        return replace(job, stoplist_text=stoplist_text, files=files, last_fingerprint=last.get("fingerprint"))
 
 
 def count(run: Run, job: Job) -> Counted:

@@ -9,7 +9,10 @@ from termchurn.settings.declaring import setting
 @dataclass(frozen=True)
 class Tuning:
     workers: int | None = setting(
-        None, "N", parsing.whole(1, 4096), "MPI ranks that compute. By default, the usable cores."
+        None,
+        "N",
+        parsing.whole(1, 4096),
+        "MPI ranks that compute. By default, the usable cores, if the input is large.",
     )
     memory: int | None = setting(
         None, "SIZE", parsing.size, "Memory cap on each host, such as 2GB. By default, half of what is free."
