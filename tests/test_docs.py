@@ -62,7 +62,7 @@ def test_the_python_example_runs(checkout):
 
 
 def test_every_command_in_the_docs_has_its_flags():
-    found = re.findall(r"(?:^ {4}|^\$ |^|`|bin/)termchurn ([a-z]+)\b([^`|#\n]*)", EVERYTHING, re.MULTILINE)
+    found = re.findall(r"(?:^ {4}|^\$ |^|`|bin/)termchurn ([a-z-]+)\b([^`|#\n]*)", EVERYTHING, re.MULTILINE)
     commands = [
         (name, set(re.findall(r" (--[a-z-]+)", rest))) for name, rest in found if name in FLAGS or " --" in rest
     ]

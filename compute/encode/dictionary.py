@@ -31,7 +31,7 @@ class Dictionary:
 
     def __init__(self, team: Team, shards: Iterable[Shard], scratch: Path) -> None:
         self._translations = file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115 (it lasts as long as the rank)
-        own, numbers = WordList.of(shards, file.write)
+        own, numbers = WordList.of(shards, lambda numbers: file.write(numbers.data))
         whole = team.combine(own, WordList.merged)
         self.text, self.offsets, self.tf, self.df = whole.text, whole.offsets, whole.tf, whole.df
 
@@ -39,10 +39,10 @@ class Dictionary:
         id_of_number[numbers] = whole.ids_of(own)
         file.seek(0)
         block = np.empty(BLOCK, np.uint32)
-        while size := file.readinto(block):
+        while size := file.readinto(block.data):
             translate(block[: size // 4], id_of_number, block)
             file.seek(-size, os.SEEK_CUR)
-            file.write(block[: size // 4])
+            file.write(block[: size // 4].data)
 
     def __len__(self) -> int:
         return len(self.tf)
@@ -51,7 +51,8 @@ class Dictionary:
         """With each of the shards that this was made from, the id here of each of its own ids."""
         self._translations.seek(0)
         for placed, shard in shards:
-            self._translations.readinto(ids := np.empty(len(shard.words), np.uint32))
+            ids = np.empty(len(shard.words), np.uint32)
+            self._translations.readinto(ids.data)
             yield placed, shard, ids
 
     def word(self, word_id: int) -> bytes:

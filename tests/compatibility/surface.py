@@ -5,9 +5,10 @@ import json
 import re
 
 import httpx
-from running import cli
+from click.testing import CliRunner
 
 import termchurn
+from termchurn.cli import termchurn as command_line
 
 # These follow the machine, the test or the corpus.
 CHOSEN_SETTINGS = {"workers", "memory", "sub", "parts", "store"}
@@ -20,10 +21,14 @@ def all_facts(store, url, empty_folder):
 
 def command_facts():
     """Commands, flags, choices and defaults, from `--help`."""
-    for command in re.findall(r"^  ([a-z][\w-]*)  +\S", cli("--help").stdout, re.MULTILINE):
+    for command in re.findall(r"^  ([a-z][\w-]*)  +\S", _help(), re.MULTILINE):
         yield f"termchurn {command}"
-        yield from _flag_facts(f"termchurn {command}", cli(command, "--help").stdout)
-    yield from _flag_facts("termchurn", cli("--help").stdout)
+        yield from _flag_facts(f"termchurn {command}", _help(command))
+    yield from _flag_facts("termchurn", _help())
+
+
+def _help(*command):
+    return CliRunner().invoke(command_line, [*command, "--help"]).stdout
 
 
 def _flag_facts(command, help):

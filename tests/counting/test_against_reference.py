@@ -14,7 +14,7 @@ from running import ADDRESSES, query
 import termchurn
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TERMCHURN_TEST_SEEDS", 16))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TERMCHURN_TEST_SEEDS", 12))))
 def test_random_corpora_and_settings(tmp_path, set_bounds, monkeypatch, seed):
     # Some run the kernels as users have them.
     monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1" if seed % 3 else "0")

@@ -45,7 +45,7 @@ def test_a_run_shows_its_stages_progress_logs_and_results(server, corpus, tmp_pa
     assert run["state_name"] == "Completed"
     assert server.tasks(run, "report") == [(name, "Completed", 1) for name in [*STAGES, "report"]]
     speakers = {
-        log["message"][:6] for log in server.logs(run) if "encode took" in log["message"] and log["task_run_id"]
+        log["message"][:6] for log in server.logs(run) if "encode has taken" in log["message"] and log["task_run_id"]
     }
     assert speakers == {"rank 0", "rank 1", "rank 2"}
     bars = {bar["description"]: bar["data"] for bar in server.artifacts(run, "progress")}
@@ -96,7 +96,7 @@ def test_bad_input_is_not_retried_and_gets_the_usual_message(server, corpus, tmp
     direct = cli("run", corpus, "--store", store, "--no-prefect", env=server.env, status=2)
     assert not server.runs(store)
     done = cli("run", corpus, "--store", store, env=server.env, status=2)
-    messages = [[line for line in each.stderr.splitlines() if line != "1. encode"] for each in (done, direct)]
+    messages = [each.stderr.replace("1. encode\n", "").replace(" --no-prefect", "") for each in (done, direct)]
     assert messages[0] == messages[1]
     assert "b.jsonl, line 2" in done.stderr
 

@@ -141,7 +141,7 @@ def test_the_disk_fills_up(good_store, small_disk, room, last_step):
 def test_scratch_fills_up(survivor, small_disk, set_bounds):
     disk, resize = small_disk
     resize("1m")
-    set_bounds(arena_bytes=1)
+    set_bounds(arena_bytes=1, block_bytes=100_000)
     assert "--scratch" in cli("run", ADDRESSES, "--store", survivor, "--scratch", disk, "--no-prefect", status=1).stderr
     assert list(disk.iterdir()) == []
 

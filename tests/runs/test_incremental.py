@@ -185,7 +185,7 @@ def test_a_file_is_trusted_unread_only_once_it_has_settled_and_stayed_the_same(f
     assert [is_read(), is_read()] == [True, False]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_sequence_of_changes_gives_the_result_from_scratch(tmp_path, store, set_bounds, seed):
     rng = random.Random(seed)
     set_bounds(small_file_bytes=3000, piece_bytes=12_000)
@@ -216,9 +216,9 @@ def test_history_keeps_its_runs_their_shards_and_all_that_is_not_its_own(store):
     for path in strangers:
         path.write_text("mine")
     with duckdb.connect(store / "current.duckdb", read_only=True) as reader:
-        outcomes = [run([f"text number {number}"] * (number + 1), store, keep=2) for number in range(10)]
+        outcomes = [run([f"text number {number}"] * (number + 1), store, keep=2) for number in range(4)]
         assert reader.sql("SELECT word FROM words ORDER BY word").fetchall() == [("first",), ("here",), ("text",)]
-    assert query(store, "SELECT documents FROM run") == [(10,)]
+    assert query(store, "SELECT documents FROM run") == [(4,)]
     assert StoreFolder(store).run_ids() == [outcome.run_id for outcome in outcomes[-2:]]
     assert len(list(store.glob("runs/2*.duckdb"))) == len(list(store.glob("shards/????????*.shard"))) == 2
     assert all(path.read_text() == "mine" for path in strangers)

@@ -81,7 +81,7 @@ def known(tmp_path_factory):
         ("SELECT ngram FROM top_ngrams WHERE ngram IN ('bank of england', 'in the first')", [("bank of england",)]),
         ("SELECT tf, df FROM ngrams WHERE ngram IN ('red fox', 'u v', 'v u', 'grey wolf')", [(2, 1)] * 4),
         ("SELECT count(*) FROM words WHERE word IN ('unk', 'null', 'nan', 'na')", [(4,)]),
-        ("SELECT oversized_tokens, format_version FROM run", [(1, 1)]),
+        ("SELECT oversized_tokens, format_version FROM run", [(1, 2)]),
         ("SELECT line, tokens, id = path || ':1' FROM documents WHERE doc_id = 0", [(1, 2, True)]),
     ],
 )
@@ -135,7 +135,7 @@ def test_one_word_beside_an_empty_file_warns_that_every_idf_is_zero(tmp_path, st
 def test_skipped_records_are_listed_and_counted_and_html_is_pointed_out(store):
     lines = '{"text": "<p>red fox</p>"}\n{oops\n{"text": null}\n{"other": 1}\n{"text": "blue fox"}\n'
     done = cli("run", "-", "--format", "jsonl", "--on-error", "skip", "--store", store, "--no-prefect", input=lines)
-    assert "2 record(s) skipped" in done.stderr
+    assert "2 record(s) or part(s) of files left out" in done.stderr
     assert "--markup html" in done.stderr
     assert query(store, "SELECT path, line FROM rejects") == [("<stdin>", 2), ("<stdin>", 4)]
     assert query(store, "SELECT documents, rejected FROM run") == [(2, 2)]
