@@ -149,3 +149,11 @@ def test_a_store_of_format_1_is_audited_and_cleaned(tmp_path):
     with pytest.raises(UsageError, match="has changed"):
         clean(store, tmp_path / "again", drop_duplicates=True)
     assert not list(tmp_path.glob("*again*"))
+
+
+def test_twins_on_one_line_are_told_apart_by_a_runs_own_condition(tmp_path):
+    twins = [{"id": name, "party": name, "text": "red fox"} for name in "AB"]
+    (tmp_path / "in.json").write_text(json.dumps(twins))
+    store = termchurn.run(tmp_path / "in.json", store=tmp_path / "store", where="party = 'B'")
+    assert store.ask("clean", tmp_path / "out").notes[0] == "Left out: 1 outside the run's --where."
+    assert records_in(tmp_path / "out" / "in.json.jsonl") == twins[1:]

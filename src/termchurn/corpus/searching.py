@@ -108,6 +108,15 @@ class Corpus:
             yield from part.wording.texts(document for _, document in located)
             part.wording.release()
 
+    def spelled_documents(self, breaks: bool) -> Iterator[tuple[int, int, bytes]]:
+        """The `doc_id`, the line and the tokens of each document, in order. See `Part.spelled`."""
+        for part, mask in self.masked_parts:
+            documents = np.flatnonzero(mask) if len(mask) else np.arange(part.documents)
+            tokens = part.spelled(*part.extent(documents), breaks).cast(pa.large_binary()).to_pylist()
+            doc_ids, lines = part.first_document + documents, part.shard.lines[documents]
+            yield from zip(doc_ids.tolist(), lines.tolist(), tokens, strict=True)
+            part.release()
+
     def count(self, query: Query) -> tuple[I64, I64]:
         """Each pattern's tf and df."""
         search = _Search(query, self.parts, with_hits=False)

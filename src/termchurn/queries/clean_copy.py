@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import duckdb
-import numpy as np
 import orjson
 import pyarrow as pa
 
 from termchurn.bounds import Bounds
+from termchurn.corpus.searching import Corpus
 from termchurn.errors import TermchurnError, UsageError
 from termchurn.queries.hits import corpus_of
 from termchurn.queries.rows import BATCH_ROWS
@@ -84,10 +84,8 @@ class _Judge:
 
     def __init__(self, snapshot: Snapshot, sources: Sources, verdicts: duckdb.DuckDBPyRelation, out: BinaryIO) -> None:
         self._sources, self._listing = sources, out
-        self._is_run_a_slice = bool(snapshot.recorded.get("where"))
-        self._keeps_empty = snapshot.doc_ids is None and not self._is_run_a_slice
-        rows = (row for batch in verdicts.to_arrow_reader(BATCH_ROWS) for row in batch.to_pylist())
-        self._documents = zip(rows, _stored_tokens(snapshot.whole), strict=True)
+        self._keeps_empty = snapshot.doc_ids is None and not snapshot.recorded["where"]
+        self._documents = _stored(snapshot.whole, verdicts)
         self._next = next(self._documents, None)
 
     def pieces_of(self, file: InputFile) -> Iterator[Judged]:
@@ -102,19 +100,18 @@ class _Judge:
                 self._list({"path": file.name, "line": line, "reason": "unreadable"})
             records = zip(documents.lines.tolist(), tokens_of(documents.texts, settings), strict=True)
             yield Judged(piece, documents, [self._verdict(file, *record) for record in records])
-        if self._next and self._next[0]["path"] == file.name:
+        if self._next and self._next.verdict and self._next.verdict["path"] == file.name:
             raise changed(file.name)
 
     def _verdict(self, file: InputFile, line: int, tokens: bytes) -> Cuts | None:
-        row, stored = self._next or ({}, b"")
-        if (row.get("path"), row.get("line"), stored) != (file.name, line, tokens):
-            if tokens and not self._is_run_a_slice:
+        row = None
+        if tokens:
+            if not self._next or (self._next.line, self._next.tokens) != (line, tokens):
                 raise changed(file.name)
-            if self._keeps_empty:
-                return KEEP
-            self._list({"path": file.name, "line": line, "reason": "where", "tokens": len(tokens.split())})
-            return None
-        self._next = next(self._documents, None)
+            row, self._next = self._next.verdict, next(self._documents, None)
+        elif self._keeps_empty:
+            return KEEP
+        row = row or {"path": file.name, "line": line, "reason": "where", "tokens": len(tokens.split())}
         if not row["reason"]:
             return KEEP
         self._list(row)
@@ -124,8 +121,20 @@ class _Judge:
         self._listing.write(orjson.dumps({name: row.get(name) for name in LISTED}, option=orjson.OPT_APPEND_NEWLINE))
 
 
-def _stored_tokens(run: Snapshot) -> Iterator[bytes]:
-    for part, mask in corpus_of(run).masked_parts:
-        documents = np.flatnonzero(mask) if len(mask) else np.arange(part.documents)
-        yield from part.spelled(*part.extent(documents), breaks=False).cast(pa.large_binary()).to_pylist()
-        part.release()
+class _Stored(NamedTuple):
+    """A document of the shards. `verdict` is None if the run's own --where left it out."""
+
+    line: int
+    tokens: bytes
+    verdict: dict[str, Any] | None
+
+
+def _stored(run: Snapshot, verdicts: duckdb.DuckDBPyRelation) -> Iterator[_Stored]:
+    rows = (row for batch in verdicts.to_arrow_reader(BATCH_ROWS) for row in batch.to_pylist())
+    row = next(rows, None)
+    for doc_id, line, tokens in Corpus(corpus_of(run).parts).spelled_documents(breaks=False):
+        if row and row["doc_id"] == doc_id:
+            yield _Stored(line, tokens, row)
+            row = next(rows, None)
+        else:
+            yield _Stored(line, tokens, None)

@@ -87,7 +87,8 @@ def clean(
     if copy:
         copy.write(plan.cursor().sql("FROM verdicts ORDER BY doc_id"))
     removed = cursor.sql(statement("removed"))
-    return Rows(cursor, [removed], snapshot, _summary(removed, copy)).page(limit, offset)
+    unlisted = sum(part.documents for part in corpus_of(snapshot).parts) - snapshot.whole.documents
+    return Rows(cursor, [removed], snapshot, _summary(removed, unlisted, copy)).page(limit, offset)
 
 
 class _Plan:
@@ -138,10 +139,12 @@ def _boilerplate(snapshot: Snapshot, length: int, min_df: int, tuning: Mapping[s
     return cached_table(snapshot, ("boilerplate", length, min_df), find)
 
 
-def _summary(removed: duckdb.DuckDBPyRelation, copy: CleanCopy | None) -> list[str]:
+def _summary(removed: duckdb.DuckDBPyRelation, unlisted: int, copy: CleanCopy | None) -> list[str]:
+    """`unlisted` is the number of documents that the run's own --where left out."""
     found = {reason: rest for reason, *rest in removed.aggregate("reason, count(*), sum(tokens)").fetchall()}
-    counts = ", ".join(f"{found[reason][0]:,} {words}" for reason, words in _OUTCOMES.items() if reason in found)
-    notes = [f"{'Left' if copy else 'Would leave'} out: {counts or 'no document'}."]
+    counts = [f"{unlisted:,} outside the run's --where"] if unlisted else []
+    counts += [f"{found[reason][0]:,} {words}" for reason, words in _OUTCOMES.items() if reason in found]
+    notes = [f"{'Left' if copy else 'Would leave'} out: {', '.join(counts) or 'no document'}."]
     if "repeats" in found:
         documents, tokens = found["repeats"]
         notes.append(f"{'Cut' if copy else 'Would cut'} {tokens:,} tokens of repeats from {documents:,} document(s).")

@@ -97,13 +97,7 @@ def _changed_documents(change: Change, direction: Direction) -> Rows:
 
 def _digests(snapshot: Snapshot) -> pa.Table:
     """A hash of each document's tokens and breaks."""
-    doc_ids: list[np.ndarray] = []
-    digests: list[int] = []
-    for part, mask in corpus_of(snapshot).masked_parts:
-        documents = np.flatnonzero(mask) if len(mask) else np.arange(part.documents)
-        doc_ids.append(part.first_document + documents)
-        digests += map(
-            xxhash.xxh3_64_intdigest, part.spelled(*part.extent(documents)).cast(pa.large_binary()).to_pylist()
-        )
-        part.release()
-    return pa.table({"doc_id": np.concatenate(doc_ids), "digest": np.array(digests, np.uint64)})
+    documents = corpus_of(snapshot).spelled_documents(breaks=True)
+    digests = ((doc_id, xxhash.xxh3_64_intdigest(tokens)) for doc_id, _, tokens in documents)
+    rows = np.fromiter(digests, [("doc_id", np.int64), ("digest", np.uint64)], snapshot.documents)
+    return pa.table({name: rows[name] for name in ("doc_id", "digest")})
