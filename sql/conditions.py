@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 _UNKNOWN_NAME = re.compile(r'(?:Referenced (?:column|table)|Could not find key) "(.*?)"')
 _TEXT_LITERAL = re.compile(r"'[^']*'")
 _DAY_AND_MONTH = r"\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?\b.*"
-_USES_A_DATE = re.compile(r"'\d{4}(-\d\d|')|[<>]|\bbetween\b", re.IGNORECASE)
+_USES_A_DATE = re.compile(r"'\d{4}(-\d\d|')|<(?!>)|(?<![<-])>|\bbetween\b", re.IGNORECASE)
+_CONNECTIVE = re.compile(r"\s(?:and|or)\s", re.IGNORECASE)
 
 
 def quoted(name: str) -> str:
@@ -48,8 +49,8 @@ def matching_documents(connection: duckdb.DuckDBPyConnection, condition: str) ->
     except (duckdb.ProgrammingError, duckdb.DataError) as problem:
         _refuse_ambiguous_dates(documents, condition)
         raise UsageError(_explained(condition, problem, documents)) from None
-    if _USES_A_DATE.search(condition):
-        _refuse_ambiguous_dates(documents, condition)
+    for comparison in filter(_USES_A_DATE.search, _CONNECTIVE.split(condition)):
+        _refuse_ambiguous_dates(documents, comparison)
     if not len(found):
         raise UsageError(
             f"The slice is empty: no document meets {condition!r}. `termchurn fields` shows the commonest values."

@@ -29,10 +29,6 @@ class ShardMaker:
         self._missed = np.empty(bounds.span_block, np.uint32)
         self._recent = np.zeros(recent_words.CACHE_NUMBERS, np.int64)
 
-    def make(self, batch: Batch, digests: Sequence[int] = ()) -> Shard:
-        """Its vocabulary is valid until the next call."""
-        return self._make(batch, digests)[0]
-
     def make_files(self, batch: Batch, digests: Sequence[int]) -> Iterator[Stored]:
         """All that a store keeps of a batch. Each is made once the last is let go, as a document may be huge."""
         shard, parsed, texts, kept = self._make(batch, digests)

@@ -23,13 +23,14 @@ from termchurn.dashboard import (
     trend_pages,
 )
 from termchurn.dashboard.guards import MAX_BODY_BYTES, Guard
-from termchurn.dashboard.parameters import MAX_ROWS, NoStoreError
+from termchurn.dashboard.parameters import NoStoreError
 from termchurn.dashboard.rendering import PLOTLY_SCRIPT, OtherPage, compile_templates, render
 from termchurn.errors import TermchurnError, TransientError, UsageError
+from termchurn.queries.parameters import ROUTE_ROWS
 from termchurn.store import Store
 
 DESCRIPTION = f"""What the dashboard shows, as JSON. Rows come under `rows`, and an error's message under `detail`.
-Rankings take `limit` (up to {MAX_ROWS:,}) and `offset`. `output=csv` or `output=jsonl` downloads a listing, and
+Rankings take `limit` (up to {ROUTE_ROWS:,}) and `offset`. `output=csv` or `output=jsonl` downloads a listing, and
 `run=ID` reads an earlier run."""
 
 PAGES = (pages, search_pages, trend_pages, compare_pages, document_pages, tool_pages)

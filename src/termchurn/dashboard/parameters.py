@@ -8,10 +8,8 @@ from pydantic import BeforeValidator
 from termchurn.errors import UsageError
 from termchurn.queries import choices
 from termchurn.queries.formats import EXACT_HELP
-from termchurn.queries.parameters import ROUTE_ROWS
 from termchurn.store import Store
 
-MAX_ROWS = ROUTE_ROWS
 MAX_QUERY_CHARACTERS = 4_000
 MAX_TEXT_CHARACTERS = 100_000
 PAGE_ROWS = 50

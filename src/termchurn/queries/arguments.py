@@ -1,5 +1,6 @@
 """Checks what a caller passes to a question, and tokenises what a user types."""
 
+from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
@@ -37,7 +38,7 @@ def encodable(text: str) -> str:
 
 
 def each_text(texts: Texts) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts)
+    return list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [encodable(texts)]
 
 
 @remembered

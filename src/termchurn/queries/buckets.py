@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated, Self
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 
@@ -30,6 +31,7 @@ DateFormat = Annotated[
     Option("How its dates are written, such as %d/%m/%Y, unix or excel. By default, as in the run.", "FORMAT"),
 ]
 
+_GROUPS = "SELECT doc_id, tokens, group_name AS value FROM chosen_documents"
 _VALUES = "SELECT value::VARCHAR AS text, value FROM valued GROUP BY value ORDER BY value"
 _MEMBERS = """
 SELECT DISTINCT doc_id::BIGINT AS doc_id, bucket, tokens
@@ -51,14 +53,28 @@ class Buckets:
     def of(cls, snapshot: Snapshot, by: str, date_format: str | None = None) -> Self:
         """They are named as --group-by names them. Periods with no document are among them."""
         cursor, by = snapshot.masking_cursor(), encodable(by)
+        if not by.strip():
+            raise UsageError("--by needs a field. `termchurn fields` lists them.")
         grouping = Grouping(Settings(group_by=by, date_format=date_format or snapshot.recorded["date_format"]))
-        field, unit = grouping.field, by[len(grouping.field) + 1 :]
-        if not field_named(cursor, field):
+        if not field_named(cursor, field := grouping.field):
             if field_named(cursor, field.rpartition(":")[0]):
                 raise UsageError(f"--by cannot be {by!r}: its unit is one of {', '.join(_DAYS_A_STEP)}.")
             # A store without fields still has its groups.
-            field = "group_name" if by == snapshot.recorded["group_by"] else field
-        valued = values_of(cursor, field)
+            if by == snapshot.recorded["group_by"]:
+                return cls._of_values(cursor, cursor.sql(_GROUPS), by, grouping)
+        return cls._of_values(cursor, values_of(cursor, field), by, grouping)
+
+    @classmethod
+    def of_groups(cls, snapshot: Snapshot) -> Self:
+        """Those of --group-by, even where a field is called group_name."""
+        cursor, by = snapshot.masking_cursor(), "group_name"
+        return cls._of_values(cursor, cursor.sql(_GROUPS), by, Grouping(Settings(group_by=by)))
+
+    @classmethod
+    def _of_values(
+        cls, cursor: duckdb.DuckDBPyConnection, valued: duckdb.DuckDBPyRelation, by: str, grouping: Grouping
+    ) -> Self:
+        unit = by[len(grouping.field) + 1 :]
         if unit and valued.types[-1].id.startswith("timestamp"):
             valued = valued.project("doc_id, tokens, value::DATE AS value")
         cursor.register("valued", valued)

@@ -64,9 +64,9 @@ def keyness(
     else:
         own = snapshot if group is None else _as_slice(snapshot, group)
         if against is not None:
-            other = _as_slice(snapshot.whole, against)
+            other = _as_slice(snapshot.parent, against)
         else:
-            store = snapshot.whole if against_store is None else Snapshot(StoreFolder(against_store))
+            store = snapshot.parent if against_store is None else Snapshot(StoreFolder(against_store))
             other = sliced(store, against_where)
         is_the_rest = (against, against_where, against_store) == (None, None, None)
         ranking = _of_snapshots(own, other, is_the_rest, by, length, **options)
@@ -95,7 +95,7 @@ def _of_groups(
 def _of_snapshots(
     own: Snapshot, other: Snapshot, is_the_rest: bool, by: Unit, length: int | None, **options: Any
 ) -> Ranking:
-    """For the rest, `other` is the whole run, less the counts of `own`: so only `own` needs counting."""
+    """For the rest, `other` is all that `own` was taken from, less the counts of `own`: so the rest needs no count."""
     if is_the_rest and own.documents == other.documents:
         raise UsageError(
             "There is no rest to compare all the documents with. "

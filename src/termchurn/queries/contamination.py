@@ -9,11 +9,10 @@ import pyarrow as pa
 
 from termchurn.corpus.overlap import EXAMPLES, NO_EXAMPLE, Overlap, find_overlap
 from termchurn.corpus.wording import readable
-from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.declaring import Job, Layout, question, shortened
 from termchurn.queries.given import Given, read_given, reading_settings
 from termchurn.queries.hits import corpus_of
 from termchurn.queries.parameters import Inputs, Limit, Offset, Option
-from termchurn.queries.passages import shortened
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
 from termchurn.settings import TAG_SETTINGS, Settings

@@ -15,7 +15,7 @@ from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot
 from termchurn.settings import Settings
 
-__all__ = ["WHERE", "Job", "Layout", "Question", "question"]
+__all__ = ["WHERE", "Job", "Layout", "Question", "question", "shortened"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result", covariant=True)
@@ -34,6 +34,12 @@ class Layout:
     flush_right: Sequence[str] = ()
     cells: Mapping[str, str] = field(default_factory=dict)
     rounded: bool = True
+
+
+def shortened(text: str, characters: int | str) -> str:
+    """SQL for the start of a text, on one line."""
+    text = rf"regexp_replace({text}, '\s+', ' ', 'g')"
+    return f"left({text}, {characters}) || if(length({text}) > {characters}, '…', '')"
 
 
 @dataclass

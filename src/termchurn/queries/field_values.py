@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from termchurn.errors import UsageError
 from termchurn.queries.arguments import encodable
-from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.declaring import Job, Layout, question, shortened
 from termchurn.queries.parameters import Argument, Limit, Offset
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
@@ -33,10 +33,6 @@ def values_of(cursor: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyRe
     return joined.project(f"chosen.doc_id, chosen.tokens, {value} AS value")
 
 
-def _short(text: str) -> str:
-    return f"left({text}, 20) || if(length({text}) > 20, '…', '')"
-
-
 @question(
     Job.EXPLORE,
     {"field": str, "type": str, "documents": int, "distinct": int, "least": str | None, "greatest": str | None}
@@ -45,9 +41,9 @@ def _short(text: str) -> str:
     layout=Layout(
         first=["field", "type", "value", "documents", "distinct", "least", "greatest", "counts"],
         cells={
-            "least": _short('"least"'),
-            "greatest": _short('"greatest"'),
-            "commonest": f"array_to_string(list_transform(commonest, lambda each: {_short('each')}), ', ')",
+            "least": shortened('"least"', 20),
+            "greatest": shortened('"greatest"', 20),
+            "commonest": f"array_to_string(list_transform(commonest, lambda each: {shortened('each', 20)}), ', ')",
         },
     ),
 )

@@ -29,7 +29,7 @@ def by_group(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offse
     from termchurn.queries.matching import compiled
 
     snapshot.whole.require("groups")
-    counts = Buckets.of(snapshot, "group_name").counts(snapshot, compiled(snapshot, [phrase], literal=True))
+    counts = Buckets.of_groups(snapshot).counts(snapshot, compiled(snapshot, [phrase], literal=True))
     cursor = snapshot.whole.cursor()
     named = cursor.from_arrow(counts.rename_columns({"bucket": "group_name"}))
     return Rows(cursor, [named.order("group_name")], snapshot).page(limit, offset)

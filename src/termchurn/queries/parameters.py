@@ -115,4 +115,4 @@ Phrase = Annotated[
 Length = Annotated[int | None, Option("Only those of N tokens.", least=1)]
 
 # Whatever `termchurn.run` reads. A route takes one document instead, as `text` in a POST.
-Inputs = Annotated[Any, Argument("Files, folders or globs, or - for standard input.", "INPUT")]
+Inputs = Annotated[Any, Argument("Files, folders, globs or URLs, or - for standard input.", "INPUT")]

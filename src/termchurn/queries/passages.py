@@ -10,19 +10,13 @@ import pyarrow as pa
 
 from termchurn.corpus.parts import by_document
 from termchurn.corpus.wording import readable
-from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.declaring import Job, Layout, question, shortened
 from termchurn.queries.hits import corpus_of
 from termchurn.queries.parameters import Limit, Offset, Option
 from termchurn.queries.rows import BATCH_ROWS, Rows, statement
 from termchurn.queries.snapshot import Snapshot
 from termchurn.queries.variants import without_variants
 from termchurn.text.tokenizer import token_spans
-
-
-def shortened(text: str, characters: int | str) -> str:
-    """SQL for the start of a text, on one line."""
-    text = rf"regexp_replace({text}, '\s+', ' ', 'g')"
-    return f"left({text}, {characters}) || if(length({text}) > {characters}, '…', '')"
 
 
 @question(

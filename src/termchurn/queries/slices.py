@@ -106,7 +106,7 @@ def sliced(snapshot: Snapshot, condition: str | None, confined: bool = False) ->
         doc_ids, conditions = np.intersect1d(snapshot.doc_ids, doc_ids, True), [*snapshot.conditions, *conditions]
         if not len(doc_ids):
             raise UsageError(f"The slice is empty: no document meets all of {', '.join(map(repr, conditions))}.")
-    return Slice(run, doc_ids, conditions)
+    return Slice(snapshot, doc_ids, conditions)
 
 
 def sliced_alike(run: Snapshot, model: Snapshot) -> Snapshot:
@@ -140,12 +140,18 @@ def _key(snapshot: Snapshot, ingredients: tuple) -> str:
 
 
 class Slice(Snapshot):
-    """`path`, `run`, `tables`, `cut_off` and every cursor are those of its own database, and so wait for the count."""
+    """It opens no file until one is wanted, and so does not call `Snapshot.__init__`.
+
+    | To read                          | Use                                           | It waits for a count |
+    | the slice's own tables           | `cursor`, `run`, `path`, `tables`, `cut_off`  | Yes                  |
+    | its rows of `documents`          | `masking_cursor`, `documents`, `tokens`       | No                   |
+    | the run's tables, and its shards | `whole`, `hits.corpus_of`                     | No                   |
+    """
 
     doc_ids: "I64"
 
-    def __init__(self, run: Snapshot, doc_ids: "I64", conditions: Sequence[str] = ()) -> None:
-        self._whole, self.doc_ids, self.conditions = run, doc_ids, conditions
+    def __init__(self, parent: Snapshot, doc_ids: "I64", conditions: Sequence[str] = ()) -> None:
+        self._parent, self.doc_ids, self.conditions, run = parent, doc_ids, conditions, parent.whole
         self.folder, self.identity, self.recorded = run.folder, run.identity, run.recorded
         self.digest = xxhash.xxh3_128_hexdigest(doc_ids.astype("int64", copy=False).data)
         self._count = _recent(run)[1].get(self.digest, _Count)
@@ -153,7 +159,11 @@ class Slice(Snapshot):
 
     @property
     def whole(self) -> Snapshot:
-        return self._whole
+        return self._parent.whole
+
+    @property
+    def parent(self) -> Snapshot:
+        return self._parent
 
     @property
     def documents(self) -> int:

@@ -138,6 +138,11 @@ class Snapshot:
         return self
 
     @property
+    def parent(self) -> "Snapshot":
+        """What a slice's last condition was applied to."""
+        return self
+
+    @property
     def counted(self) -> "Snapshot":
         """The database that has its counts. A slice's is made when it is first wanted."""
         return self
@@ -188,7 +193,9 @@ class Snapshot:
 
     def require(self, table: str) -> None:
         if table in OPTIONAL_TABLES and table not in self.tables:
-            raise UsageError(f"This store has no {table}. Run termchurn again {OPTIONAL_TABLES[table]}.")
+            is_too_old = table == "fields" and self.run["format_version"] == 1
+            remedy = "on the same inputs" if is_too_old else OPTIONAL_TABLES[table]
+            raise UsageError(f"This store has no {table}. Run termchurn again {remedy}.")
 
 
 class Once(Generic[Value]):
