@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint infra/constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 DEMO := --store termchurn-store
 
-.PHONY: demo test lint reference wheel-test install
+.PHONY: demo test slow-test lint reference wheel-test install
 
 demo: install
 	$(BIN)/termchurn run examples/sotu.jsonl.gz --group-by party --repeats 12 --prefect $(DEMO)
@@ -18,7 +19,10 @@ demo: install
 	@printf '\nTo explore: $(BIN)/termchurn dashboard $(DEMO)\n'
 
 test: .venv/dev-installed
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(PYTEST) -m 'not slow'
+
+slow-test: .venv/dev-installed
+	$(PYTEST) -m slow
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

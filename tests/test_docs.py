@@ -45,6 +45,7 @@ def checkout(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_the_examples_print_what_the_docs_show(checkout):
     cli("run", "examples/sotu.jsonl.gz", "--group-by", "party", "--repeats", 12, "--no-prefect")
     sessions = "".join(block for text in PAGES.values() for block in blocks(text, "console"))

@@ -12,6 +12,8 @@ from running import TERMCHURN, query
 from termchurn.compute import parcel
 from termchurn.pipeline.resources import usable_cores
 
+pytestmark = pytest.mark.slow
+
 RUN = [*TERMCHURN, "run", "--no-prefect"]
 AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1}
 OPEN_MPI_LIBRARY = {"MPI4PY_LIBMPI": "libmpi.so.40"}

@@ -12,6 +12,8 @@ from clusters.hosts import require
 from counting_check import assert_store_is_right
 from running import ROOT, TERMCHURN, query, wait_until
 
+pytestmark = pytest.mark.slow
+
 RUN = [*TERMCHURN, "run", "--no-prefect"]
 
 # No one else can reach the hosts, so Slurm does without MUNGE.

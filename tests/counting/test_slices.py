@@ -11,7 +11,7 @@ from running import ROOT, query
 
 import termchurn
 from termchurn.folder import StoreFolder
-from termchurn.pipeline import execute, slices
+from termchurn.pipeline import execute, jobs, slices
 from termchurn.settings import Settings
 
 DOCUMENTS = random_documents(random.Random(1), 150, 500)
@@ -46,7 +46,7 @@ def test_a_slice_equals_a_store_of_its_documents_alone(corpus, tmp_path, monkeyp
     stoplist.unlink()
     corpus.unlink()
     before = contents(store)
-    monkeypatch.setattr(slices, "TOKENS_FOR_ONE_WORKER", 0)
+    monkeypatch.setattr(jobs, "LEAST_BYTES_FOR_A_WORKER", 1)
     counted = count_slice(store, CHOSEN, tmp_path / "slice")
 
     assert contents(store) == before

@@ -75,6 +75,7 @@ def middle(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+@pytest.mark.slow
 def test_every_page_shows_text_as_text_and_fits_a_phone(page):
     page.set_viewport_size(PHONE)
     for path, text in PAGES.items():
@@ -135,6 +136,7 @@ def test_arabic_runs_from_right_to_left(page, messy):
     assert after < match < before
 
 
+@pytest.mark.slow
 def test_a_marked_word_of_a_crowded_map_opens_itself_and_a_double_click_only_zooms_out(page, demo_store):
     with dashboard(demo_store.path) as demo:
         for target in (".scatterlayer .trace:last-child .point", ".annotation-text:text-is('slavery')"):

@@ -47,6 +47,7 @@ def crawl(client, starts):
     return {urlsplit(address).path for address in seen}
 
 
+@pytest.mark.slow
 def test_no_link_of_a_messy_store_is_a_dead_end(messy):
     tried = {"q": "the printers of unheard", "text": f"A zyzzyva colony broke my printer. {FOOTER}"}
     starts = ["/search?q=the+*", "/compare/slices?is.owner=Zo%C3%AB", f"/try?{urlencode(tried)}", *TOP_BAR]

@@ -51,6 +51,7 @@ def tickets(day, prefix, count, planted=""):
     return [{"id": f"{prefix}{at}", "created": f"2024-03-{day:02}", "text": text} for at, text in enumerate(texts)]
 
 
+@pytest.mark.slow
 def test_each_spike_is_announced_once_and_no_secret_is_recorded(server, receiver, tmp_path):
     store, folder, log = tmp_path / "store", tmp_path / "tickets", tmp_path / "log"
     folder.mkdir()

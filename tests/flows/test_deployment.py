@@ -3,6 +3,7 @@
 import subprocess
 from dataclasses import fields
 
+import pytest
 import yaml
 from running import ROOT, query, wait_until
 
@@ -23,6 +24,7 @@ def prefect_command(service):
     ]
 
 
+@pytest.mark.slow
 def test_a_worker_runs_the_nightly_deployment(server, corpus, tmp_path):
     store = tmp_path / "store"
     with background(prefect_command(COMPOSE["worker"]), tmp_path / "log", cwd=tmp_path, env=server.env):

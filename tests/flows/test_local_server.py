@@ -13,6 +13,8 @@ from running import TERMCHURN, cli, wait_until
 
 from flows.orchestrating import Api, background, environment, have_ended
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):

@@ -34,6 +34,7 @@ def test_mistakes_are_refused_before_serving(server, corpus, tmp_path, arguments
     assert not (tmp_path / "termchurn-store").exists()
 
 
+@pytest.mark.slow
 def test_the_clock_starts_runs_from_absolute_paths(server, tmp_path):
     folder = tmp_path / "odd [name]"
     folder.mkdir()
@@ -59,6 +60,7 @@ def test_the_clock_starts_runs_from_absolute_paths(server, tmp_path):
     assert server.deployment_of(store)["paused"]
 
 
+@pytest.mark.slow
 def test_runs_take_turns_and_a_cancelled_one_changes_nothing(server, corpus, launcher, tmp_path):
     store, namesake = tmp_path / "store", tmp_path / "other" / "store"
     cli("run", corpus, "--store", store, "--no-prefect")

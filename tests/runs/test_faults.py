@@ -15,6 +15,8 @@ from running import ADDRESSES, TERMCHURN, cli, query, wait_until
 import termchurn
 from termchurn.sql import builder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def good_store(tmp_path_factory):

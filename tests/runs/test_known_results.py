@@ -141,6 +141,7 @@ def test_skipped_records_are_listed_and_counted_and_html_is_pointed_out(store):
     assert query(store, "SELECT documents, rejected FROM run") == [(2, 2)]
 
 
+@pytest.mark.slow
 def test_many_small_files_and_one_large_keep_every_worker_busy(tmp_path, store, set_bounds):
     def bytes_sent_by_workers():
         return [

@@ -54,6 +54,7 @@ def compiled(tmp_path):
 
 @pytest.mark.skipif(not psutil.LINUX, reason="PSS is Linux's")
 @pytest.mark.usefixtures("compiled")
+@pytest.mark.slow
 class TestTheCapHolds:
     def test_at_the_documented_least_with_records_that_alone_exceed_it(self, store):
         assert 100 < peak_megabytes(ADDRESSES, "--store", store, "--memory", "350MB", "--repeats", 64) < 350
