@@ -4,13 +4,13 @@ FROM python:3.11-slim-bookworm AS build
 
 COPY . /source
 RUN python -m venv /opt/termchurn \
-    && /opt/termchurn/bin/pip install --no-cache-dir -c /source/infra/constraints.txt /source
+    && /opt/termchurn/bin/pip install --no-cache-dir -c /source/infra/constraints.txt "/source[hf,s3]"
 
 FROM python:3.11-slim-bookworm
 
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --create-home --uid 1000 termchurn \
-    && install -d -o termchurn -g termchurn /data/corpus /data/store /data/prefect
+    && install -d -o termchurn -g termchurn /data/corpus /data/store /data/prefect /data/cache
 
 COPY --from=build /opt/termchurn /opt/termchurn
 COPY infra/prefect.yaml /opt/termchurn/prefect.yaml

@@ -68,11 +68,16 @@ services:
     command: termchurn dashboard --store /data/store --host 0.0.0.0 --port 8000
     environment:
       TERMCHURN_TOKEN: ${TERMCHURN_TOKEN:?Set TERMCHURN_TOKEN to a secret for the dashboard}
+      # The store is read-only here, so slices are counted into this.
+      TERMCHURN_CACHE: /data/cache
+    shm_size: 1gb
     ports:
       - 127.0.0.1:8000:8000
     volumes:
       - store:/data/store:ro
+      - cache:/data/cache
 
 volumes:
+  cache:
   prefect:
   store:

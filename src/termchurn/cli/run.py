@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def run(inputs: tuple[str, ...], prefect: bool | None, **flags: Any) -> None:
     """Count a corpus, and publish the results in a store.
 
-    An INPUT is a file, a folder, a glob, or - for standard input.
+    An INPUT is a file, a folder, a glob, a URL, or - for standard input.
 
     \b
     termchurn run tickets/ --text-field subject --text-field body

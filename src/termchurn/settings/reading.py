@@ -80,5 +80,5 @@ class Reading:
         None, "FIELD", parsing.text, "Also count by this field, or by FIELD:year|month|week|day of a date."
     )
     date_format: str | None = setting(
-        None, "FORMAT", parsing.text, "How the dates of --group-by are written, such as %d/%m/%Y."
+        None, "FORMAT", parsing.text, "How the dates of fields and of --group-by are written, such as %d/%m/%Y."
     )

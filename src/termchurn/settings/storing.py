@@ -14,7 +14,7 @@ def default_store() -> str:
 
 @dataclass(frozen=True)
 class Storing:
-    store: str = setting(default_store, "DIR", parsing.text, "Where results go: TERMCHURN_or termchurn-store.")
+    store: str = setting(default_store, "DIR", parsing.text, "By default, TERMCHURN_STORE, or termchurn-store.")
     lean: bool = setting(
         False, "", parsing.switch, "Keep no text, fields or index: only the counts and the tokens.", before=True
     )
