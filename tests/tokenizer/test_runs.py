@@ -66,5 +66,6 @@ def test_a_models_store_answers_in_plain_text_without_the_file(models, tmp_path)
     assert store.count(["red foxes"])["tf"].item() == 3
     assert store.search("red foxes")["match"].to_list() == ["red foxes"] * 3
     assert store.ngram("red foxes").select("ngram", "tf").rows() == [(" red foxes", 2)]
-    listed = cli("top", "--store", store.path).stdout
-    assert "red foxes" in listed and "Ġ" not in listed
+    for question in (["top"], ["refine", "red foxes"]):
+        listed = cli(*question, "--store", store.path).stdout
+        assert "red foxes" in listed and "Ġ" not in listed

@@ -15,6 +15,7 @@ from termchurn.queries.query_words import is_function_word, judged
 from termchurn.queries.rankings import COUNTS
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
+from termchurn.text.tokenizer import plain_text
 
 SearchQuery = Annotated[str, Argument("A search query.", "QUERY", route_name="q", joined=True)]
 
@@ -36,7 +37,7 @@ def refine(snapshot: Snapshot, query: SearchQuery, limit: Limit = 0, offset: Off
     """Weigh a search query's words, and drop the empty ones."""
     words = [word for segment in judged(snapshot, query) for word in segment]
     kept = [word.facts.word for word in words if not word.reason]
-    refined, times = " ".join(kept), Counter(kept)
+    refined, times = plain_text(" ".join(kept), snapshot.tokenization).strip(), Counter(kept)
     # To say a word twice does not make it matter more.
     shared = (replace(word.facts, weight=word.facts.weight / times.get(word.facts.word, 1)) for word in words)
     records = [
@@ -48,7 +49,7 @@ def refine(snapshot: Snapshot, query: SearchQuery, limit: Limit = 0, offset: Off
 
     def appendix() -> Iterator[str | Rows]:
         yield f"\nRefined query: {printable(refined)}\n"
-        if (longer := expansions(snapshot, query).held()).records():
+        if (longer := expansions.answer(snapshot, query).held()).records():
             yield "\nPhrases that extend it\n"
             yield longer
 
