@@ -1,9 +1,7 @@
 """Lists of words that lie end to end, as in a `Vocabulary`: putting one in an order, and merging two that are."""
 
-import numpy as np
-
-from termchurn.corpus.kernels.words import LOOK_AHEAD, copy_bytes
-from termchurn.native import I64, U8, U32, inline, kernel
+from termchurn.corpus.kernels.words import LOOK_AHEAD, compare_bytes, copy_bytes
+from termchurn.native import I64, U8, U32, kernel
 from termchurn.native.machine import prefetch
 
 
@@ -13,17 +11,6 @@ def gather_spans(data: U8, starts: I64, offsets: I64, text: U8) -> None:
     for i in range(len(starts)):
         prefetch(data, starts[min(i + LOOK_AHEAD, len(starts) - 1)])
         copy_bytes(data, starts[i], starts[i] + offsets[i + 1] - offsets[i], text, offsets[i])
-
-
-@inline
-def compare_bytes(one: U8, start: int, end: int, other: U8, other_start: int, other_end: int) -> int:
-    """Negative, zero or positive, as the range of `one` comes before that of `other`, equals it, or comes after."""
-    while start < end and other_start < other_end:
-        if one[start] != other[other_start]:
-            return int(np.int64(one[start])) - int(np.int64(other[other_start]))
-        start += 1
-        other_start += 1
-    return (end - start) - (other_end - other_start)
 
 
 @kernel

@@ -1,20 +1,8 @@
 """Finds the words of one list in another, where both come with their order by bytes."""
 
-import numpy as np
-
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.native import I64, U8, U32, inline, kernel
-
-
-@inline
-def compare_bytes(one: U8, start: int, end: int, other: U8, other_start: int, other_end: int) -> int:
-    """Negative, zero or positive, as the range of `one` comes before that of `other`, equals it, or comes after."""
-    while start < end and other_start < other_end:
-        if one[start] != other[other_start]:
-            return int(np.int64(one[start])) - int(np.int64(other[other_start]))
-        start += 1
-        other_start += 1
-    return (end - start) - (other_end - other_start)
+from termchurn.corpus.kernels.words import compare_bytes
+from termchurn.native import I64, U8, U32, kernel
 
 
 @kernel

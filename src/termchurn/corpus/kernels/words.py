@@ -57,6 +57,17 @@ def same_bytes(data: U8, start: int, end: int, text: U8, at: int) -> bool:
 
 
 @inline
+def compare_bytes(one: U8, start: int, end: int, other: U8, other_start: int, other_end: int) -> int:
+    """Negative, zero or positive, as the range of `one` comes before that of `other`, equals it, or comes after."""
+    while start < end and other_start < other_end:
+        if one[start] != other[other_start]:
+            return int(np.int64(one[start])) - int(np.int64(other[other_start]))
+        start += 1
+        other_start += 1
+    return (end - start) - (other_end - other_start)
+
+
+@inline
 def copy_bytes(data: U8, start: int, end: int, text: U8, at: int) -> None:
     while start < end:
         store_word(text, at, np.uint64(chunk(data, start, end)))
