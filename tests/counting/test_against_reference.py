@@ -49,6 +49,7 @@ def test_random_corpora_and_settings(tmp_path, set_bounds, monkeypatch, seed):
         {"workers": 1, "stoplist": ["auto"], "window": 3, "ngrams": (2, 4), "repeats": 8},
     ],
 )
+@pytest.mark.slow
 def test_real_text(tmp_path, set_bounds, settings):
     with gzip.open(ADDRESSES, "rt", encoding="utf-8") as lines:
         texts = [json.loads(line)["text"].lower() for line in islice(lines, 20)]

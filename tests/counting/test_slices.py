@@ -62,6 +62,7 @@ def test_a_slice_equals_a_store_of_its_documents_alone(corpus, tmp_path, monkeyp
         count_slice(store, CHOSEN, tmp_path / "again")
 
 
+@pytest.mark.slow
 def test_run_where_publishes_a_slice_and_notices_when_the_condition_chooses_others(corpus, tmp_path):
     (choice := tmp_path / "ids.json").write_text(json.dumps([{"id": number} for number in CHOSEN]))
     settings = {"stoplist": ["none"], "workers": 1, "where": f"id::INT IN (FROM '{choice}') AND \"group\" <> 'early'"}

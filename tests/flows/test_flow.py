@@ -8,6 +8,7 @@ import sys
 from contextlib import ExitStack
 
 import psutil
+import pytest
 from running import TERMCHURN, cli, query, wait_until, write_jsonl
 
 from flows.orchestrating import background, environment, have_ended
@@ -63,6 +64,7 @@ def test_a_run_shows_its_stages_progress_logs_and_results(server, corpus, tmp_pa
     assert ("rates", 8, 8) in changes
 
 
+@pytest.mark.slow
 def test_standard_input_and_markup_in_the_corpus(server, tmp_path):
     store = tmp_path / "store"
     text = "u.s <b>x</b> [a](b) `c` www.example.invalid \x1b[31m\n" * 2 + "other\n"
@@ -90,6 +92,7 @@ def test_from_python_the_texts_are_all_counted_and_none_is_uploaded(server, tmp_
     assert recorded == ["<list_iterator>", ["s3://bucket/a", "https://example.invalid/a"]]
 
 
+@pytest.mark.slow
 def test_bad_input_is_not_retried_and_gets_the_usual_message(server, corpus, tmp_path):
     store = tmp_path / "store"
     write_jsonl(corpus / "b.jsonl", [{"text": "fine"}, {"body": "no text"}])
@@ -108,6 +111,7 @@ def test_bad_input_is_not_retried_and_gets_the_usual_message(server, corpus, tmp
     assert "Traceback" not in logs
 
 
+@pytest.mark.slow
 def test_a_busy_store_and_a_failed_launch_are_retried(server, corpus, launcher, tmp_path):
     store, log = tmp_path / "store", tmp_path / "log"
     (tmp_path / "fail").touch()

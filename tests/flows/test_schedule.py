@@ -27,6 +27,7 @@ from flows.orchestrating import RARELY, background, have_ended
         (["-", "--cron", RARELY], "can be read only once"),
     ],
 )
+@pytest.mark.slow
 def test_mistakes_are_refused_before_serving(server, corpus, tmp_path, arguments, message):
     refusal = cli("schedule", *arguments, cwd=tmp_path, env=server.env, status=2).stderr
     assert message in refusal

@@ -186,6 +186,7 @@ def test_a_file_is_trusted_unread_only_once_it_has_settled_and_stayed_the_same(f
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_any_sequence_of_changes_gives_the_result_from_scratch(tmp_path, store, set_bounds, seed):
     rng = random.Random(seed)
     set_bounds(small_file_bytes=3000, piece_bytes=12_000)

@@ -113,6 +113,7 @@ def test_residual_idf(store):
 
 
 @pytest.mark.parametrize("workers", [1, 5])
+@pytest.mark.slow
 def test_a_phrase_spread_thin_and_ties_in_any_order(tmp_path, store, set_bounds, workers):
     set_bounds(piece_bytes=5000)
     paths = [tmp_path / f"{number}.txt" for number in range(50)]

@@ -25,6 +25,7 @@ def many_words(tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 def test_a_dictionary_too_large_is_refused_with_a_cap_that_will_do(many_words, store):
     settings = {"store": store, "docs": "line", "workers": 2, "ngrams": 1}
     with pytest.raises(termchurn.UsageError, match="dictionary of about") as refusal:
@@ -86,6 +87,7 @@ def test_a_small_corpus_gets_one_worker_by_default(demo_store, store):
     assert workers == [1, min(resources.usable_cores(), ADDRESSES.stat().st_size // 1_000_000)]
 
 
+@pytest.mark.slow
 def test_the_default_number_of_workers_shrinks_to_fit(many_words, store):
     termchurn.run(many_words, store=store, docs="line", ngrams=1, memory="510MB")
     assert json.loads(query(store, "SELECT settings FROM run")[0][0])["workers"] == 1
