@@ -7,6 +7,7 @@ from collections import Counter
 import naive_matching as naive
 import pytest
 
+import termchurn
 from termchurn.queries import hits as paging
 
 TOKEN_ELEMENTS = ["ab", "ab", "abc", "ba", "bb", "cab", "cc", "dé", "rare", "rarer", "absent", "*"]
@@ -42,6 +43,27 @@ def test_counts(store, sample, across_breaks):
     ]
     assert counted.select("pattern", "tf", "df").rows() == expected
     assert sum(map(bool, found)) > 60
+
+
+def test_a_pattern_alone_has_the_counts_that_it_has_in_a_list(store):
+    patterns = [" ".join(elements) for elements, _ in random_patterns(5, 40)] + ["rare", "rarer a*", "absent"]
+    assert [store.count(pattern).row(0) for pattern in patterns] == store.count(patterns).rows()
+
+
+def test_the_note_on_breaks_does_not_depend_on_the_other_patterns(tmp_path, monkeypatch):
+    for name, text in {"a": "one, two", "b": "three"}.items():
+        (tmp_path / f"{name}.txt").write_text(text)
+    monkeypatch.setenv("TERMCHURN_BOUNDS", '{"small_file_bytes": 1}')
+    store = termchurn.run(list(tmp_path.glob("*.txt")), store=tmp_path / "store")
+    assert store.sql("SELECT count(*) FROM shards").item() == 2
+    assert "'one two' has no hit as typed, but 1 where" in store.ask("count", ["one two", "three"]).notes[0]
+
+
+def test_hits_on_either_side_of_the_bitmaps_blocks(tmp_path):
+    places = [0, 63, 64, 4095, 4096, 4097, 12_287, 12_288]
+    (tmp_path / "long.txt").write_text(" ".join("b" if place in places else "a" for place in range(12_289)))
+    store = termchurn.run(tmp_path / "long.txt", store=tmp_path / "store")
+    assert store.search("b", limit=0)["start"].to_list() == [2 * place for place in places]
 
 
 def test_every_ngram_has_the_counts_of_its_row(store):

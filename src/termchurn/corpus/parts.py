@@ -15,6 +15,7 @@ from termchurn.corpus.index import Index
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.shards import Shard
 from termchurn.corpus.stored import Stored
+from termchurn.corpus.word_filter import WordFilter, hashes_of
 from termchurn.corpus.wording import Wording
 from termchurn.errors import UsageError
 from termchurn.native import I64, U8
@@ -48,6 +49,13 @@ class Part:
     @cached_property
     def spelling(self) -> tuple[U8, I64]:
         return self.shard.spelling()
+
+    @cached_property
+    def word_filter(self) -> WordFilter:
+        """It is held in memory, so asking it maps no page."""
+        found = WordFilter(hashes_of(*self.spelling))
+        self.shard.release()
+        return found
 
     def _verified(self, kind: type[File]) -> File:
         path = self.path.with_suffix(kind.SUFFIX)

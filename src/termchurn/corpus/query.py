@@ -11,6 +11,7 @@ from termchurn.corpus.kernels import matching
 from termchurn.corpus.patterns import Break, Gap
 from termchurn.corpus.shards import spelling_of
 from termchurn.corpus.vocabulary import Vocabulary
+from termchurn.corpus.word_filter import hashes_of
 from termchurn.errors import UsageError
 from termchurn.native import I64, U32, Rows
 
@@ -46,6 +47,13 @@ class Query:
         sizes, kept = np.diff(self.edges), wanted[self.owners]
         steps, edges = self.steps[kept.repeat(sizes)], np.concatenate([[0], sizes[kept].cumsum()])
         return replace(self, steps=steps, edges=edges, owners=(wanted.cumsum() - 1)[self.owners[kept]])
+
+    def needed_hashes(self) -> list[int]:
+        """For a `WordFilter`: the words without which a query of one reading has no hit."""
+        if len(self.owners) != 1:
+            return []
+        needed = self.members[self.steps[self.steps[:, matching.KIND] == matching.WORD, matching.FIRST]]
+        return list(hashes_of(self.words.text, self.words.offsets)[needed].tolist())
 
     def ignoring_breaks(self) -> Self:
         return replace(self, across_breaks=True)

@@ -120,20 +120,24 @@ class Corpus:
     def count(self, query: Query) -> tuple[I64, I64]:
         """Each pattern's tf and df."""
         search = _Search(query, self.parts, with_hits=False)
-        for part, mask in self._visited():
+        for part, mask in self._visited(query):
             search.visit(part, mask)
         return search.tf, search.df
 
     def hits(self, query: Query) -> Iterator[Hits]:
         """Those of a query of one pattern, in the corpus's order, for each part that has any."""
         search = _Search(query, self.parts, with_hits=True)
-        for part, mask in self._visited():
+        for part, mask in self._visited(query):
             if count := search.visit(part, mask):
                 rows = search.hits[:count]
                 yield Hits(part, rows.copy() if len(query.owners) == 1 else rows[rows[:, 0].argsort()])
 
-    def _visited(self) -> Iterator[tuple[Part, U8]]:
+    def _visited(self, query: Query) -> Iterator[tuple[Part, U8]]:
+        """Mapping a part's pages is most of a visit, so one that lacks a word is passed over."""
+        needed = query.needed_hashes()
         for part, mask in self.masked_parts:
+            if needed and not part.word_filter.may_have_all(needed):
+                continue
             try:
                 yield part, mask
             finally:
@@ -147,7 +151,6 @@ class _Search:
     def __init__(self, query: Query, parts: Sequence[Part], with_hits: bool) -> None:
         self._query, self._with_hits, self._room = query, with_hits, 0
         self._allowance = WORK_PER_SHARD + WORK_IN_ALL // len(parts)
-        self._needs_every_word = len(query.owners) == 1 and not query.has_classes
         self.tf, self.df = np.zeros((2, len(query)), np.int64)
         self._words = query.words.text, query.words.offsets, query.order
         self._ids = np.empty(len(query.order), np.uint32)
@@ -156,15 +159,15 @@ class _Search:
         """A shard has no more words, documents or hits than tokens. Memory that is never written costs nothing."""
         self._room = size = 2 * tokens
         self.hits: Rows = np.empty((size * self._with_hits, 3), np.uint32)
-        classes, bitmap = np.zeros(size * self._query.has_classes, np.uint32), np.zeros(size // 64 + 1, np.int64)
-        ways, counted_for = np.empty(3 + 2 * (self._query.slack + 1), np.int64), np.empty(size, np.int64)
-        self._scratch = classes, bitmap, ways, counted_for
+        classes = np.zeros(size * self._query.has_classes, np.uint32)
+        bitmap, marked = np.zeros(size // 64 + 1, np.int64), np.zeros(size // 64**2 + 1, np.int64)
+        ways, counted_for = np.empty(1 + 2 * (self._query.slack + 1), np.int64), np.empty(size, np.int64)
+        self._scratch = classes, bitmap, marked, ways, counted_for
 
     def visit(self, part: Part, mask: U8) -> int:
         """Add the part's counts, and return how many of `hits` it has written."""
         query, shard, index = self._query, part.shard, part.index
-        if find_words(*self._words, *part.spelling, index.word_order, self._ids) and self._needs_every_word:
-            return 0
+        find_words(*self._words, *part.spelling, index.word_order, self._ids)
         if len(shard.tokens) > self._room:
             self._make_room(len(shard.tokens))
         text = shard.tokens, shard.ends, shard.tf, shard.df, index.positions, index.section[0], mask, self._ids

@@ -6,12 +6,14 @@ from termchurn.native import I64, U8, U32, kernel
 
 
 @kernel
-def find_words(wanted: U8, wanted_offsets: I64, wanted_order: U32, text: U8, offsets: I64, order: U32, ids: U32) -> int:
-    """Write the id of each wanted word, or `BREAK`, and return how many are missing.
+def find_words(
+    wanted: U8, wanted_offsets: I64, wanted_order: U32, text: U8, offsets: I64, order: U32, ids: U32
+) -> None:
+    """Write the id of each wanted word, or `BREAK`.
 
     Each search starts where the last ended, and doubles its stride (Bentley and Yao), so a long list costs a merge.
     """
-    low, missing = 0, len(wanted_order)
+    low = 0
     for word in wanted_order:
         start, end = wanted_offsets[word], wanted_offsets[word + 1]
         ids[word] = BREAK
@@ -21,7 +23,6 @@ def find_words(wanted: U8, wanted_offsets: I64, wanted_order: U32, text: U8, off
             other = order[middle]
             side = compare_bytes(wanted, start, end, text, offsets[other], offsets[other + 1])
             if side == 0:
-                ids[word], low, missing = other, middle + 1, missing - 1
+                ids[word], low = other, middle + 1
                 break
             low, high, stride = (middle + 1, high, 2 * stride) if side > 0 else (low, middle, stride)
-    return missing

@@ -2,7 +2,8 @@
 
 A pattern is a series of steps, each a row of (kind, first, stop). A `WORD` or a `CLASS` matches one of the words
 `members[first:stop]`, and a `GAP` passes over up to `stop` words. The rarest step is the anchor: the index, or else a
-scan, marks in a bitmap where a match could start, and each of those places is then tried against the tokens.
+scan, marks in a bitmap where a match could start, and each of those places is then tried against the tokens. A second
+bitmap, `marked`, has a bit for each block of 64 marks that holds any, so that a few marks cost no pass over the first.
 """
 
 import numpy as np
@@ -22,9 +23,6 @@ TOO_COSTLY = -1
 
 # In tokens of a scan: what the index costs for each position that it gives, and for each search.
 POSITION_COST, SEARCH_COST = 8, 300
-
-# What the steps of a search share: the range of the bitmap that has marks, and the tokens compared so far.
-LOWEST, HIGHEST, WORK = range(3)
 
 
 @inline
@@ -74,15 +72,35 @@ def rarest_step(steps: Rows, members: U32, ids: U32, tf: U32, size: int) -> tupl
 
 
 @inline
-def mark_starts(tokens: U32, position: int, nearest: int, farthest: int, bitmap: I64, state: I64) -> None:
+def set_bit(bitmap: I64, bit: int) -> None:
+    bitmap[bit // 64] |= 1 << bit % 64
+
+
+@inline
+def take_mark(bitmap: I64, marked: I64, position: int, size: int) -> int:
+    """Clear the first mark and return it, or `size` if none is left. There is none before `position`."""
+    for group in range(position // 64 // 64, size // 64 // 64 + 1):
+        if marked[group]:
+            block = 64 * group + trailing_zeros(np.uint64(marked[group]))
+            mark = 64 * block + trailing_zeros(np.uint64(bitmap[block]))
+            # x & (x - 1) is x without its lowest bit.
+            bitmap[block] &= bitmap[block] - 1
+            if bitmap[block] == 0:
+                marked[group] &= marked[group] - 1
+            return mark
+    return size
+
+
+@inline
+def mark_starts(tokens: U32, position: int, nearest: int, farthest: int, bitmap: I64, marked: I64, work: I64) -> None:
     """Mark the words that are from `nearest` to `farthest` words before a position."""
     distance = 0
-    state[WORK] += farthest
+    work[0] += farthest
     while position >= 0 and distance <= farthest:
         if tokens[position] != BREAK:
             if distance >= nearest:
-                bitmap[position // 64] |= 1 << position % 64
-                state[LOWEST], state[HIGHEST] = min(state[LOWEST], position), max(state[HIGHEST], position)
+                set_bit(bitmap, position)
+                set_bit(marked, position // 64)
             distance += 1
         position -= 1
 
@@ -99,7 +117,8 @@ def mark_candidates(
     ids: U32,
     classes: U32,
     bitmap: I64,
-    state: I64,
+    marked: I64,
+    work: I64,
 ) -> None:
     nearest, slack, bit = 0, 0, 1
     for step in range(anchor):
@@ -112,7 +131,7 @@ def mark_candidates(
         word = int(np.int64(ids[own[0]])) if kind == WORD else BREAK
         for position in range(len(tokens)):
             if accepts(tokens[position], kind, word, bit, classes):
-                mark_starts(tokens, position, nearest, nearest + slack, bitmap, state)
+                mark_starts(tokens, position, nearest, nearest + slack, bitmap, marked, work)
         return
 
     partner = partner_of(steps, anchor, members, ids)
@@ -127,7 +146,7 @@ def mark_candidates(
                     position = start + position_at(positions, place)
                     if tokens[position] != word or (partner != BREAK and next_word(tokens, position) != partner):
                         break
-                    mark_starts(tokens, position, nearest, nearest + slack, bitmap, state)
+                    mark_starts(tokens, position, nearest, nearest + slack, bitmap, marked, work)
 
 
 @inline
@@ -149,7 +168,7 @@ def shortest_match(
     across: int,
     reached: I64,
     spare: I64,
-    state: I64,
+    work: I64,
 ) -> int:
     """Where it ends, or 0 without one. `last` is the break that ends the document.
 
@@ -166,7 +185,7 @@ def shortest_match(
                     if kept == 0 or position > spare[kept - 1]:
                         spare[kept], kept = position, kept + 1
                     position = past_breaks(tokens, position, last) if across else position
-                    state[WORK] += 1
+                    work[0] += 1
                     if tokens[position] == BREAK:
                         break
                     position += 1
@@ -182,7 +201,7 @@ def shortest_match(
                 position += 1
             if is_match and (kept == 0 or position > spare[kept - 1]):
                 spare[kept], kept = position, kept + 1
-        state[WORK] += count
+        work[0] += count
         if kept == 0:
             return 0
         reached, spare, count = spare, reached, kept
@@ -221,6 +240,7 @@ def find_hits(
     allowance: int,
     classes: U32,
     bitmap: I64,
+    marked: I64,
     scratch: I64,
     counted_for: I64,
     tf: I64,
@@ -233,11 +253,12 @@ def find_hits(
     is empty. Unless `hits` is empty it gets (start, end, document) for each, in order for each reading, and their
     number is returned. `TOO_COSTLY` says that a reading took over `allowance` comparisons.
 
-    Scratch: `classes` has a zero for each word, `bitmap` a zero bit for each token, `counted_for` an element for
-    each document, and `scratch` three elements and two for each way to match that a pattern's gaps allow.
+    Scratch: `classes` has a zero for each word, `bitmap` a zero bit for each token and `marked` for each 64,
+    `counted_for` an element for each document, and `scratch` one, and two for each way to match that the gaps allow.
     """
-    state, ways = scratch[:3], (len(scratch) - 3) // 2
-    reached, spare = scratch[3 : 3 + ways], scratch[3 + ways :]
+    # The tokens compared for one reading.
+    work, ways = scratch[:1], (len(scratch) - 1) // 2
+    reached, spare = scratch[1 : 1 + ways], scratch[1 + ways :]
     count = 0
     counted_for[: len(ends)] = -1
     only_counts = len(wanted) == 0 and len(hits) == 0 and len(owners) == len(tf)
@@ -251,21 +272,18 @@ def find_hits(
         if expected == 0 or len(steps) == 0:
             continue
         flip_classes(steps, members, ids, classes)
-        state[LOWEST], state[HIGHEST], state[WORK] = len(tokens), -1, 0
-        mark_candidates(tokens, positions, section, steps, anchor, expected, members, ids, classes, bitmap, state)
+        work[0] = 0
+        mark_candidates(
+            tokens, positions, section, steps, anchor, expected, members, ids, classes, bitmap, marked, work
+        )
 
-        document = 0
-        for block in range(state[LOWEST] // 64, state[HIGHEST] // 64 + 1):
-            while bitmap[block]:
-                start = 64 * block + trailing_zeros(np.uint64(bitmap[block]))
-                # Clears the lowest bit that is set.
-                bitmap[block] &= bitmap[block] - 1
-                document = document_at(ends, document, start)
-                if len(wanted) and not wanted[document]:
-                    continue
+        document, start = 0, take_mark(bitmap, marked, 0, len(tokens))
+        while start < len(tokens):
+            document = document_at(ends, document, start)
+            if len(wanted) == 0 or wanted[document]:
                 last = ends[document] - 1
-                end = shortest_match(tokens, start, last, steps, members, ids, classes, across, reached, spare, state)
-                if state[WORK] > allowance:
+                end = shortest_match(tokens, start, last, steps, members, ids, classes, across, reached, spare, work)
+                if work[0] > allowance:
                     return TOO_COSTLY
                 if end:
                     tf[pattern] += 1
@@ -274,6 +292,7 @@ def find_hits(
                     if len(hits):
                         hits[count, 0], hits[count, 1], hits[count, 2] = start, end, document
                         count += 1
+            start = take_mark(bitmap, marked, start, len(tokens))
         flip_classes(steps, members, ids, classes)
     return count
 
