@@ -69,7 +69,9 @@ def compile_imported() -> None:
         if missing := _uncompiled():
             log.info("Compiling kernels for this machine. This happens once, and takes some seconds.")
             command = [sys.executable, "-P", "-m", "termchurn.native.compiler", *missing]
-            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+            # Numba would colour a message for each overload that it tries in vain.
+            variables = os.environ | {"NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING": "1"}
+            done = subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, capture_output=True, text=True)
             if done.returncode:
                 raise TermchurnError(f"The kernels did not compile:\n{done.stderr}")
 
