@@ -1,6 +1,7 @@
 """The documents that meet a `--where` condition: a DuckDB expression over `fields`, and then `documents`."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -34,7 +35,7 @@ def described_documents(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBP
 
 
 def matching_documents(connection: duckdb.DuckDBPyConnection, condition: str) -> "I64":
-    """Their sorted doc_ids. A condition that is wrong, or that none meets, is a `UsageError`."""
+    """Their sorted doc_ids. A condition that is wrong is a `UsageError`."""
     if not condition.strip():
         raise UsageError("The condition is empty. Give one such as `year >= 1990`, or leave it out.")
     documents = described_documents(connection)
@@ -51,11 +52,12 @@ def matching_documents(connection: duckdb.DuckDBPyConnection, condition: str) ->
         raise UsageError(_explained(condition, problem, documents)) from None
     for comparison in filter(_USES_A_DATE.search, _CONNECTIVE.split(condition)):
         _refuse_ambiguous_dates(documents, comparison)
-    if not len(found):
-        raise UsageError(
-            f"The slice is empty: no document meets {condition!r}. `termchurn fields` shows the commonest values."
-        )
     return found
+
+
+def empty_slice(conditions: Sequence[str]) -> UsageError:
+    met = "all of " * (len(conditions) > 1) + ", ".join(map(repr, conditions))
+    return UsageError(f"The slice is empty: no document meets {met}. `termchurn fields` shows the commonest values.")
 
 
 def no_such_field(name: str, documents: duckdb.DuckDBPyRelation) -> str:

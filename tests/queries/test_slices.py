@@ -299,6 +299,15 @@ def test_runs_and_diff_take_the_slice_of_each_run(store, records):
     assert row["compared_new"] == row["new_count"] - row["old_count"]
 
 
+@pytest.mark.parametrize("confined", [False, True])
+def test_a_slice_that_only_the_new_run_has(store, records, confined):
+    chosen = store.where(f"id = '{records[-1]['id']}'", confined=confined)
+    assert chosen.runs().select("documents", pl.col("tokens") > 0).rows() == [(1, True), (0, False)]
+    assert chosen.diff(documents=True).select("change", "id").rows() == [("added", records[-1]["id"])]
+    with pytest.raises(termchurn.UsageError, match=r"In run .* slice is empty"):
+        chosen.diff()
+
+
 def test_keyness_within_a_slice_knows_only_its_documents(store, alone):
     options = {"where": "tokens > 20", "limit": 0, "fragments": True}
     assert_frame_equal(store.where(NORTH).keyness(**options), alone.keyness(**options))

@@ -61,12 +61,13 @@ def _count_where(run: Run, job: Job, encoding: Encoding, condition: str) -> Coun
     """A condition needs the fields of all documents, so the ranks stop after encoding, and start again."""
     from termchurn.pipeline.listings import list_corpus
     from termchurn.pipeline.slices import Slice
-    from termchurn.sql.conditions import matching_documents
+    from termchurn.sql.conditions import empty_slice, matching_documents
 
     with run.timed("where"):
         builder = new_builder(run, job, listings := run.work / "listings.duckdb")
         list_corpus(builder, encoding, job.shard_folder, run.settings)
-        doc_ids = matching_documents(builder.connection, condition)
+        if not len(doc_ids := matching_documents(builder.connection, condition)):
+            raise empty_slice([condition])
         chosen = Slice.of(builder.connection, listings, doc_ids)
         builder.finish()
     # The same condition may choose other documents tomorrow.

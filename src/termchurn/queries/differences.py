@@ -64,6 +64,7 @@ def diff(
 
 
 def _ranking(change: Change, by: Unit, direction: Direction, numbers: bool, fragments: bool) -> Ranking:
+    change.require_documents()
     old, new = change.old, change.new
     contrast = Contrast(size_of(new, by) - size_of(old, by) * change.only_added, size_of(old, by), direction)
     shortest, longest = change.lengths

@@ -1,6 +1,8 @@
 """The runs that a store keeps, and what changed between two of them."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +15,7 @@ from termchurn.queries.arguments import page, stored_length
 from termchurn.queries.declaring import Job, question
 from termchurn.queries.parameters import Limit, Offset
 from termchurn.queries.rows import Rows
-from termchurn.queries.slices import sliced_alike
+from termchurn.queries.slices import not_empty, sliced_alike
 from termchurn.queries.snapshot import Snapshot, attach, identity, remembered, scratch_connection
 from termchurn.settings import READING, TOKENS, Settings, flag_name
 
@@ -89,6 +91,14 @@ def _differing(one: Snapshot, other: Snapshot, group: str) -> str:
     return ", ".join(flag_name(name) for name in names if one.recorded[name] != other.recorded[name])
 
 
+@contextmanager
+def _in_run(run_id: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as problem:
+        raise UsageError(f"In run {run_id}: {problem}") from None
+
+
 class Change:
     """Two runs that can be compared. By default the new one is `snapshot`, and the old one is the run before it.
 
@@ -109,11 +119,15 @@ class Change:
         if self.old_id == self.new_id:
             raise UsageError("Name two different runs. `termchurn runs` lists them.")
         old_run = Snapshot(folder, self.old_id)
-        try:
+        with _in_run(self.old_id):
             self.old = sliced_alike(old_run, snapshot)
-        except UsageError as problem:
-            raise UsageError(f"In run {self.old_id}: {problem}") from None
         self.lengths = common_lengths(self.old, self.new)
+
+    def require_documents(self) -> None:
+        """Rates need some on both sides."""
+        for run_id, chosen in ((self.old_id, self.old), (self.new_id, self.new)):
+            with _in_run(run_id):
+                not_empty(chosen)
 
     @cached_property
     def only_added(self) -> bool:

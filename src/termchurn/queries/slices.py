@@ -19,7 +19,7 @@ import duckdb
 import xxhash
 
 from termchurn import __version__, cache
-from termchurn.errors import TransientError, UsageError
+from termchurn.errors import TransientError
 from termchurn.queries import slice_cache
 from termchurn.queries.arguments import encodable
 from termchurn.queries.parameters import Confined
@@ -95,6 +95,18 @@ def sliced(snapshot: Snapshot, condition: str | None, confined: bool = False) ->
     """A condition that is `confined`, or `Confined`, has no more power than the console."""
     if condition is None:
         return snapshot
+    return not_empty(_narrowed(snapshot, condition, confined))
+
+
+def not_empty(snapshot: Snapshot) -> Snapshot:
+    if not snapshot.documents:
+        from termchurn.sql.conditions import empty_slice
+
+        raise empty_slice(snapshot.conditions)
+    return snapshot
+
+
+def _narrowed(snapshot: Snapshot, condition: str, confined: bool = False) -> Snapshot:
     import numpy as np
 
     is_confined = confined or isinstance(condition, Confined)
@@ -104,14 +116,12 @@ def sliced(snapshot: Snapshot, condition: str | None, confined: bool = False) ->
     conditions = [Confined(text) if is_confined else text]
     if isinstance(snapshot, Slice):
         doc_ids, conditions = np.intersect1d(snapshot.doc_ids, doc_ids, True), [*snapshot.conditions, *conditions]
-        if not len(doc_ids):
-            raise UsageError(f"The slice is empty: no document meets all of {', '.join(map(repr, conditions))}.")
     return Slice(snapshot, doc_ids, conditions)
 
 
 def sliced_alike(run: Snapshot, model: Snapshot) -> Snapshot:
-    """The documents of another run that meet the conditions of `model`."""
-    return functools.reduce(sliced, model.conditions, run)
+    """The documents of another run that meet the conditions of `model`. There may be none."""
+    return functools.reduce(_narrowed, model.conditions, run)
 
 
 def _evaluated(run: Snapshot, condition: str, is_confined: bool) -> "I64":
@@ -172,7 +182,7 @@ class Slice(Snapshot):
     @cached_property
     def tokens(self) -> int:
         [(tokens,)] = self.masking_cursor().execute("SELECT sum(tokens) FROM chosen_documents").fetchall()
-        return int(tokens)
+        return int(tokens or 0)
 
     @property
     def counted(self) -> Snapshot:
