@@ -10,7 +10,7 @@ import numpy as np
 from termchurn.cache import is_intact
 from termchurn.compute import events
 from termchurn.compute.budget import Budget
-from termchurn.compute.encode.corpus import Corpus, PlacedShard
+from termchurn.compute.encode.corpus import EncodedCorpus, PlacedShard
 from termchurn.compute.exchange.partition import balance
 from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job
@@ -23,11 +23,11 @@ class Assignment:
     job: Job
     team: Team
     budget: Budget
-    corpus: Corpus
+    corpus: EncodedCorpus
     shards_of_worker: list[list[int]]
 
     @classmethod
-    def of(cls, job: Job, team: Team, budget: Budget, corpus: Corpus) -> Self:
+    def of(cls, job: Job, team: Team, budget: Budget, corpus: EncodedCorpus) -> Self:
         assignment = cls(job, team, budget, corpus, balance([shard.tokens for shard in corpus.shards], team.size))
         # Shards that were encoded just now have been checked, and are whole.
         for number in assignment.shards_of_worker[team.rank] if job.corpus else ():

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from termchurn.bounds import Bounds
-from termchurn.compute.encode.corpus import Corpus, Encoding
+from termchurn.compute.encode.corpus import EncodedCorpus, Encoding
 from termchurn.compute.metrics import StageCost
 from termchurn.settings import Settings
 
@@ -32,7 +32,7 @@ class Job:
     scratch_folder: Path
     files: "list[InputFile]" = field(default_factory=list)
     last_fingerprint: str | None = None
-    corpus: Corpus | None = None
+    corpus: EncodedCorpus | None = None
     task: str | None = COUNT
     argument: Any = None
     stoplist_text: str = ""

@@ -12,7 +12,7 @@ import numpy as np
 
 from termchurn.compute.assignment import Assignment
 from termchurn.compute.duplicates.kernels import sieve as kernels
-from termchurn.compute.encode.corpus import Corpus
+from termchurn.compute.encode.corpus import EncodedCorpus
 from termchurn.corpus.kernels.words import hash_words
 from termchurn.corpus.shards import Shard
 from termchurn.native import I64, U8, U32
@@ -41,7 +41,7 @@ def screened(assignment: Assignment, similarity: float) -> Assignment:
             shard.only(remains).write(path, path.with_suffix(".unfinished"))
             shards[number] = replace(shards[number], name=str(path), kept=None)
         totals += remains.sum(), shard.lengths[remains].sum()
-    return replace(assignment, corpus=Corpus(shards, *team.combine(totals, operator.add).tolist()))
+    return replace(assignment, corpus=EncodedCorpus(shards, *team.combine(totals, operator.add).tolist()))
 
 
 def _cells(assignment: Assignment, sieve: U8) -> Iterator[tuple[Shard, U32, I64]]:

@@ -49,7 +49,7 @@ class PlacedShard:
 
 
 @dataclass(frozen=True)
-class Corpus:
+class EncodedCorpus:
     shards: list[PlacedShard]
     documents: int
     tokens: int
@@ -86,7 +86,7 @@ class Source(NamedTuple):
 class Encoding:
     """`fingerprint` is a hash of everything that a run's result depends on."""
 
-    corpus: Corpus
+    corpus: EncodedCorpus
     sources: list[Source]
     totals: Totals
     fingerprint: str

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from termchurn.compute.encode.corpus import Corpus, ShardSummary
+from termchurn.compute.encode.corpus import EncodedCorpus, ShardSummary
 from termchurn.compute.exchange.channel import FIRST_WORKER, Channel
 from termchurn.corpus.splits import Batch, Split
 
@@ -32,7 +32,7 @@ class Work:
 class Stop:
     """Encoding is over. There is no corpus where nothing needs counting."""
 
-    corpus: Corpus | None
+    corpus: EncodedCorpus | None
 
 
 class Dispatcher:
@@ -60,7 +60,7 @@ class Dispatcher:
             self._hear()
         return [(split, self._results.pop(number)) for number, split in enumerate(splits)]
 
-    def stop(self, corpus: Corpus | None) -> None:
+    def stop(self, corpus: EncodedCorpus | None) -> None:
         while self._starting:
             self._hear()
         for worker in self._ready:

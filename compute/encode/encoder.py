@@ -7,7 +7,7 @@ import xxhash
 
 from termchurn.cache import is_intact
 from termchurn.compute.budget import document_limit
-from termchurn.compute.encode.corpus import Corpus, ShardSummary, Totals
+from termchurn.compute.encode.corpus import EncodedCorpus, ShardSummary, Totals
 from termchurn.compute.encode.dispatcher import Result, Stop, Work
 from termchurn.compute.exchange.channel import MANAGER, Channel
 from termchurn.compute.job import Job
@@ -28,7 +28,7 @@ class Encoder:
         self._kinds: list[type[Stored]] = [Shard] if job.settings.lean else [Shard, Wording, Index]
         self._maker = ShardMaker(*self._reading)
 
-    def serve(self, world: Channel) -> Corpus | None:
+    def serve(self, world: Channel) -> EncodedCorpus | None:
         """Do what the manager hands out, until it says stop."""
         result = None
         while True:

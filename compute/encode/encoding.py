@@ -8,7 +8,7 @@ from termchurn.cache import folder_digest, key
 from termchurn.compute import events
 from termchurn.compute.budget import document_limit
 from termchurn.compute.encode.catalog import Catalog, change_times, signature_of
-from termchurn.compute.encode.corpus import Corpus, Encoding, ShardSummary, Source, Totals
+from termchurn.compute.encode.corpus import EncodedCorpus, Encoding, ShardSummary, Source, Totals
 from termchurn.compute.encode.dispatcher import Dispatcher, Work
 from termchurn.compute.exchange.channel import Channel
 from termchurn.compute.job import Job
@@ -25,7 +25,7 @@ def encode(job: Job, world: Channel) -> Encoding:
     splits = split_files(job.files, job.bounds)
     with world.metrics.stage("encode"):
         summaries, cached = _find_shards(job, splits, dispatcher)
-    corpus = Corpus.of(list(map(len, splits)), summaries)
+    corpus = EncodedCorpus.of(list(map(len, splits)), summaries)
     totals = Totals(*map(sum, zip(Totals(), *(summary.totals for own in summaries for summary in own), strict=True)))
     if not corpus.documents:
         skipped = f" All {totals.rejected:,} records were skipped: run without --on-error skip to see why."
@@ -96,7 +96,7 @@ def _if_huge(text_bytes: int, job: Job) -> int:
     return text_bytes if text_bytes > 2 * job.bounds.piece_bytes else 0
 
 
-def _fingerprint(job: Job, corpus: Corpus) -> str:
+def _fingerprint(job: Job, corpus: EncodedCorpus) -> str:
     """A hash of everything that a run's result depends on."""
     inputs = [file.name for file in job.files], [shard.name for shard in corpus.shards], job.stoplist_text
     code = __version__, folder_digest("termchurn.compute"), folder_digest("termchurn.sql")

@@ -33,8 +33,8 @@ def test_the_catalog_reads_what_is_declared():
         value.function: value for module in modules for value in vars(module).values() if type(value) is Question
     }
     served = {question.served.function for question in QUESTIONS.values() if question.served}
-    assert {name: (entry.job, entry.summary) for name, entry in catalog.entries().items()} == {
-        function.__name__: (question.job, question.help.splitlines()[0])
+    assert {name: (entry.heading, entry.summary) for name, entry in catalog.entries().items()} == {
+        function.__name__: (question.heading, question.help.splitlines()[0])
         for function, question in declared.items()
         if function not in served
     }

@@ -18,13 +18,17 @@ from termchurn.cli.schedule import schedule
 from termchurn.cli.terminal import NoticeHandler, notice
 from termchurn.errors import TermchurnError
 from termchurn.queries import catalog
-from termchurn.queries.catalog import Job
+from termchurn.queries.catalog import Heading
 
-_OTHER_COMMANDS = {run: Job.COUNT, schedule: Job.COUNT, dashboard: Job.EXPLORE}
+_OTHER_COMMANDS = {run: Heading.COUNT, schedule: Heading.COUNT, dashboard: Heading.EXPLORE}
 
-# Each command's job and summary.
-JOBS = {str(command.name): (job, command.get_short_help_str(120)) for command, job in _OTHER_COMMANDS.items()}
-JOBS |= {name.replace("_", "-"): (entry.job, entry.summary) for name, entry in sorted(catalog.entries().items())}
+# Each command's heading and summary.
+SUMMARIES = {
+    str(command.name): (heading, command.get_short_help_str(120)) for command, heading in _OTHER_COMMANDS.items()
+}
+SUMMARIES |= {
+    name.replace("_", "-"): (entry.heading, entry.summary) for name, entry in sorted(catalog.entries().items())
+}
 
 
 class _Commands(UserDict):
@@ -46,16 +50,20 @@ class _CommandLine(click.Group):
         return name, command, own_args
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, JOBS))
-        for job in Job:
-            if rows := [(name.ljust(width), summary) for name, (own_job, summary) in JOBS.items() if own_job is job]:
-                with formatter.section(job.value):
+        width = max(map(len, SUMMARIES))
+        for heading in Heading:
+            if rows := [
+                (name.ljust(width), summary)
+                for name, (own_heading, summary) in SUMMARIES.items()
+                if own_heading is heading
+            ]:
+                with formatter.section(heading.value):
                     formatter.write_dl(rows)
 
 
 @click.group(
     cls=_CommandLine,
-    commands=_Commands(dict.fromkeys(JOBS) | {command.name: command for command in _OTHER_COMMANDS}),
+    commands=_Commands(dict.fromkeys(SUMMARIES) | {command.name: command for command in _OTHER_COMMANDS}),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(__version__, prog_name="termchurn")

@@ -10,13 +10,13 @@ from termchurn.cli.terminal import notice
 from termchurn.errors import TermchurnError
 from termchurn.escaping import printable_lines
 from termchurn.queries import formats
-from termchurn.queries.declaring import Layout
+from termchurn.queries.declaring import TableLayout
 from termchurn.queries.rows import Rows
 
 OUTPUTS = ("table", *formats.WRITERS)
 
 
-def show(result: Rows | str | Path, output: str, layout: Layout, exact: bool) -> None:
+def show(result: Rows | str | Path, output: str, layout: TableLayout, exact: bool) -> None:
     if isinstance(result, Path):
         notice(f"Wrote {result}")
     elif isinstance(result, str):
@@ -24,7 +24,7 @@ def show(result: Rows | str | Path, output: str, layout: Layout, exact: bool) ->
     else:
         write(table(result, layout) if output == "table" else formats.written(result, output, exact))
         for more in result.appendix() if output == "table" else ():
-            write([more] if isinstance(more, str) else table(more, Layout()))
+            write([more] if isinstance(more, str) else table(more, TableLayout()))
         for note in result.notes:
             notice(note)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import click
 
-from termchurn.cli import JOBS, termchurn
+from termchurn.cli import SUMMARIES, termchurn
 from termchurn.queries import catalog
-from termchurn.queries.catalog import Job
+from termchurn.queries.catalog import Heading
 from termchurn.queries.parameters import Argument
 from termchurn.store import Store
 
@@ -21,9 +21,9 @@ SHARED = ("--where", "--offset", "--output", "--exact", "--store", "--run")
 
 def reference() -> str:
     blocks = [HEAD, "## Flags of every question", _flag_table(_flags(termchurn.commands["top"], shared=True))]
-    for job in Job:
-        names = [name for name, (own_job, _) in JOBS.items() if own_job is job]
-        blocks += [f"## {job.value}", *(block for name in names for block in _command(name))] if names else []
+    for heading in Heading:
+        names = [name for name, (own_heading, _) in SUMMARIES.items() if own_heading is heading]
+        blocks += [f"## {heading.value}", *(block for name in names for block in _command(name))] if names else []
     return "\n\n".join(blocks) + "\n"
 
 

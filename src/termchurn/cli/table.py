@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from duckdb import DuckDBPyRelation, SQLExpression
 
 from termchurn.escaping import printable
-from termchurn.queries.declaring import Layout
+from termchurn.queries.declaring import TableLayout
 from termchurn.queries.formats import columns_of, is_number, is_real
 from termchurn.queries.rows import Rows
 
@@ -13,7 +13,7 @@ from termchurn.queries.rows import Rows
 WIDEST_COLUMN = 80
 
 
-def table(rows: Rows, layout: Layout) -> Iterator[str]:
+def table(rows: Rows, layout: TableLayout) -> Iterator[str]:
     """The first batch of rows sets the widths, so that the rest can stream."""
     widths: list[int] = []
     for part in (_arranged(part, layout) for part in rows.parts):
@@ -35,7 +35,7 @@ def table(rows: Rows, layout: Layout) -> Iterator[str]:
         yield "  ".join(names) + "\n(no rows)\n"
 
 
-def _arranged(part: DuckDBPyRelation, layout: Layout) -> DuckDBPyRelation:
+def _arranged(part: DuckDBPyRelation, layout: TableLayout) -> DuckDBPyRelation:
     if not (layout.first or layout.cells):
         return part
     cells = {name: layout.cells.get(name, f"#{place}") for place, name in enumerate(part.columns, 1)}

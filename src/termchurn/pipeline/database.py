@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from termchurn.compute.budget import MB
-from termchurn.compute.encode.corpus import Corpus
+from termchurn.compute.encode.corpus import EncodedCorpus
 from termchurn.compute.job import Choices, Job
 from termchurn.compute.metrics import StageCost
 from termchurn.folder import syncing
@@ -27,7 +27,7 @@ class Counts:
     """The counts themselves are in the job's output folder."""
 
     job: Job
-    corpus: Corpus
+    corpus: EncodedCorpus
     choices: Choices
     costs: list[StageCost]
 

@@ -12,7 +12,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from termchurn.compute.encode.corpus import Corpus, PlacedShard
+from termchurn.compute.encode.corpus import EncodedCorpus, PlacedShard
 from termchurn.compute.job import Job
 from termchurn.errors import InputError
 from termchurn.folder import StoreFolder
@@ -29,12 +29,12 @@ BYTES_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
-class Slice:
+class Selection:
     """Some documents of the database `parent`, and the corpus that the ranks take them as."""
 
     parent: Path
     doc_ids: I64
-    corpus: Corpus
+    corpus: EncodedCorpus
 
     @classmethod
     def of(cls, connection: duckdb.DuckDBPyConnection, parent: Path, doc_ids: I64 | None) -> Self:
@@ -52,7 +52,7 @@ class Slice:
                 mask[found[start:stop] - first] = True
                 kept = None if mask.all() else np.packbits(mask).tobytes()
                 shards.append(PlacedShard(name, first, stop - start, int(tokens[start:stop].sum()), kept=kept))
-        return cls(parent, found, Corpus(shards, len(found), int(tokens.sum())))
+        return cls(parent, found, EncodedCorpus(shards, len(found), int(tokens.sum())))
 
     def list_in(self, builder: Builder, with_all_inputs: bool) -> None:
         builder.list_slice(self.parent, pa.table({"doc_id": self.doc_ids}), with_all_inputs)
@@ -91,14 +91,14 @@ def run_task(
 @contextmanager
 def _revisiting(
     folder: StoreFolder, database: Path, doc_ids: I64 | None, scratch: Path, progress: Progress, /, **tuning: Any
-) -> Iterator[tuple[Run, Job, Slice, dict[str, Any]]]:
+) -> Iterator[tuple[Run, Job, Selection, dict[str, Any]]]:
     """A run with the settings of a finished one, a job on its shards, the documents, and the row of its `run`."""
     with explaining_failures():
         # Connecting to the path would clash with this process's other connections to it.
         with duckdb.connect() as connection:
             connection.execute(f"ATTACH {duckdb.ConstantExpression(str(database))} AS parent (READ_ONLY); USE parent")
             [parent] = connection.sql("FROM run").to_arrow_table().to_pylist()
-            chosen = Slice.of(connection, database, doc_ids)
+            chosen = Selection.of(connection, database, doc_ids)
             settings = _settings_for(json.loads(parent["settings"]) | {"store": str(folder.path)}, tuning)
             stoplist_text = _stoplist_text(connection, settings)
         with Run(settings, folder, scratch.absolute() / f"work-{os.urandom(8).hex()}", progress) as run:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from termchurn import __version__
 from termchurn.cache import key
-from termchurn.compute.encode.corpus import Corpus, Encoding
+from termchurn.compute.encode.corpus import EncodedCorpus, Encoding
 from termchurn.compute.job import COUNT, Job
 from termchurn.folder import FORMAT_VERSION
 from termchurn.pipeline.database import Counts, build, check_counts, new_builder, record_run
@@ -18,7 +18,7 @@ from termchurn.text.inputs import gather, warn_if_no_ids
 from termchurn.text.stoplists import read_stoplists
 
 if TYPE_CHECKING:
-    from termchurn.pipeline.slices import Slice
+    from termchurn.pipeline.slices import Selection
     from termchurn.sql.builder import Builder
 
 log = logging.getLogger("termchurn")
@@ -30,10 +30,10 @@ class Counted:
 
     encoding: Encoding
     counts: Counts | None
-    slice: "Slice | None" = None
+    slice: "Selection | None" = None
 
     @property
-    def corpus(self) -> Corpus:
+    def corpus(self) -> EncodedCorpus:
         return self.slice.corpus if self.slice else self.encoding.corpus
 
 
@@ -60,7 +60,7 @@ def count(run: Run, job: Job) -> Counted:
 def _count_where(run: Run, job: Job, encoding: Encoding, condition: str) -> Counted:
     """A condition needs the fields of all documents, so the ranks stop after encoding, and start again."""
     from termchurn.pipeline.listings import list_corpus
-    from termchurn.pipeline.slices import Slice
+    from termchurn.pipeline.slices import Selection
     from termchurn.sql.conditions import empty_slice, matching_documents
 
     with run.timed("where"):
@@ -68,7 +68,7 @@ def _count_where(run: Run, job: Job, encoding: Encoding, condition: str) -> Coun
         list_corpus(builder, encoding, job.shard_folder, run.settings)
         if not len(doc_ids := matching_documents(builder.connection, condition)):
             raise empty_slice([condition])
-        chosen = Slice.of(builder.connection, listings, doc_ids)
+        chosen = Selection.of(builder.connection, listings, doc_ids)
         builder.finish()
     # The same condition may choose other documents tomorrow.
     encoding = replace(encoding, fingerprint=key(encoding.fingerprint, chosen.corpus))

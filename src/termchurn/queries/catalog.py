@@ -16,10 +16,10 @@ from termchurn.errors import UsageError
 if TYPE_CHECKING:
     from termchurn.queries.declaring import Question
 
-_DECLARATION = re.compile(r'\n@question\(\s*Job\.(\w+).*?\ndef (\w+)\(.*?"""([^\n]*?)(?:"""|\n)', re.DOTALL)
+_DECLARATION = re.compile(r'\n@question\(\s*Heading\.(\w+).*?\ndef (\w+)\(.*?"""([^\n]*?)(?:"""|\n)', re.DOTALL)
 
 
-class Job(Enum):
+class Heading(Enum):
     """The headings of `--help` and of the reference, in order."""
 
     COUNT = "Count a corpus"
@@ -33,7 +33,7 @@ class Job(Enum):
 
 class Entry(NamedTuple):
     module: str
-    job: Job
+    heading: Heading
     summary: str
 
 
@@ -41,9 +41,9 @@ class Entry(NamedTuple):
 def entries() -> dict[str, Entry]:
     """By the question's name."""
     return {
-        name: Entry(path.stem, Job[job], summary)
+        name: Entry(path.stem, Heading[heading], summary)
         for path in sorted(Path(__file__).parent.glob("*.py"))
-        for job, name, summary in _DECLARATION.findall(path.read_text(encoding="utf-8"))
+        for heading, name, summary in _DECLARATION.findall(path.read_text(encoding="utf-8"))
     }
 
 

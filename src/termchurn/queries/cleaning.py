@@ -14,7 +14,7 @@ from termchurn.errors import UsageError
 from termchurn.native import I64
 from termchurn.queries.clean_copy import CleanCopy
 from termchurn.queries.contamination import RUN_LENGTH, RunLength
-from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.declaring import Heading, TableLayout, question
 from termchurn.queries.deduplication import SIMILARITY, Similarity, clustered
 from termchurn.queries.given import read_given, reading_settings
 from termchurn.queries.hits import corpus_of
@@ -38,13 +38,13 @@ log = logging.getLogger("termchurn")
 
 
 @question(
-    Job.AUDIT,
+    Heading.AUDIT,
     {"id": str | None, "path": str, "line": int, "reason": str, "tokens": int | None, "kept_id": str | None},
     [
         {"drop_duplicates": True, "dry_run": True},
         {"out": "cleaned", "drop_duplicates": True, "drop_overlap": ["test-set.jsonl"], "drop_repeats": 100},
     ],
-    layout=Layout(cells={"path": "parse_filename(path)"}),
+    layout=TableLayout(cells={"path": "parse_filename(path)"}),
     settings=(*TAG_SETTINGS, *RANK_SETTINGS),
     route=False,
 )

@@ -8,7 +8,7 @@ import pyarrow as pa
 from termchurn.corpus.searching import Corpus
 from termchurn.corpus.tally import Tally
 from termchurn.queries.arguments import page
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.hits import AcrossBreaks, IsLiteral, PatternText, across_breaks_note, corpus_of
 from termchurn.queries.matching import one_pattern
 from termchurn.queries.parameters import Limit, Offset, Option
@@ -21,7 +21,7 @@ Association = Literal["logdice", "mi", "t", "log_likelihood", "count"]
 
 
 @question(
-    Job.SEARCH,
+    Heading.SEARCH,
     {"word": str, "count": int, "tf": int} | dict.fromkeys(("expected", "logdice", "mi", "t", "log_likelihood"), float),
     [{"pattern": "tariff"}, {"pattern": "civil", "left": 0, "right": 1, "by": "mi"}],
 )

@@ -13,7 +13,7 @@ from termchurn.folder import StoreFolder
 from termchurn.queries.arguments import encodable
 from termchurn.queries.choices import Unit
 from termchurn.queries.contrasts import SCORES, By, Contrast, Fragments, Numbers, Ranking, size_of
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.grouping import groups
 from termchurn.queries.history import common_lengths, side_by_side
 from termchurn.queries.hits import corpus_of
@@ -27,7 +27,7 @@ _COLUMNS = {"ngram": str, "n": int, "count": int, "other_count": int} | SCORES |
 
 
 @question(
-    Job.COMPARE,
+    Heading.COMPARE,
     _COLUMNS,
     [
         {"group": "Republican", "against": "Democratic"},

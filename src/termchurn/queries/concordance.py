@@ -12,7 +12,7 @@ from termchurn.corpus.patterns import has_signs
 from termchurn.corpus.query import Query
 from termchurn.corpus.quoting import quoted
 from termchurn.corpus.searching import Corpus, Hits
-from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.declaring import Heading, TableLayout, question
 from termchurn.queries.hits import (
     AcrossBreaks,
     Context,
@@ -37,10 +37,12 @@ Order = Literal["corpus", "left", "right", "match"]
 _PLACE = {"id": str, "path": str, "line": int}
 _TEXTS = {"left": str, "match": str, "right": str}
 _ON_ONE_LINE = {name: rf"""regexp_replace(trim("{name}", e' \t\n\r'), '\s+', ' ', 'g')""" for name in _TEXTS}
-_LAYOUT = Layout(first=list(_TEXTS), flush_right=["left"], cells={"path": "parse_filename(path)", **_ON_ONE_LINE})
+_LAYOUT = TableLayout(first=list(_TEXTS), flush_right=["left"], cells={"path": "parse_filename(path)", **_ON_ONE_LINE})
 
 
-@question(Job.SEARCH, _PLACE | _TEXTS, [{"phrase": "panama canal", "context": 4}], layout=_LAYOUT, tokens=list(_TEXTS))
+@question(
+    Heading.SEARCH, _PLACE | _TEXTS, [{"phrase": "panama canal", "context": 4}], layout=_LAYOUT, tokens=list(_TEXTS)
+)
 def kwic(snapshot: Snapshot, phrase: Phrase, limit: Limit = 20, offset: Offset = 0, context: Context = 8) -> Rows:
     """Show a phrase's occurrences in context, as tokens. A | stands for a break."""
     query = one_pattern(snapshot, phrase, literal=True)
@@ -52,7 +54,7 @@ def kwic(snapshot: Snapshot, phrase: Phrase, limit: Limit = 20, offset: Offset =
 
 
 @question(
-    Job.SEARCH,
+    Heading.SEARCH,
     _TEXTS | {"doc_id": int} | _PLACE | {"start": int | None, "end": int | None},
     [{"pattern": "protective tariff*", "context": 5}, {"pattern": "civil {0,2} rights", "sort": "right"}],
     layout=_LAYOUT,

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from termchurn.corpus.overlap import EXAMPLES, NO_EXAMPLE, Overlap, find_overlap
 from termchurn.corpus.wording import readable
-from termchurn.queries.declaring import Job, Layout, question, shortened
+from termchurn.queries.declaring import Heading, TableLayout, question, shortened
 from termchurn.queries.given import Given, read_given, reading_settings
 from termchurn.queries.hits import corpus_of
 from termchurn.queries.parameters import Inputs, Limit, Offset, Option
@@ -31,11 +31,11 @@ _SCHEMA = pa.schema(
 
 
 @question(
-    Job.AUDIT,
+    Heading.AUDIT,
     {"id": str, "tokens": int, "covered": int, "share": float, "longest": int, "documents": int}
     | {"examples": list[str], "example_doc_ids": list[int], "passage": str | None},
     [{"inputs": ["test-set.jsonl"], "length": 8}],
-    layout=Layout(cells={"passage": shortened("passage", 40), "examples": "array_to_string(examples, ', ')"}),
+    layout=TableLayout(cells={"passage": shortened("passage", 40), "examples": "array_to_string(examples, ', ')"}),
     settings=TAG_SETTINGS,
     costly=True,
 )

@@ -11,7 +11,7 @@ from termchurn.corpus.query import Query
 from termchurn.corpus.tally import Tally
 from termchurn.errors import InputError, UsageError
 from termchurn.queries.arguments import each_text, encodable, page
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.hits import TOKENS_AT_ONCE, AcrossBreaks, IsLiteral, across_breaks_note, corpus_of
 from termchurn.queries.matching import compiled, one_pattern
 from termchurn.queries.parameters import Argument, FilePath, Offset, Option, OptionalLimit, Texts
@@ -22,7 +22,7 @@ MOST_FORMS, MOST_FORM_TOKENS = 3_000_000, 300_000_000
 
 
 @question(
-    Job.SEARCH,
+    Heading.SEARCH,
     {"pattern": str, "tf": int, "df": int, "per_million": float},
     [{"patterns": ["tariff*", "civil rights"]}, {"patterns": ["the * of the"], "forms": True}],
     tokens=["form"],

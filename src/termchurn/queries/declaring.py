@@ -9,13 +9,13 @@ from typing import Annotated, Any, Concatenate, Generic, ParamSpec, TypeVar, get
 import duckdb
 
 from termchurn.errors import UsageError
-from termchurn.queries.catalog import Job
+from termchurn.queries.catalog import Heading
 from termchurn.queries.parameters import Parameter, Where
 from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot
 from termchurn.settings import Settings
 
-__all__ = ["WHERE", "Job", "Layout", "Question", "question", "shortened"]
+__all__ = ["WHERE", "Heading", "Question", "TableLayout", "question", "shortened"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result", covariant=True)
@@ -27,7 +27,7 @@ WHERE = inspect.Parameter("where", inspect.Parameter.KEYWORD_ONLY, default=None,
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """How the table form sets the columns. `cells` has SQL for those that it shortens."""
 
     first: Sequence[str] = ()
@@ -47,11 +47,11 @@ class Question(Generic[Arguments, Result]):
     """A function of a snapshot. Calling the question checks the arguments, and calls the function."""
 
     function: Callable[Concatenate[Snapshot, Arguments], Result]
-    job: Job
+    heading: Heading
     columns: Mapping[str, Any] | None
     examples: Sequence[Mapping[str, Any]]
     beside: Mapping[str, Any]
-    layout: Layout
+    layout: TableLayout
     settings: Sequence[str]
     route: bool
     costly: bool
@@ -130,12 +130,12 @@ def _as_plain_text(rows: Rows, columns: Sequence[str], tokenization: Settings) -
 
 
 def question(
-    job: Job,
+    heading: Heading,
     columns: Mapping[str, Any] | None,
     examples: Sequence[Mapping[str, Any]] = ({},),
     *,
     beside: Mapping[str, Any] | None = None,
-    layout: Layout | None = None,
+    layout: TableLayout | None = None,
     settings: Sequence[str] = (),
     route: bool = True,
     costly: bool = False,
@@ -145,7 +145,7 @@ def question(
 
     It returns `Rows`, or text to print instead of them, or the `Path` that it wrote.
 
-    job: written as `Job.NAME`, for the catalog to read.
+    heading: written as `Heading.NAME`, for the catalog to read.
     columns: the type of each column that it gives by default. Flags and the store may change them. None: no listing.
     examples: arguments, for the help. The first is the route's example too, and works on the demo store.
     beside: the types of `Rows.beside`.
@@ -156,5 +156,5 @@ def question(
     """
     spelled = [*tokens, *(name for name in columns or () if name in TOKEN_COLUMNS)]
     return lambda function: Question(
-        function, job, columns, examples, beside or {}, layout or Layout(), settings, route, costly, spelled
+        function, heading, columns, examples, beside or {}, layout or TableLayout(), settings, route, costly, spelled
     )

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import pyarrow as pa
 
-from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.declaring import Heading, TableLayout, question
 from termchurn.queries.parameters import Limit, Offset, Option
 from termchurn.queries.ranks import RANK_SETTINGS, cached_table, given_tuning, on_ranks
 from termchurn.queries.rows import Rows, statement
@@ -24,11 +24,11 @@ log = logging.getLogger("termchurn")
 
 
 @question(
-    Job.AUDIT,
+    Heading.AUDIT,
     {"cluster": int, "doc_id": int, "id": str, "path": str, "line": int, "tokens": int, "keep": bool, "size": int},
     [{}, {"similarity": 1, "limit": 0}],
     beside={"clusters": int, "documents": int},
-    layout=Layout(cells={"path": "parse_filename(path)"}),
+    layout=TableLayout(cells={"path": "parse_filename(path)"}),
     settings=RANK_SETTINGS,
     costly=True,
 )

@@ -11,7 +11,7 @@ import xxhash
 from termchurn.queries import contrasts
 from termchurn.queries.choices import Direction, Unit
 from termchurn.queries.contrasts import SCORES, By, Contrast, Fragments, Numbers, Ranking, size_of
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.history import Change, side_by_side
 from termchurn.queries.hits import corpus_of
 from termchurn.queries.parameters import Argument, Limit, Offset, Option
@@ -31,7 +31,7 @@ _PAIRING = threading.Lock()
 
 
 @question(
-    Job.COMPARE,
+    Heading.COMPARE,
     _COUNTS | SCORES | dict.fromkeys(_COMPARED, float),
     [{"direction": "rising"}, {"documents": True}],
     beside={"old": str, "new": str, "only_added": bool},

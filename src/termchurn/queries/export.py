@@ -7,7 +7,7 @@ from typing import Annotated, BinaryIO
 
 from termchurn.errors import UsageError
 from termchurn.queries import formats
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.parameters import Argument, FilePath, Limit, Option
 from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot
@@ -18,7 +18,7 @@ PARQUET_GROUP_ROWS = 250_000
 TERM_LISTS = {"stoplist": ("word", "word"), "phrases": ("ngram", "rank"), "top_ngrams": ("ngram", "n, rank")}
 
 
-@question(Job.EXPLORE, None, [{"table": "phrases", "path": "phrases.csv"}], route=False)
+@question(Heading.EXPLORE, None, [{"table": "phrases", "path": "phrases.csv"}], route=False)
 def export(
     snapshot: Snapshot,
     table: Annotated[str, Argument("A table of the store.", "TABLE")],

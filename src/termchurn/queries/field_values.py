@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from termchurn.errors import UsageError
 from termchurn.queries.arguments import encodable
-from termchurn.queries.declaring import Job, Layout, question, shortened
+from termchurn.queries.declaring import Heading, TableLayout, question, shortened
 from termchurn.queries.parameters import Argument, Limit, Offset
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
@@ -34,11 +34,11 @@ def values_of(cursor: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyRe
 
 
 @question(
-    Job.EXPLORE,
+    Heading.EXPLORE,
     {"field": str, "type": str, "documents": int, "distinct": int, "least": str | None, "greatest": str | None}
     | {"commonest": list[str], "counts": list[int]},
     [{}, {"field": "party"}],
-    layout=Layout(
+    layout=TableLayout(
         first=["field", "type", "value", "documents", "distinct", "least", "greatest", "counts"],
         cells={
             "least": shortened('"least"', 20),

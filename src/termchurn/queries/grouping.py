@@ -1,7 +1,7 @@
 """The groups of `--group-by`."""
 
 from termchurn.queries.arguments import page
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.parameters import Limit, Offset, Phrase
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
@@ -9,7 +9,7 @@ from termchurn.queries.snapshot import Snapshot
 _GROUP = {"group_name": str, "documents": int, "tokens": int}
 
 
-@question(Job.COMPARE, _GROUP)
+@question(Heading.COMPARE, _GROUP)
 def groups(snapshot: Snapshot, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """List the groups of --group-by, with their sizes."""
     snapshot.whole.require("groups")
@@ -18,7 +18,7 @@ def groups(snapshot: Snapshot, limit: Limit = 0, offset: Offset = 0) -> Rows:
 
 
 @question(
-    Job.COMPARE,
+    Heading.COMPARE,
     _GROUP | {"tf": int, "df": int, "per_million": float},
     [{"phrase": "civil rights"}],
 )

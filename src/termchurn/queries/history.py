@@ -12,7 +12,7 @@ import duckdb
 
 from termchurn.errors import TermchurnError, UsageError
 from termchurn.queries.arguments import page, stored_length
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.parameters import Limit, Offset
 from termchurn.queries.rows import Rows
 from termchurn.queries.slices import not_empty, sliced_alike
@@ -32,7 +32,7 @@ _CHANGES_NO_COUNT = ("id_field", "on_error", "group_by", "date_format", "token_r
 log = logging.getLogger("termchurn")
 
 
-@question(Job.COMPARE, COLUMNS | {"current": bool})
+@question(Heading.COMPARE, COLUMNS | {"current": bool})
 def runs(snapshot: Snapshot, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """List the runs that the store keeps, newest first."""
     newest = snapshot.whole if snapshot.identity == identity(snapshot.folder.current) else Snapshot(snapshot.folder)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from termchurn.corpus.parts import by_document
 from termchurn.corpus.wording import readable
-from termchurn.queries.declaring import Job, Layout, question, shortened
+from termchurn.queries.declaring import Heading, TableLayout, question, shortened
 from termchurn.queries.hits import corpus_of
 from termchurn.queries.parameters import Limit, Offset, Option
 from termchurn.queries.rows import BATCH_ROWS, Rows, statement
@@ -20,11 +20,11 @@ from termchurn.text.tokenizer import token_spans
 
 
 @question(
-    Job.AUDIT,
+    Heading.AUDIT,
     {"text": str, "n": int, "tf": int, "df": int, "id": str, "path": str, "doc_id": int, "wording": str | None},
     [{}, {"by": "df"}],
     tokens=["text"],
-    layout=Layout(
+    layout=TableLayout(
         first=["n", "tf", "df", "wording", "id", "path", "doc_id"],
         cells={
             "wording": shortened("wording", 70),

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from termchurn.errors import UsageError
 from termchurn.queries.arguments import BREAK, frequencies, page, stored_length, typed_phrase
 from termchurn.queries.choices import Measure
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.parameters import Length, Limit, Offset, Option, Phrase
 from termchurn.queries.rows import Rows, statement
 from termchurn.queries.snapshot import Snapshot
@@ -22,7 +22,7 @@ COUNTS = {"ngram": str, "n": int, "tf": int, "df": int}
 Contains = Annotated[str | None, Option("Only those that hold these words, side by side.", "WORDS")]
 
 
-@question(Job.RANK, COUNTS | {"tfidf": float, "ridf": float}, [{"length": 3, "by": "df"}])
+@question(Heading.RANK, COUNTS | {"tfidf": float, "ridf": float}, [{"length": 3, "by": "df"}])
 def top(
     snapshot: Snapshot,
     length: Length = None,
@@ -64,7 +64,7 @@ def top(
     return ranking(1)
 
 
-@question(Job.SEARCH, COUNTS, [{"phrase": "national bank"}])
+@question(Heading.SEARCH, COUNTS, [{"phrase": "national bank"}])
 def extensions(snapshot: Snapshot, phrase: Phrase, limit: Limit = 10, offset: Offset = 0) -> Rows:
     """List the commonest longer phrases that hold a word or a phrase.
 
@@ -102,7 +102,7 @@ def _ceiling(snapshot: Snapshot, by: str, tf: int) -> float:
 
 
 @question(
-    Job.RANK,
+    Heading.RANK,
     COUNTS | {"tfidf": float, "left_entropy": float | None, "right_entropy": float | None, "score": float, "rank": int},
     [{"contains": "bank"}],
 )
@@ -120,7 +120,7 @@ def phrases(
 
 
 @question(
-    Job.SEARCH, COUNTS | {"idf": float, "tfidf": float, "ridf": float, "is_stop": bool}, [{"phrase": "civil war"}]
+    Heading.SEARCH, COUNTS | {"idf": float, "tfidf": float, "ridf": float, "is_stop": bool}, [{"phrase": "civil war"}]
 )
 def ngram(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """Give an n-gram's counts and scores.

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from termchurn.escaping import printable
 from termchurn.queries.arguments import page
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.parameters import Argument, Limit, Offset
 from termchurn.queries.query_words import is_function_word, judged
 from termchurn.queries.rankings import COUNTS
@@ -28,7 +28,7 @@ _WORDS = pa.schema(
 
 
 @question(
-    Job.APPLY,
+    Heading.APPLY,
     {"word": str, "entropy": float | None, "idf": float | None, "weight": float, "keep": bool, "reason": str | None},
     [{"query": "is any of the tariff from cuba"}],
     beside={"refined": str},
@@ -56,7 +56,7 @@ def refine(snapshot: Snapshot, query: SearchQuery, limit: Limit = 0, offset: Off
     return replace(rows.page(limit, offset), beside={"refined": refined}, appendix=appendix)
 
 
-@question(Job.APPLY, COUNTS, [{"query": "the tariff"}])
+@question(Heading.APPLY, COUNTS, [{"query": "the tariff"}])
 def expansions(snapshot: Snapshot, query: SearchQuery, limit: Limit = 10, offset: Offset = 0) -> Rows:
     """List the phrases that extend the words which `refine` keeps of a search query.
 

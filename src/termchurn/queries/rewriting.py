@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from termchurn.corpus.query import Query
 from termchurn.queries import feedback, query_syntax
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.hits import corpus_of
 from termchurn.queries.matching import same_stems
 from termchurn.queries.parameters import Limit, Offset, Option
@@ -39,7 +39,10 @@ class Term:
 
 
 @question(
-    Job.APPLY, {"term": str, "weight": float, "kind": str}, [{"query": "the tariff on steel rails"}], tokens=["term"]
+    Heading.APPLY,
+    {"term": str, "weight": float, "kind": str},
+    [{"query": "the tariff on steel rails"}],
+    tokens=["term"],
 )
 def rewrite(
     snapshot: Snapshot,

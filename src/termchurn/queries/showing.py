@@ -8,7 +8,7 @@ import pyarrow as pa
 from termchurn.corpus.wording import readable
 from termchurn.errors import UsageError
 from termchurn.queries.arguments import encodable
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.formats import unique_names
 from termchurn.queries.hits import corpus_of, require_text
 from termchurn.queries.parameters import Argument, Limit, Offset, Option
@@ -16,7 +16,7 @@ from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot
 
 
-@question(Job.SEARCH, {"doc_id": int, "id": str, "path": str, "line": int, "text": str}, [{"doc_id": 0}])
+@question(Heading.SEARCH, {"doc_id": int, "id": str, "path": str, "line": int, "text": str}, [{"doc_id": 0}])
 def show(
     snapshot: Snapshot,
     id: Annotated[str | None, Argument("The document's id.", "ID")] = None,

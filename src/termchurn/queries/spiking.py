@@ -10,7 +10,7 @@ from termchurn.corpus.query import Query
 from termchurn.errors import UsageError
 from termchurn.queries.buckets import Buckets, ByField, DateFormat
 from termchurn.queries.contrasts import Contrast, Fragments, Numbers, Ranking
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.history import side_by_side
 from termchurn.queries.hits import corpus_of
 from termchurn.queries.parameters import Limit, Offset, Option
@@ -30,7 +30,7 @@ _TESTED = "SELECT df, count(*) FROM ngram_counts WHERE NOT is_stop GROUP BY df O
 
 
 @question(
-    Job.COMPARE,
+    Heading.COMPARE,
     {"ngram": str, "period": str, "count": int, "expected": float, "log_likelihood": float}
     | {"baseline_count": int, "examples": list[str]},
     [{"by": "year:year"}, {"by": "created:week", "period": "2024-W11", "false_alarms": 0.01}],

@@ -9,7 +9,7 @@ import duckdb
 
 from termchurn.errors import UsageError
 from termchurn.queries.arguments import encodable
-from termchurn.queries.declaring import Job, Layout, question
+from termchurn.queries.declaring import Heading, TableLayout, question
 from termchurn.queries.parameters import Argument, Limit, Offset
 from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot, connect
@@ -18,10 +18,10 @@ _TEXT_TABLES = re.compile(r"\b(hits|texts)\b", re.IGNORECASE)
 
 
 @question(
-    Job.EXPLORE,
+    Heading.EXPLORE,
     {},
     [{"query": "SHOW TABLES"}, {"query": "SELECT word, entropy FROM words WHERE tf > 1000"}],
-    layout=Layout(rounded=False),
+    layout=TableLayout(rounded=False),
     route=False,
 )
 def sql(

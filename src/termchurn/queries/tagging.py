@@ -10,7 +10,7 @@ import pyarrow as pa
 from termchurn.keyphrases.lexicon import Lexicon
 from termchurn.keyphrases.network import Network
 from termchurn.keyphrases.tagger import Tagger
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.given import read_given, reading_settings
 from termchurn.queries.parameters import Inputs, Offset, Option
 from termchurn.queries.rows import Rows
@@ -21,7 +21,7 @@ _NO_TAGS = "SELECT '' AS id, '' AS tag, 0::DOUBLE AS score LIMIT 0"
 
 
 @question(
-    Job.APPLY,
+    Heading.APPLY,
     {"id": str, "tag": str, "score": float},
     [{"inputs": ["new-tickets.csv"], "text_field": "body", "limit": 5}],
     settings=TAG_SETTINGS,

@@ -7,7 +7,7 @@ import pyarrow as pa
 from termchurn.errors import UsageError
 from termchurn.queries.arguments import each_text, encodable
 from termchurn.queries.buckets import Buckets, ByField, DateFormat
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.hits import AcrossBreaks, IsLiteral, across_breaks_note
 from termchurn.queries.matching import one_pattern
 from termchurn.queries.parameters import Argument, Limit, Offset, Texts
@@ -18,7 +18,7 @@ MOST_ROWS = 5_000_000
 
 
 @question(
-    Job.COMPARE,
+    Heading.COMPARE,
     {"pattern": str, "bucket": str, "documents": int, "tokens": int, "tf": int, "df": int, "per_million": float | None},
     [{"patterns": ["tariff*", "civil rights"], "by": "party"}, {"patterns": ["refund"], "by": "created:week"}],
 )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from termchurn.errors import UsageError
 from termchurn.queries.arguments import each_text, page, typed_phrase, typed_tokens
-from termchurn.queries.declaring import Job, question
+from termchurn.queries.declaring import Heading, question
 from termchurn.queries.parameters import Argument, Limit, Offset, Option, OptionalLimit, Texts
 from termchurn.queries.rows import Rows
 from termchurn.queries.snapshot import Snapshot
@@ -25,7 +25,7 @@ def least_tf(snapshot: Snapshot, min_tf: int | None) -> int:
 
 
 @question(
-    Job.RANK,
+    Heading.RANK,
     {"word": str, "tf": int, "df": int} | dict.fromkeys(("entropy", "left_entropy", "right_entropy"), float | None),
     [{"words": ["the", "tariff"]}, {"specific": True, "min_tf": 100}],
 )
@@ -70,20 +70,20 @@ def entropy_by_order(
     return entropy(snapshot, words, ranking == "specific", ranking == "generic", min_tf, limit, offset)
 
 
-@question(Job.SEARCH, {"neighbor": str, "count": int, "left_count": int, "right_count": int}, [{"word": "tariff"}])
+@question(Heading.SEARCH, {"neighbor": str, "count": int, "left_count": int, "right_count": int}, [{"word": "tariff"}])
 def neighbors(snapshot: Snapshot, word: Word, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """List a word's 20 most frequent neighbours."""
     return snapshot.rows("neighbors", word=typed_phrase(snapshot, word)).page(limit, offset)
 
 
-@question(Job.EXPLORE, {"from": float, "to": float, "words": int})
+@question(Heading.EXPLORE, {"from": float, "to": float, "words": int})
 def entropy_histogram(snapshot: Snapshot, min_tf: MinTf = None, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """Count the words in each quarter of a bit of entropy."""
     bins = snapshot.rows("entropy_histogram", least_tf=least_tf(snapshot, min_tf), width=BITS_PER_BIN)
     return bins.page(limit, offset)
 
 
-@question(Job.EXPLORE, {"word": str, "tf": int, "entropy": float, "is_stop": bool}, [{"limit": 50}])
+@question(Heading.EXPLORE, {"word": str, "tf": int, "entropy": float, "is_stop": bool}, [{"limit": 50}])
 def word_map(snapshot: Snapshot, limit: Limit = 2000, offset: Offset = 0) -> Rows:
     """Sample the words of all frequencies, repeatably."""
     return snapshot.rows("word_map", **page(limit, offset))
