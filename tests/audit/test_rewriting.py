@@ -126,6 +126,16 @@ def test_parquet_keeps_its_schema(tmp_path, kind):
     assert pl.read_parquet(written).rows() == pl.DataFrame(table("Hi ", "Stay", None, " Bye", rows=[1, 3, 4, 6])).rows()
 
 
+def test_parquet_text_may_be_nested_bytes_beside_nanoseconds(tmp_path):
+    kind = pa.struct({"notes": pa.list_(pa.binary()), "at": pa.timestamp("ns"), "raw": pa.binary()})
+
+    def table(text):
+        return pa.table({"more": pa.array([{"notes": [text], "at": 1, "raw": b"\xff"}], kind)})
+
+    pq.write_table(table("Hi sent from café"), tmp_path / "a.parquet")
+    assert pq.read_table(rewritten(tmp_path / "a.parquet", text_field="more.notes")).equals(table("Hi "))
+
+
 def lines_of(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
@@ -168,3 +178,25 @@ def test_an_archive_keeps_long_fields_and_each_text_field(tmp_path):
         archive.writestr("in/b.jsonl", json.dumps(record))
     [written] = lines_of(rewritten(tmp_path / "a.zip", text_field=["title", "body"], lean=True))
     assert written == record | {"body": "Hi ", "member": "in/b.jsonl", "file": "b.jsonl", "folder": "in"}
+
+
+NESTED = {
+    "id": 1,
+    "text": "Hi",
+    "spans": [[0, 2]],
+    "turns": [{"a": "u", "b": None}, {"a": None, "b": "x"}],
+    "note": None,
+}
+
+
+def test_a_members_values_stay_as_they_were(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("b.jsonl", json.dumps(NESTED))
+    assert lines_of(rewritten(tmp_path / "a.zip")) == [NESTED | {"member": "b.jsonl", "file": "b.jsonl"}]
+
+
+def test_an_arrow_files_values_stay_and_the_text_in_them_is_cut(tmp_path):
+    record = NESTED | {"raw": b"\xff", "more": {"body": "Bye sent from café", "n": 2}}
+    pl.DataFrame([record]).write_ipc(tmp_path / "a.arrow")
+    written = lines_of(rewritten(tmp_path / "a.arrow", text_field=["text", "more.body"]))
+    assert written == [NESTED | {"raw": "/w==", "more.body": "Bye ", "more.n": 2}]

@@ -117,25 +117,35 @@ def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
 
 def _plain(batch: pa.RecordBatch) -> pa.RecordBatch:
     columns = [column.storage if isinstance(column, pa.JsonArray) else column for column in batch.columns]
-    return pa.record_batch(
-        [column.cast(_plain_type(column.type), safe=False) for column in columns], batch.schema.names
-    )
+    # Arrow cannot look values up in a dictionary of views, as Polars writes them.
+    for change in (_with_plain_values, _plain_type):
+        columns = [column.cast(with_leaves(column.type, change), safe=False) for column in columns]
+    return pa.record_batch(columns, batch.schema.names)
+
+
+def with_leaves(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
+    """The type with each type in it changed that is no list or struct."""
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        return pa.large_list(with_leaves(kind.value_type, change))
+    if pa.types.is_struct(kind):
+        return pa.struct([(field.name, with_leaves(field.type, change)) for field in kind])
+    return change(kind)
+
+
+def _with_plain_values(kind: pa.DataType) -> pa.DataType:
+    return pa.dictionary(kind.index_type, _plain_type(kind)) if pa.types.is_dictionary(kind) else kind
 
 
 def _plain_type(kind: pa.DataType) -> pa.DataType:
     """The type with no dictionary, view or nanoseconds, which slices cheaply and converts to Python."""
     if pa.types.is_dictionary(kind):
-        return _plain_type(kind.value_type)
+        return with_leaves(kind.value_type, _plain_type)
     if pa.types.is_string_view(kind) or pa.types.is_string(kind):
         return pa.large_string()
     if pa.types.is_binary_view(kind) or pa.types.is_binary(kind):
         return pa.large_binary()
     if pa.types.is_timestamp(kind) and kind.unit == "ns":
         return pa.timestamp("us", kind.tz)
-    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
-        return pa.large_list(_plain_type(kind.value_type))
-    if pa.types.is_struct(kind):
-        return pa.struct([(field.name, _plain_type(field.type)) for field in kind])
     return kind
 
 

@@ -13,6 +13,9 @@ CONVERSION_FAILURES = (pa.ArrowException, OverflowError, ValueError, KeyError)
 
 
 def fields_of(table: pa.Table, keeper: FieldKeeper) -> pa.Array | list[bytes]:
+    if keeper.is_whole:
+        rows = zip(*(python_values(column.combine_chunks()) for column in table.columns), strict=True)
+        return [keeper.json(dict(zip(table.column_names, row, strict=True))) for row in rows]
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()
     columns = dict(zip(table.column_names, table.columns, strict=True))

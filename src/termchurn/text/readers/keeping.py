@@ -1,5 +1,6 @@
 """The fields that a store keeps of each record: one flat JSON object, with all but the text and the id."""
 
+import base64
 import datetime
 import math
 import re
@@ -14,11 +15,11 @@ import orjson
 
 from termchurn.settings import Settings
 from termchurn.text.readers.faults import Fault
-from termchurn.text.readers.fields import spelling
+from termchurn.text.readers.fields import first_step, spelling
 
 MOST_VALUE_BYTES = 1000
 
-_most_bytes = ContextVar("most_bytes", default=MOST_VALUE_BYTES)
+_is_whole = ContextVar("is_whole", default=False)
 _DEEPEST = 16
 _JSON_SCALARS = frozenset((str, int, float, bool))
 _NESTED = frozenset((dict, list))
@@ -28,12 +29,12 @@ _SELECTOR = re.compile(r"\.\d+(?=\.|$)|\[[^\]]*\]")
 
 @contextmanager
 def whole_values() -> Iterator[None]:
-    """Keep long values too, for documents that are written out and not stored."""
-    token = _most_bytes.set(sys.maxsize)
+    """Keep values as they are, long, nested or null, for documents that are written out and not stored."""
+    token = _is_whole.set(True)
     try:
         yield
     finally:
-        _most_bytes.reset(token)
+        _is_whole.reset(token)
 
 
 def keeps_fields(settings: Settings) -> bool:
@@ -54,7 +55,8 @@ class FieldKeeper:
 
     def __init__(self, settings: Settings) -> None:
         self.long_fields: set[str] = set()
-        self.most_bytes = _most_bytes.get()
+        self.is_whole = _is_whole.get()
+        self.most_bytes = sys.maxsize if self.is_whole else MOST_VALUE_BYTES
         self._settings = settings
         self._names: dict[tuple[str, ...], list[str]] = {}
 
@@ -77,6 +79,21 @@ class FieldKeeper:
         return found
 
     def json(self, record: dict[str, Any]) -> bytes:
+        if self.is_whole:
+            # What JSON cannot hold, such as half of a surrogate pair, is mended in flattening.
+            with suppress(TypeError):
+                return self._whole_json(record)
+        return self._flat_json(record)
+
+    def _whole_json(self, record: dict[str, Any]) -> bytes:
+        """Only the values that hold the text are flattened, to leave that out."""
+        steps = filter(None, (first_step(path, record) for path in self._settings.text_field))
+        with_text = {name: record[name] for name, _ in steps}
+        others = {name: value for name, value in record.items() if name not in with_text}
+        whole = others | orjson.loads(self._flat_json(with_text))
+        return memoryview(orjson.dumps(whole, _as_written, orjson.OPT_NON_STR_KEYS)).tobytes()
+
+    def _flat_json(self, record: dict[str, Any]) -> bytes:
         if not _JSON_SCALARS.issuperset(map(type, record.values())):
             record = _flattened(record, "", {}, _DEEPEST)
         # The usual record is short and holds no null, and needs no look at each value.
@@ -124,6 +141,12 @@ def _flattened(record: dict[str, Any], prefix: str, flat: dict[str, Any], depth:
                         lists.setdefault(inner, []).extend(found if type(found) is list else [found])
             flat.update(lists)
     return flat
+
+
+def _as_written(value: Any) -> Any:
+    """Bytes that are no text become Base64."""
+    found = _scalar(value)
+    return base64.b64encode(value).decode() if found is None and isinstance(value, bytes) else found
 
 
 def _scalar(value: Any) -> Any:

@@ -107,3 +107,8 @@ class Documents:
     tagged: int = 0
     fields: Any = None
     long_fields: set[str] = field(default_factory=set)
+
+
+def listed(labels: Any, count: int) -> list[Any]:
+    """The ids, groups or fields of some `Documents`."""
+    return [None] * count if labels is None else labels if isinstance(labels, list) else labels.to_pylist()

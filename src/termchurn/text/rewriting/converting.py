@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import orjson
 
@@ -13,7 +13,7 @@ from termchurn.text.readers.fields import TEXT_BREAK
 from termchurn.text.readers.formats import declarations
 from termchurn.text.readers.formats.json import record_spans
 from termchurn.text.readers.keeping import whole_values
-from termchurn.text.readers.model import Unreadable
+from termchurn.text.readers.model import Unreadable, listed
 from termchurn.text.rewriting.cutting import Cell, cut_cells
 from termchurn.text.rewriting.lines import cut_json
 from termchurn.text.rewriting.model import Judged
@@ -42,7 +42,7 @@ def write_documents(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO, s
     for judged in pieces:
         with whole_values():
             documents = parse(file, judged.piece, as_written, 0)
-        ids, fields = (_listed(labels, len(judged.verdicts)) for labels in (documents.ids, documents.fields))
+        ids, fields = (listed(labels, len(judged.verdicts)) for labels in (documents.ids, documents.fields))
         for number, cuts in enumerate(judged.verdicts):
             text = documents.texts[number]
             if not cuts or (is_prose and not text.strip()):
@@ -53,10 +53,8 @@ def write_documents(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO, s
                 cut_cells(cells, cuts, settings)
             parts = [cell.written for cell in cells]
             parts = parts if len(parts) == len(settings.text_field) and not is_prose else ["\n".join(parts)]
-            record = {settings.id_field: ids[number] or f"{file.name}:{documents.lines[number]}"}
-            record |= orjson.loads(fields[number] or "{}") | dict(zip(settings.text_field, parts, strict=False))
+            record = {settings.id_field: None} | orjson.loads(fields[number] or "{}")
+            if record[settings.id_field] in (None, ""):
+                record[settings.id_field] = ids[number] or f"{file.name}:{documents.lines[number]}"
+            record |= dict(zip(settings.text_field, parts, strict=False))
             sink.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
-
-
-def _listed(labels: Any, count: int) -> list[Any]:
-    return [None] * count if labels is None else labels if isinstance(labels, list) else labels.to_pylist()

@@ -12,6 +12,7 @@ import numpy as np
 from termchurn.settings import Settings
 from termchurn.text.kernels.constants import LONGEST_TOKEN_BYTES
 from termchurn.text.readers.cleaning import BREAK_MARK
+from termchurn.text.readers.decoding import is_utf8
 from termchurn.text.readers.fields import TEXT_BREAK, find, spelling, text_of, text_parts
 from termchurn.text.rewriting.tracing import Traced
 from termchurn.text.texts import Texts
@@ -46,7 +47,9 @@ class Cell(str):
 
 
 def with_strings(value: Any, change: Callable[[str], Any]) -> Any:
-    """A record, or a part of one, with each string in it changed."""
+    """A record, or a part of one, with each string in it changed. Bytes that are text count as one."""
+    if isinstance(value, bytes) and is_utf8(value):
+        return change(value.decode())
     if isinstance(value, dict):
         return {name: with_strings(inner, change) for name, inner in value.items()}
     if isinstance(value, list):

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from termchurn.settings import Settings
 from termchurn.text.readers import InputFile
+from termchurn.text.readers.batches import with_leaves
 from termchurn.text.readers.fields import first_step
 from termchurn.text.readers.formats.parquet import open_parquet
 from termchurn.text.readers.streams import seekable
@@ -63,7 +64,7 @@ def _edited(batch: pa.RecordBatch, rows: dict[int, Cuts], settings: Settings) ->
     for name in names if changed else ():
         column, parts, done = table[name], list[pa.Array](), 0
         values = [with_strings(record[name], lambda cell: cell.written) for record in records.values()]  # type: ignore[attr-defined]
-        new = pa.array(values, column.type)
+        new = pa.array(values, _for_python(column.type)).cast(column.type)
         for number, place in enumerate(changed):
             parts += *column[done:place].chunks, new[number : number + 1]
             done = place + 1
@@ -73,6 +74,12 @@ def _edited(batch: pa.RecordBatch, rows: dict[int, Cuts], settings: Settings) ->
 
 
 def _record(table: pa.Table, names: set[str], place: int) -> dict[str, Any]:
-    values = {name: table[name][place].as_py(maps_as_pydicts="strict") for name in names}
-    texts = {name: value.decode() if isinstance(value, bytes) else value for name, value in values.items()}
-    return with_strings(texts, Cell.of)
+    cells = {name: table[name][place : place + 1].cast(_for_python(table[name].type))[0] for name in names}
+    return with_strings({name: cell.as_py(maps_as_pydicts="strict") for name, cell in cells.items()}, Cell.of)
+
+
+def _for_python(kind: pa.DataType) -> pa.DataType:
+    """Python has no nanoseconds, so those pass through it as numbers."""
+    if "[ns" not in str(kind):
+        return kind
+    return with_leaves(kind, lambda leaf: pa.int64() if getattr(leaf, "unit", None) == "ns" else leaf)
