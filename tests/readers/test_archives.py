@@ -31,7 +31,10 @@ def test_members_are_read_in_their_own_formats(archive, tmp_path):
     }
     corpus = read(path := archive(members))
     assert corpus.texts == ["red", "hen", "fox", "owl", "elk"]
-    assert (corpus.ids, corpus.lines) == (["news/a.txt", None, None, "7", "z.zip/d.pdf"], [1, 1, 2, 1, 1])
+    assert (corpus.ids, corpus.lines) == (
+        ["news/a.txt", "news/afp_eng_199405.gz:1", "news/b.jsonl.gz:2", "7", "z.zip/d.pdf"],
+        [1, 1, 2, 1, 1],
+    )
     assert corpus.fields[2] == {"member": "news/b.jsonl.gz", "file": "b.jsonl.gz", "folder": "news", "n": 1}
     assert corpus.fields[3]["year"] == "2024"
     assert len(corpus.rejects) == 1 and "'logo.png', 'README.md'" in corpus.rejects[0][1]
@@ -43,6 +46,7 @@ def test_flags_are_about_the_members(archive):
     assert "--format" in refusal(path)
     corpus = read(path, format="text", docs="line", group_by="folder")
     assert (corpus.texts, corpus.groups) == (["red", "fox", "owl", "hen"], ["sport", "sport", "tax", "tax"])
+    assert corpus.ids == ["sport/1:1", "sport/1:2", "tax/2:1", "tax/README:1"]
 
 
 def test_a_bad_member_is_named_and_can_be_skipped(archive):

@@ -3,6 +3,7 @@ import gzip
 import random
 from pathlib import Path
 
+import polars as pl
 import pyarrow as pa
 import pyarrow.feather
 import pytest
@@ -126,6 +127,36 @@ def test_a_page_is_its_visible_text(save):
     )
 
 
+def test_xhtml_may_close_a_tag_at_once(save):
+    corpus = read(save("a.xhtml", '<html><head><title/><script src="a.js"/></head><body><p>red fox</p></body></html>'))
+    assert (corpus.texts, corpus.fields) == (["red fox"], [{}])
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("iso-8859-1", "cp1252", "don’t cœur"),
+        ("gb2312", "gbk", "朱镕基"),
+        ("windows-874", "cp874", "ชา"),
+        ("x-sjis", "cp932", "①お茶"),
+        ("iso-2022-kr", "iso2022_kr", "차"),
+    ],
+)
+def test_character_sets_are_read_as_browsers_and_mailers_read_them(save, label, codec, text):
+    header, body = f"Content-Type: text/html; charset={label}\r\n\r\n".encode(), text.encode(codec)
+    files = {
+        "a.html": f"<meta charset={label}>".encode() + body,
+        "a.eml": header + body,
+        "a.warc": warc_record("response", b"HTTP/1.1 200 OK\r\n" + header + body, WARC_Target_URI="http://a.org"),
+    }
+    assert [read(save(name, content)).texts for name, content in files.items()] == [[text]] * 3
+
+
+def test_a_crawled_page_with_a_byte_order_mark(save):
+    page = b"HTTP/1.1 200 OK\r\n\r\n" + "<p>red fox".encode("utf-16")
+    assert read(save("a.warc", warc_record("response", page, WARC_Target_URI="http://a.org"))).texts == ["red fox"]
+
+
 def test_a_workbook_is_read_like_a_table(save):
     day = datetime.date(2024, 3, 1)
     sheets = {
@@ -162,6 +193,8 @@ def test_a_word_document(save):
         space = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
         paragraph._p.append(parse_xml(f"<w:ins {space}><w:r><w:t>ast</w:t></w:r></w:ins>"))
         paragraph._p.append(parse_xml(f"<w:del {space}><w:r><w:delText>gone</w:delText></w:r></w:del>"))
+        paragraph.add_run(" unseen").font.hidden = True
+        paragraph.add_run("s").font.hidden = False
         left, right = document.add_table(1, 2).rows[0].cells
         left.text, right.text = "red\tfox", "owl"
         document.sections[0].header.paragraphs[0].text = "running head"
@@ -170,8 +203,9 @@ def test_a_word_document(save):
         document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
 
     corpus = read(path := save("a.docx", word_document(fill)))
-    assert (corpus.texts, corpus.fields[0]["author"]) == (["wild yeast|red fox|owl|a note"], "Ana")
-    assert read(path, docs="paragraph").texts == ["wild yeast", "red fox", "owl", "a note"]
+    assert (corpus.texts, corpus.fields[0]["author"]) == (["wild yeasts|red fox|owl|a note"], "Ana")
+    assert read(path, docs="paragraph").texts == ["wild yeasts", "red fox", "owl", "a note"]
+    assert read(str(save("~$a.docx", "locked").with_name("*.docx"))).texts == corpus.texts
     assert "--format" in refusal(save("a.bin", path.read_bytes()))
 
 
@@ -198,6 +232,22 @@ def test_mail(save, line_end):
     message = save("a.eml", MAILBOX.partition(b"\n")[2].partition(b"\nFrom bo")[0])
     assert read(message, text_field=["subject", "text"]).texts == ["Café|café at the pier"]
     assert "no e-mail" in refusal(save("a.mbox", "just some words"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "parts", "text"),
+    [
+        ("mixed", ["text/plain\n\nbefore", "image/png\n\nPNG", "text/plain\n\nafter"], "before|after"),
+        ("mixed", ["text/html\n\n<p>body", "text/plain\n\nfooter"], "body|footer"),
+        ("mixed", ["text/plain\n\nbody", "text/plain; name=a.txt\n\nfile"], "body"),
+        ("alternative", ["text/plain\n\n ", "text/html\n\n<p>body"], "body"),
+        ("mixed", ["text/plain; format=flowed; delsp=yes\n\ntrans \nport  \nfares"], "transport fares"),
+    ],
+)
+def test_a_body_is_all_that_a_mail_reader_shows(save, kind, parts, text):
+    inner = "".join(f"--x\nContent-Type: {part}\n" for part in parts)
+    corpus = read(save("a.eml", f"From: josé@b.org\nContent-Type: multipart/{kind}; boundary=x\n\n{inner}--x--\n"))
+    assert (corpus.texts, corpus.fields) == ([text], [{"from": "josé@b.org"}])
 
 
 def test_wet(save):
@@ -241,6 +291,12 @@ def test_subtitles_are_the_spoken_words_once(save):
     assert "malformed" in refusal(save("a.srt", SUBRIP + "\n3\n00:05 -> 00:06\nlost\n"))
 
 
+def test_only_markup_is_dropped_from_a_cue(save):
+    cue = r"<v Ana>if x < 3 and y > 2<br>then\Nstop</v> <v.loud Bo Ek><ruby>漢<rt>kan</rt></ruby>"
+    corpus = read(save("a.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n{cue}\n"))
+    assert (corpus.texts, corpus.fields) == (["if x < 3 and y > 2 then stop 漢"], [{"speakers": ["Ana", "Bo Ek"]}])
+
+
 def test_a_treebank_is_its_word_forms(save):
     corpus = read(path := save("a.conllu", TREEBANK))
     assert (corpus.texts, corpus.ids, corpus.fields) == (
@@ -259,6 +315,13 @@ def test_arrow_files_and_streams(save):
     pyarrow.feather.write_feather(table, path := save("a.feather", ""))
     corpus = read(path, limit=50, on_error="skip")
     assert (corpus.texts, corpus.rejected_lines) == (["red", "red"], [2])
+
+
+def test_categories_as_polars_writes_them(save):
+    kinds = {"text": pl.Categorical, "tags": pl.List(pl.Categorical)}
+    pl.DataFrame({"text": ["red"], "tags": [["a", "b"]]}, kinds).write_ipc(path := save("a.arrow", ""))
+    corpus = read(path)
+    assert (corpus.texts, corpus.fields) == (["red"], [{"tags": ["a", "b"]}])
 
 
 SAMPLES = {

@@ -26,6 +26,17 @@ def test_elements_do_not_join_their_words(save):
     assert read(save("a.xml", "<p>see <svg><text>this</text></svg> here</p>")).texts == ["see|this|here"]
 
 
+def test_tei_keeps_its_words_whole_and_as_the_source_has_them(save):
+    line = 'trans-\n <lb break="no"/>port <choice><sic>teh</sic><corr>the</corr></choice> <persName>Ana</persName>’s'
+    assert read(save("a.xml", f"<p>{line}</p>")).texts == ["transport teh Ana’s"]
+
+
+def test_flags_may_name_a_namespace(save):
+    path = save("a.xml", "<item><text>red</text><dc:identifier>7</dc:identifier><dc:date>2024-03-01</dc:date></item>")
+    corpus = read(path, id_field="dc:identifier", group_by="dc:date:month")
+    assert (corpus.ids, corpus.groups) == (["7"], ["2024-03"])
+
+
 def test_children_are_the_text_or_fields(save):
     page = "<page><id>7</id><tag>a</tag><tag>b</tag>"
     page += "<revision><by>Ana</by><text>red <![CDATA[</page>]]></text></revision></page>"

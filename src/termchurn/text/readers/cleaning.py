@@ -25,6 +25,8 @@ _CLOSING_TAG = re.compile(
 )
 # Outside a table, an HTML parser drops these tags without a trace, and the words on both sides would run together.
 _TABLE_PART = re.compile(r"</?(?:td|th|tr|caption)[\s>]", re.IGNORECASE)
+# XHTML may close these at once. An HTML parser would take the rest of the page for their content.
+_SELF_CLOSED = re.compile(rf"<({'|'.join(UNSEEN_TAGS)}|title|textarea)(?:\s[^<>]*)?/>", re.IGNORECASE)
 REFERENCE_START = re.compile(r"&(?=#?\w+;)")
 
 
@@ -65,7 +67,7 @@ def _visible_text(html: str) -> str:
 
     if "<table" not in html.lower():
         html = _TABLE_PART.sub(r"<br>\g<0>", html)
-    tree = LexborHTMLParser(html.replace("\0", " "))
+    tree = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1></\1>", html).replace("\0", " "))
     tree.strip_tags(UNSEEN_TAGS)
     # The line ends let `^`, `$` and `.` in --ignore treat a block as a line.
     edge = f"\n{BREAK_MARK}\n"

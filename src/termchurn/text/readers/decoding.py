@@ -34,9 +34,8 @@ def open_text(
     start, blocks = peeked(raw_blocks(file), START_BYTES)
     check_is_text(start)
     if declaration and encoding == "utf-8" and (declared := declaration.search(start, 0, START_BYTES)):
-        with suppress(ValueError):
-            # What could be read as ASCII is in no wide encoding, whatever it says.
-            encoding = re.sub("utf-(16|32).*", "utf-8", codec(declared[1].decode()))
+        # What could be read as ASCII is in no wide encoding, whatever it says.
+        encoding = re.sub("utf-(16|32).*", "utf-8", declared_encoding(declared[1].decode()) or encoding)
     encoding = marked_encoding(start, encoding)
     if encoding not in ("utf-8", "utf-8-sig"):
         blocks = _transcoded(blocks, encoding)
@@ -49,6 +48,18 @@ def open_text(
         )
     head = next(blocks).removeprefix(codecs.BOM_UTF8)
     return head[: BLOCK_BYTES - len(codecs.BOM_UTF8)], itertools.chain([head], blocks)
+
+
+def declared_encoding(label: str) -> str | None:
+    """The codec for a name in a page or a message, as browsers read it: `latin-1` text really is Windows-1252."""
+    import webencodings
+
+    found = webencodings.lookup(label)
+    # Browsers refuse a few that Python reads.
+    for name in (found and found.codec_info.name, label):
+        with suppress(ValueError):
+            return codec(name)
+    return None
 
 
 def marked_encoding(start: bytes, otherwise: str) -> str:

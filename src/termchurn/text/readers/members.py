@@ -13,7 +13,7 @@ from termchurn.text.readers.decoding import peeked
 from termchurn.text.readers.faults import Fault, Rejects, listing
 from termchurn.text.readers.formats import declarations, reader
 from termchurn.text.readers.keeping import is_wanted, keeps_fields
-from termchurn.text.readers.model import Allowance, Documents, Entry, InputFile, Piece, Unreadable
+from termchurn.text.readers.model import Allowance, Documents, Entry, InputFile, Piece, Unreadable, listed
 from termchurn.text.readers.naming import format_by_name, start_of
 from termchurn.text.readers.scaffolding import could_be_scaffolding, is_hidden, scaffolding
 from termchurn.text.readers.streams import BLOCK_BYTES, as_stream
@@ -123,9 +123,19 @@ def parse(file: InputFile, piece: Piece[Member], settings: Settings, rejects: Re
     documents = reader(member.format).parse(inner, Piece(piece.data, piece.line, member.context), settings, own_rejects)
     for line, reason in own_rejects.listed():
         rejects.note(line, f"{member.name}: {reason}")
-    if documents.ids is None and declarations()[member.format].holds == "prose":
-        documents = replace(documents, ids=[member.name] * len(documents.texts))
+    # A mistaken --id-field must stay without ids, so that the run warns of it.
+    if settings.id_field == Settings.id_field:
+        documents = replace(documents, ids=_ids(documents, member, settings))
     return replace(documents, fields=_fields(documents, member.name, settings)) if keeps_fields(settings) else documents
+
+
+def _ids(documents: Documents, member: Member, settings: Settings) -> list[str]:
+    """The archive's path and a line would not tell members apart."""
+    is_prose = declarations()[member.format].holds == "prose" and not settings.record_pattern
+    is_whole = is_prose and settings.docs == "file"
+    own = listed(documents.ids, len(documents.texts))
+    places = (member.name if is_whole else f"{member.name}:{line}" for line in documents.lines.tolist())
+    return [name or place for name, place in zip(own, places, strict=True)]
 
 
 def _fields(documents: Documents, name: str, settings: Settings) -> list[bytes]:
@@ -135,5 +145,5 @@ def _fields(documents: Documents, name: str, settings: Settings) -> list[bytes]:
     of_path = {key: value for key, value in of_path.items() if value and is_wanted(key, settings)}
     if documents.fields is None:
         return [memoryview(orjson.dumps(of_path)).tobytes()] * len(documents.texts)
-    own = documents.fields if isinstance(documents.fields, list) else documents.fields.to_pylist()
+    own = listed(documents.fields, len(documents.texts))
     return [memoryview(orjson.dumps(of_path | orjson.loads(fields))).tobytes() for fields in own]

@@ -37,7 +37,8 @@ def _matches(name: str) -> list[str]:
     if name == "-" or os.path.lexists(name):
         return [name]
     if "\0" not in name and (paths := glob.glob(os.path.expanduser(name), recursive=True)):
-        return sorted(paths)
+        # Office leaves a lock file beside each document that is open.
+        return sorted(path for path in paths if not Path(path).name.startswith("~$"))
     raise InputError(
         f"No file or folder matches {repr(name) if len(name) < 300 else quoted(name)}. Check the path. "
         "(To pass the texts themselves from Python, use termchurn.documents(texts).)"

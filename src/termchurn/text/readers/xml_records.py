@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from dataclasses import replace
 from html.parser import HTMLParser
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -11,13 +12,19 @@ from xml.parsers import expat
 from termchurn.settings import Settings
 from termchurn.text.readers.cleaning import BLOCK_TAGS, BREAK_MARK
 from termchurn.text.readers.faults import Fault
+from termchurn.text.readers.groups import Grouping
 from termchurn.text.readers.keeping import MOST_VALUE_BYTES
 
 # The names are those of HTML, TEI, JATS and DocBook. A style may stand inside a word.
 _STYLES = frozenset(
     re.split(",", "a,b,i,u,em,strong,span,sub,sup,hi,emph,sc,italic,bold,emphasis,supplied,unclear,ex,c,g")
+    + re.split(",", "name,persname,placename,orgname,rs")
 )
-_WORDS = frozenset(re.split(",", "w,pc,tok,token,word,lb,pb,mw,name,persname,placename,rs,ref,num"))
+_WORDS = frozenset(re.split(",", "w,pc,tok,token,word,lb,pb,mw,ref,num,sic,orig,abbr"))
+# In a <choice>, these stand beside what the source has.
+_EDITORS_READINGS = frozenset(("corr", "reg", "expan"))
+# Stands for a line break inside a word, which XML cannot hold.
+_JOIN_MARK = "\ufffe"
 _BLOCKS = frozenset(re.split(",", f"{BLOCK_TAGS},l,lg,s,head,item,note,para,sp,speaker,stage,cell,row"))
 _DEEPEST_FIELD = 4
 
@@ -39,6 +46,18 @@ def element_record(source: str, doctype: str, settings: Settings) -> dict[str, A
     if is_whole:
         return record | {"text": _texts(root)}
     return record | {path: [_texts(element) for element in elements] for path, elements in found.items() if elements}
+
+
+def without_prefixes(settings: Settings) -> Settings:
+    """So that `--id-field dc:identifier` finds its field."""
+
+    def plain(path: str) -> str:
+        return ".".join(map(_plain_name, path.split("."))) if ":" in path else path
+
+    if group_by := settings.group_by:
+        field = Grouping(settings).field
+        group_by = plain(field) + group_by.removeprefix(field)
+    return replace(settings, id_field=plain(settings.id_field), group_by=group_by)
 
 
 def _plain_name(name: str) -> str:
@@ -134,12 +153,21 @@ def _texts(root: Element) -> list[str]:
         parts.append(element.text or "")
         is_running_text = len(element) and _has_own_text(element)
         for child in reversed(element):
+            if element.tag == "choice" and child.tag in _EDITORS_READINGS:
+                continue
+            if child.get("break") == "no" and not len(child):
+                pending += child.tail or "", _JOIN_MARK
+                continue
             if child.tag in _STYLES or child.tag in _WORDS:
                 edge = "" if is_running_text and child.tag in _STYLES else " "
             else:
                 edge = " " if is_running_text and child.tag not in _BLOCKS else BREAK_MARK
             pending += child.tail or "", edge, child, edge
-    return [text for text in map(str.strip, "".join(parts).split(BREAK_MARK)) if text]
+    first, *rest = "".join(parts).split(_JOIN_MARK)
+    joined = [first]
+    for part in rest:
+        joined[-1:] = joined[-1].rstrip().removesuffix("-"), part.lstrip()
+    return [text for text in map(str.strip, "".join(joined).split(BREAK_MARK)) if text]
 
 
 def _has_own_text(element: Element) -> bool:

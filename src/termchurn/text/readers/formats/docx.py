@@ -60,5 +60,10 @@ def _texts(element: Any) -> Iterator[str]:
             yield _CHARACTERS[name]
         elif name == "p":
             yield from ("\f", *_texts(child), "\f")
-        elif name not in _UNSEEN:
+        elif name not in _UNSEEN and not (name == "r" and _is_hidden(child)):
             yield from _texts(child)
+
+
+def _is_hidden(run: Any) -> bool:
+    mark = run.find("{*}rPr/{*}vanish")
+    return mark is not None and {"0", "false", "off"}.isdisjoint(mark.attrib.values())

@@ -9,7 +9,7 @@ from typing import Any
 
 from termchurn.settings import Settings
 from termchurn.text.readers.cleaning import visible_blocks
-from termchurn.text.readers.decoding import with_line_feeds
+from termchurn.text.readers.decoding import declared_encoding, with_line_feeds
 from termchurn.text.readers.faults import Fault, Rejects, quoted, undecodable
 from termchurn.text.readers.model import Documents, Format, InputFile, Piece
 from termchurn.text.readers.packing import pack, read_packed
@@ -37,16 +37,16 @@ def message_record(data: bytes, settings: Settings) -> dict[str, Any]:
     data = _PADDING.sub(rb"\1\n", data.removeprefix(b"\xef\xbb\xbf").lstrip())
     try:
         message = email.message_from_bytes(data, policy=email.policy.default)
-        body = message.get_body(("plain", "html"))
+        body = _body(message, settings)
     except (RecursionError, ValueError, LookupError, AttributeError) as problem:
         raise Fault(f"this message's structure is broken ({problem}). Mend it.") from None
     if not message.keys():
         raise Fault("this is no e-mail, since it has no headers. Check --format.")
-    if body is None and message.get_content_maintype() == "multipart" and not message.is_multipart():
+    if message.get_content_maintype() == "multipart" and not message.is_multipart():
         raise Fault("this message's parts cannot be told apart, as its boundary is missing. Mend it.")
     return {
         "id": str(_header(message, "message-id") or "").strip("<> "),
-        "text": _text(body, settings) if body is not None else "",
+        "text": body,
         "subject": str(_header(message, "subject") or "").strip() or None,
         "from": next(iter(_addresses(message, "from")), None),
         "to": _addresses(message, "to") or None,
@@ -64,17 +64,37 @@ def _header(message: EmailMessage, name: str) -> Any:
 
 
 def _addresses(message: EmailMessage, name: str) -> list[str]:
-    return [address.addr_spec for address in getattr(_header(message, name), "addresses", ())]
+    found = [address.addr_spec for address in getattr(_header(message, name), "addresses", ())]
+    return [address.encode(errors="surrogateescape").decode(errors="replace") for address in found]
 
 
-def _text(body: Any, settings: Settings) -> str | list[str]:
-    charset = body.get_content_charset("us-ascii")
+def _body(part: Any, settings: Settings) -> list[str]:
+    """The text that a mail reader shows in line. A picture may divide it, and a list may have added a footer."""
+    if part.is_attachment():
+        return []
+    if part.get_content_type() in ("text/plain", "text/html"):
+        return [text for text in _texts(part, settings) if text.strip()]
+    inner = list(part.iter_parts()) if part.get_content_maintype() == "multipart" else []
+    if part.get_content_subtype() == "alternative":
+        plain_first = sorted(inner, key=lambda form: form.get_content_type() != "text/plain")
+        return next(filter(None, (_body(form, settings) for form in plain_first)), [])
+    # After the first, a part with a name is a file, even if it is shown in line.
+    shown = [each for place, each in enumerate(inner) if not (place and each.get_filename())]
+    return [text for each in shown for text in _body(each, settings)]
+
+
+def _texts(part: Any, settings: Settings) -> list[str]:
+    label = part.get_content_charset("us-ascii")
     # Mailers that say ASCII, or nothing, send whatever their machine uses.
-    charset, errors = (settings.encoding, "strict") if charset in ("us-ascii", "unknown-8bit") else (charset, "replace")
+    is_declared = label not in ("us-ascii", "unknown-8bit")
+    if not (encoding := declared_encoding(label) if is_declared else settings.encoding):
+        raise Fault(f"this message is in the unknown character set {quoted(label)}. Mend it.")
     try:
-        text = body.get_payload(decode=True).decode(charset, errors)
-    except LookupError:
-        raise Fault(f"this message is in the unknown character set {quoted(charset)}. Mend it.") from None
+        text = part.get_payload(decode=True).decode(encoding, "replace" if is_declared else "strict")
     except UnicodeError:
-        raise Fault(undecodable(charset, "this message")) from None
-    return visible_blocks(text) if body.get_content_subtype() == "html" else text.replace("\r\n", "\n")
+        raise Fault(undecodable(encoding, "this message")) from None
+    if part.get_content_subtype() == "html":
+        return visible_blocks(text)
+    text = text.replace("\r\n", "\n")
+    # RFC 3676: the mailer added a space wherever it wrapped a line, even inside a word.
+    return [re.sub(" \n>*", "", text) if str(part.get_param("delsp")).lower() == "yes" else text]

@@ -16,7 +16,7 @@ from termchurn.text.readers.prose import Prose, cut_whole, read_prose
 FORMAT = Format(extensions=("html", "htm", "xhtml"), start=rb"(?i)\s*<(?:!doctype html|html)[\s>]", holds="prose")
 
 _CHARSET = re.compile(rb"""<meta[^<>]+charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-_TITLE = re.compile(r"<title\b.{0,2000}?</title>", re.IGNORECASE | re.DOTALL)
+_TITLE = re.compile(r"<title\b[^<>]*(?<!/)>.{0,2000}?</title>", re.IGNORECASE | re.DOTALL)
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:

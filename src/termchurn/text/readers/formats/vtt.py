@@ -18,8 +18,10 @@ from termchurn.text.readers.prose import Prose, cut_whole, read_prose
 FORMAT = Format(extensions=("vtt",), start=rb"WEBVTT\s", holds="prose")
 
 _TIMING = re.compile(r"^[ \t]*\d[\d:.,]* *-+>", re.MULTILINE)
-# The styles of SubStation Alpha, which SRT files borrow.
-_STYLE = re.compile(r"\{\\[^{}]*\}")
+# A reading aid, a tag, a time, or a style of SubStation Alpha, which SRT files borrow. A bare `<` is text.
+_UNSPOKEN = re.compile(r"<rt>[^<]*|</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
+_LINE_BREAK = re.compile(r"\n|<br */?>|\\N", re.IGNORECASE)
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)? +([^<>]+)>")
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
@@ -39,9 +41,10 @@ def _prose(source: str) -> Prose:
     except (MalformedFileError, MalformedCaptionError) as problem:
         raise damaged("SRT or WebVTT", problem) from None
     _check_all_read(source, len(captions))
-    cues = [[line for line in map(_words, caption.text.split("\n")) if line] for caption in captions]
+    written = [caption.raw_text for caption in captions]
+    cues = [[line for line in map(_words, _LINE_BREAK.split(cue)) if line] for cue in written]
     language = re.search(r"^Language: *(\S+)", source.partition("\n\n")[0], re.MULTILINE)
-    speakers = sorted({caption.voice for caption in captions if caption.voice})
+    speakers = sorted({voice.strip() for cue in written for voice in _VOICE.findall(cue)})
     lines = [line for cue in _unrolled([cue for cue in cues if cue]) for line in cue]
     return ["\n".join(lines)], {"language": language and language[1], "speakers": speakers}
 
@@ -54,7 +57,7 @@ def _check_all_read(source: str, read: int) -> None:
 
 
 def _words(line: str) -> str:
-    return " ".join(html.unescape(_STYLE.sub("", line)).split())
+    return " ".join(html.unescape(_UNSPOKEN.sub("", line).replace(r"\h", " ")).split())
 
 
 def _unrolled(cues: list[list[str]]) -> list[list[str]]:

@@ -17,6 +17,7 @@ from warcio.statusandheaders import StatusAndHeadersParserException
 
 from termchurn.settings import Settings
 from termchurn.text.readers.cleaning import visible_blocks
+from termchurn.text.readers.decoding import declared_encoding, marked_encoding
 from termchurn.text.readers.faults import Fault, Rejects, damaged, listing
 from termchurn.text.readers.model import Documents, Format, InputFile, Piece, Unreadable
 from termchurn.text.readers.packing import Item, pack, read_packed
@@ -115,9 +116,10 @@ def _record(item: bytes, number: int) -> dict[str, Any]:
     content_type = record.pop("type").lower()
     is_html = "html" in content_type
     declared = _CHARSET.search(content_type.encode() + b" " + page[: 4096 * is_html])
+    encoding = marked_encoding(page, (declared and declared_encoding(declared[1].decode())) or "utf-8")
     # A crawl is full of pages that are cut short or mislabelled, so bad bytes are replaced, as in a browser.
     try:
-        text = page.removeprefix(codecs.BOM_UTF8).decode(declared[1].decode() if declared else "utf-8", "replace")
-    except (LookupError, UnicodeError):
+        text = page.removeprefix(codecs.BOM_UTF8).decode(encoding, "replace")
+    except UnicodeError:
         text = page.decode(errors="replace")
     return record | {"text": visible_blocks(text) if is_html else text}

@@ -10,7 +10,7 @@ from termchurn.text.readers.faults import Fault, Rejects, listing, quoted
 from termchurn.text.readers.model import Documents, Format, InputFile, Piece, Unreadable
 from termchurn.text.readers.packing import Item, pack, read_packed
 from termchurn.text.readers.sections import split_at
-from termchurn.text.readers.xml_records import element_record
+from termchurn.text.readers.xml_records import element_record, without_prefixes
 
 FORMAT = Format(extensions=("xml", "tei", "sgml", "sgm"), start=rb"\s*<(?:\?xml\s|doc[\s>]|TEI[\s>])")
 
@@ -92,7 +92,7 @@ def _elements(blocks: Iterator[bytes], names: list[str], settings: Settings, lim
 def parse(file: InputFile, piece: Piece[str], settings: Settings, rejects: Rejects) -> Documents:
     return read_packed(
         piece,
-        settings,
+        without_prefixes(settings),
         rejects,
         lambda data, line: element_record(decoded(data, line, settings.encoding), piece.context, settings),
     )
