@@ -11,6 +11,8 @@ from termchurn.corpus import searching
 TEXTS = [
     "Caf&eacute; İSTANBUL ne\u0301e 😀😀 tariffs &amp; Tariff; taxes, taxed",
     "Life, liberty and the U.S. anti-trust 2*3 law {x} a|b",
+    "",
+    "see (duties) ΟΔΟΣ ΠΡΟΣΩΠΟ ＡＢ１２",
 ]
 
 
@@ -36,6 +38,15 @@ def small(tmp_path_factory):
         ("liberty {2} u.s", ["liberty and the U.S"]),
         ("liberty {, 1} u.s", []),
         (r"2\*3", ["2*3"]),
+        ("see (dut*) *", ["see (duties) ΟΔΟΣ"]),
+        ('"dut*"', ["duties"]),
+        ("see (*)", ["see (duties"]),
+        ("the (u.*|uk)", ["the U.S"]),
+        ("ΠΡΟΣ*", ["ΠΡΟΣΩΠΟ"]),
+        ("*Σ", ["ΟΔΟΣ"]),
+        ("*ΟΣ*", ["ΟΔΟΣ", "ΠΡΟΣΩΠΟ"]),
+        ("ＡＢ１*", ["ＡＢ１２"]),
+        ("du\xadt*", ["duties"]),
     ],
 )
 def test_offsets_hold_where_cleaning_changes_lengths(small, pattern, matches):
@@ -43,6 +54,10 @@ def test_offsets_hold_where_cleaning_changes_lengths(small, pattern, matches):
     assert found["match"].to_list() == matches
     for doc_id, start, end, match in found.select("doc_id", "start", "end", "match").rows():
         assert small.show(doc_id=doc_id)["text"].item()[start:end] == match
+
+
+def test_an_empty_record_is_no_part_of_the_next(small):
+    assert small.kwic("see")["left"].to_list() == [""]
 
 
 def test_literal_reads_no_sign(small):

@@ -77,8 +77,13 @@ class Part:
 
     def extent(self, documents: np.ndarray) -> tuple[I64, I64]:
         """The position of each document's first token, and of the break that ends it."""
-        ends = self.shard.ends
-        return np.where(documents > 0, ends[documents - 1], 0), ends[documents] - 1
+        ends, tokens = self.shard.ends, self.shard.tokens
+        firsts = np.where(documents > 0, ends[documents - 1], 0)
+        # Each record with no token has left a break before the next document.
+        early = np.arange(len(firsts))
+        while len(early := early[tokens[firsts[early]] == BREAK]):
+            firsts[early] += 1
+        return firsts, ends[documents] - 1
 
     def spelled(self, starts: I64, stops: I64, breaks: bool = True, backwards: bool = False) -> pa.Array:
         """The tokens of each range with spaces between them, and `BREAK_SIGN` for each break if `breaks`."""

@@ -1,7 +1,7 @@
 """Reads a pattern into its elements. docs/search.md has the syntax."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -15,6 +15,7 @@ _SIGN = re.compile(r"[*|{}\\]|(?<!\S)[/~]")
 _ALTERNATIVE = re.compile(r"/(?P<expression>(?:[^/\\]|\\.)+)/(?=[\s|]|[,;:.!?]+(?!\S)|$)|(?:[^\s|\\]|\\\S?)+")
 _GAP = re.compile(r"\{ *(?:(?P<least>[0-9]{0,9}) *, *)?(?P<most>[0-9]{1,9}) *\}(?=\s|[,;:.!?]+(?!\S)|$)")
 _PUNCTUATION = ",;:.!?"
+_OPENING, _CLOSING = "([\"'“‘„«¿¡", ")]\"'”’“»" + _PUNCTUATION
 _SPACE = re.compile(r"\s*")
 _ESCAPE = re.compile(r"\\([*|{}\\/~])")
 
@@ -83,6 +84,21 @@ def parse(pattern: str) -> list[Element]:
     return elements
 
 
+def without_brackets(element: Element) -> list[Element]:
+    """For tokens that never have them: those around a wildcard are text beside it, and around `a|b` only group it."""
+    if not isinstance(element, Choice):
+        return [element]
+    alternatives, before, after = list(element.alternatives), "", ""
+    if (first := alternatives[0]).kind == "glob":
+        start = first.texts[0].lstrip(_OPENING)
+        alternatives[0], before = replace(first, texts=(start, *first.texts[1:])), first.texts[0].removesuffix(start)
+    if (last := alternatives[-1]).kind == "glob":
+        end = last.texts[-1].rstrip(_CLOSING)
+        alternatives[-1], after = replace(last, texts=(*last.texts[:-1], end)), last.texts[-1].removeprefix(end)
+    bare = _one_of(alternatives)
+    return [bare] if len(alternatives) > 1 else [*[Plain(before)] * bool(before), bare, *[Plain(after)] * bool(after)]
+
+
 def _element(pattern: str, at: int) -> tuple[Element, int]:
     if pattern[at] == "|" and not pattern[at + 1 : at + 2].strip():
         return Break(), at + 1
@@ -97,9 +113,12 @@ def _element(pattern: str, at: int) -> tuple[Element, int]:
         at += 1
     if len(alternatives) == 1 and alternative.kind == "word":
         return Plain(alternative.texts[0]), at
-    if any(alternative.kind == "glob" and not any(alternative.texts) for alternative in alternatives):
-        return Gap(1, 1), at
-    return Choice(tuple(alternatives)), at
+    return _one_of(alternatives), at
+
+
+def _one_of(alternatives: list[Alternative]) -> Gap | Choice:
+    is_any = any(alternative.kind == "glob" and not any(alternative.texts) for alternative in alternatives)
+    return Gap(1, 1) if is_any else Choice(tuple(alternatives))
 
 
 def _gap(pattern: str, at: int) -> tuple[Gap, int]:

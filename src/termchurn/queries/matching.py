@@ -9,7 +9,18 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termchurn.corpus.patterns import Alternative, Break, Choice, Element, Gap, Plain, has_signs, parse, refusal
+from termchurn.corpus.patterns import (
+    Alternative,
+    Break,
+    Choice,
+    Element,
+    Gap,
+    Plain,
+    has_signs,
+    parse,
+    refusal,
+    without_brackets,
+)
 from termchurn.corpus.query import Query, Step
 from termchurn.errors import UsageError
 from termchurn.queries.arguments import encodable, frequencies, typed_segments
@@ -23,7 +34,8 @@ MOST_LOOKUPS = 32
 # How byte-level models and SentencePiece spell the space before a word.
 _SPACE_IN_MODELS = "[Ġ▁]?"
 _ASCII_SIGN = re.compile(r"[!-/:-@[-`{-~]")
-_LETTERS = re.compile(r"[^\W\d_]+")
+# Letters and digits, with the marks and invisible characters that follow them.
+_WORD_PART = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\p{Cf}]*"
 
 
 def compiled(
@@ -72,6 +84,8 @@ def _with_breaks(found: list[list[str]]) -> list[Step]:
 
 def _readings(run: Snapshot, pattern: str) -> list[list[Step]]:
     elements = parse(pattern)
+    if run.tokenization.tokenizer == "words":
+        elements = [bare for element in elements for bare in without_brackets(element)]
     choices = [element for element in elements if isinstance(element, Choice)]
     if len(lookups := [choice for choice in choices if _needs_vocabulary(choice)]) > MOST_LOOKUPS:
         at = lookups[MOST_LOOKUPS].alternatives[0].at
@@ -136,7 +150,7 @@ def _expression(run: Snapshot, pattern: str, alternative: Alternative) -> str:
     """For RE2, which takes time linear in the token."""
     start = _SPACE_IN_MODELS if run.tokenization.model else ""
     if alternative.kind == "glob":
-        return start + ".*".join(_ASCII_SIGN.sub(r"\\\g<0>", _folded(run, text)) for text in alternative.texts)
+        return start + ".*".join(_between_stars(run, text) for text in alternative.texts)
     try:
         run.cursor().execute("SELECT regexp_full_match('', ?)", [alternative.texts[0]])
     except duckdb.InvalidInputException as problem:
@@ -150,14 +164,19 @@ def _bad_expression(pattern: str, alternative: Alternative, problem: Exception) 
     return refusal(pattern, alternative.at, f"this is no regular expression that RE2 reads ({cause[:200]}).")
 
 
-def _folded(run: Snapshot, text: str) -> str:
-    """A part of a word, with its letters as tokens spell them."""
+def _between_stars(run: Snapshot, text: str) -> str:
+    """The expression for a part of a word, with its letters as tokens spell them."""
     if run.tokenization.tokenizer != "words":
-        return text
-    return _LETTERS.sub(
-        lambda letters: "".join(token for segment in segments(letters[0], run.tokenization) for token in segment),
+        return _ASCII_SIGN.sub(r"\\\g<0>", text)
+    import regex
+
+    folded = regex.sub(
+        _WORD_PART,
+        lambda part: "".join(token for segment in segments(part[0], run.tokenization) for token in segment),
         unicodedata.normalize("NFC", text).replace("’", "'"),
     )
+    # A sigma's form depends on whether its word goes on.
+    return re.sub("[σς]$", "[σς]", _ASCII_SIGN.sub(r"\\\g<0>", folded))
 
 
 def same_stems(run: Snapshot, words: list[str]) -> list[str]:
