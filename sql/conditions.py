@@ -94,8 +94,8 @@ def _refuse_ambiguous_dates(documents: duckdb.DuckDBPyRelation, condition: str) 
     if "strptime" in code:
         return
     for name, kind in zip(documents.columns, documents.types, strict=True):
-        if kind.id == "varchar" and re.search(rf"(?<!\w){re.escape(name.lower())}(?!\w)", code):
-            column = quoted(name)
+        if str(kind).startswith("VARCHAR") and re.search(rf"(?<!\w){re.escape(name.lower())}(?!\w)", code):
+            column = quoted(name) + "[1]" * (kind.id == "list")
             looks = f"bool_and(regexp_full_match(nullif({column}, ''), '{_DAY_AND_MONTH}')), max({column})"
             [(are_dates, example)] = documents.aggregate(looks).fetchall()
             if are_dates:

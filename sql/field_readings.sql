@@ -14,7 +14,7 @@ CREATE TEMPORARY MACRO as_boolean(value) AS CASE lower(value) WHEN 'true' THEN t
 
 -- A time is kept as it was written, as --group-by takes it, so its zone goes.
 CREATE TEMPORARY MACRO without_zone(value) AS regexp_replace(
-    value, '(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?) ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)(?: \(\w+\))?$', '\1'
+    value, '(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?) ?(?:Z|UTC|[A-Z]{1,4}T|[-+]\d\d(?::?\d\d)?)(?: \(\w+\))?$', '\1'
 );
 
 -- The date ends where a time begins.

@@ -88,7 +88,7 @@ def _column(connection: duckdb.DuckDBPyConnection, at: int, date_format: str | N
         reading = _reading(connection, f"SELECT value_{at} AS value FROM cells", date_format)
         return reading.replace("(value", f"(value_{at}")
     items = (
-        f"CASE WHEN is_list_{at} THEN json_extract_string(value_{at}, '$[*]') "
+        f"CASE WHEN is_list_{at} THEN list_filter(json_extract_string(value_{at}, '$[*]'), lambda x: trim(x) <> '') "
         f"WHEN value_{at} IS NOT NULL THEN [value_{at}] END"
     )
     reading = _reading(connection, f"SELECT unnest({items}) AS value FROM cells", date_format)

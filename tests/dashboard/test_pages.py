@@ -230,7 +230,8 @@ def test_two_duplicates_are_marked_where_they_differ(messy):
 
 def test_a_spike_opens_its_hits_in_its_period(messy):
     spikes = opened(messy, "/").partition('id="spikes"')[2]
-    phrase, count, *_ = rows_of(spikes)[0]
+    phrase, count, _, examples, *_ = rows_of(spikes)[0]
+    assert all("doc=" in link and "<mark" in opened(messy, link) for _, link in links_of(examples))
     assert text_of(phrase) == "error 503 at checkout"
     assert figure(opened(messy, links_of(count)[0][1]), "Documents") == int(text_of(count)) == 14
 

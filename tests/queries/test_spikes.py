@@ -63,10 +63,19 @@ def test_what_has_begun_is_found_in_an_unfinished_period(store):
         ("error 503", "2024-06", 9, 0),
     ]
     assert reply.value["examples"][0].to_list() == ["6-88", "6-89", "6-90"]
+    assert reply.value["example_doc_ids"][0].to_list() == [1688, 1689, 1690]
     assert reply.value["log_likelihood"][0] == pytest.approx(2 * 12 * math.log(1700 / 100))
     assert reply.notes == ["The 100 document(s) of 2024-06, against the 1,600 of 2024-01 to 2024-05."]
     error = store.ask("spikes", by="created:month", fragments=True, false_alarms=0.5).value.filter(ngram="error")
     assert error.select("count", "baseline_count", "expected").rows() == [(11, 32, 2)]
+
+
+def test_it_says_when_the_cut_off_may_hide_a_spike(tmp_path):
+    records = [{"text": "error" if day == 9 else "refund", "day": day} for day in range(10) for _ in range(10)]
+    store = termchurn.run(write_jsonl(tmp_path / "a.jsonl", records), store=tmp_path / "store", min_count=20)
+    reply = store.ask("spikes", by="day")
+    assert reply.value.is_empty()
+    assert "fewer than 20 times may be missed" in reply.notes[0]
 
 
 def test_a_quiet_period_has_no_rows(store):

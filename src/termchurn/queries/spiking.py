@@ -25,6 +25,7 @@ EXAMPLES = 3
 _SCHEMA = pa.schema(
     {"ngram": pa.string(), "period": pa.string(), "count": pa.int64(), "expected": pa.float64()}
     | {"log_likelihood": pa.float64(), "baseline_count": pa.int64(), "examples": pa.list_(pa.string())}
+    | {"example_doc_ids": pa.list_(pa.int64())}
 )
 _TESTED = "SELECT df, count(*) FROM ngram_counts WHERE NOT is_stop GROUP BY df ORDER BY df"
 
@@ -32,7 +33,7 @@ _TESTED = "SELECT df, count(*) FROM ngram_counts WHERE NOT is_stop GROUP BY df O
 @question(
     Heading.COMPARE,
     {"ngram": str, "period": str, "count": int, "expected": float, "log_likelihood": float}
-    | {"baseline_count": int, "examples": list[str]},
+    | {"baseline_count": int, "examples": list[str], "example_doc_ids": list[int]},
     [{"by": "year:year"}, {"by": "created:week", "period": "2024-W11", "false_alarms": 0.01}],
     beside={"period": str | None, "documents": int, "baseline_documents": int},
     costly=True,
@@ -64,11 +65,13 @@ def spikes(
         ranking = _ranking(own, span, contrast, false_alarms, numbers, fragments)
         expected = f"other_count * {contrast.size}::DOUBLE / {contrast.other_size} AS expected"
         found = ranking.page(f"ngram, count, {expected}, log_likelihood, other_count AS baseline_count", limit, offset)
-        rows = [row | {"period": period, "examples": _examples(own, row["ngram"])} for row in found.records()]
+        rows = [row | {"period": period} | _examples(own, row["ngram"]) for row in found.records()]
         note = (
             f"The {contrast.size:,} document(s) of {period}, against the {contrast.other_size:,} "
             f"of {buckets.names[first]} to {buckets.names[number - 1]}."
         )
+        if (cut_off := max(own.cut_off, span.cut_off)) > 2:
+            note += f" What occurs fewer than {cut_off:,} times may be missed: that is the cut-off. See --min-count."
     else:
         rows = []
         empty = f"the periods before {period}" if contrast.size else period
@@ -102,9 +105,10 @@ def _ranking(
     return Ranking(own, contrast, candidates, own.recorded["ngrams"][1], numbers, fragments)
 
 
-def _examples(own: Slice, ngram: str) -> list[str]:
-    """The ids of the first documents that hold it."""
+def _examples(own: Slice, ngram: str) -> dict[str, list]:
+    """The first documents that hold it."""
     found = corpus_of(own).hits(Query.of([ngram.split(" ")]))
     doc_ids = list(islice((doc_id for hits in found for doc_id in np.unique(hits.doc_ids).tolist()), EXAMPLES))
     named = "SELECT id FROM documents WHERE doc_id IN (SELECT unnest(?)) ORDER BY doc_id"
-    return [name for (name,) in own.whole.cursor().execute(named, [doc_ids]).fetchall()]
+    ids = [name for (name,) in own.whole.cursor().execute(named, [doc_ids]).fetchall()]
+    return {"examples": ids, "example_doc_ids": doc_ids}
