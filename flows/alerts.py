@@ -2,6 +2,7 @@
 
 import logging
 import shlex
+from datetime import date, timedelta
 
 import polars as pl
 from prefect.events import emit_event
@@ -11,8 +12,10 @@ from termchurn.flows.artifacts import ROWS, show_table
 from termchurn.flows.ledger import Ledger, Spike, ledger_of
 from termchurn.flows.naming import store_label
 from termchurn.flows.notifying import Recipient, recipients
+from termchurn.queries.buckets import Buckets
+from termchurn.settings import Settings
 from termchurn.store import Store
-from termchurn.text.readers.groups import NO_GROUP
+from termchurn.text.readers.groups import NO_GROUP, Grouping
 
 EVENT = "termchurn.spikes.found"
 COLUMNS = ["period", "ngram", "count", "expected", "log_likelihood", "examples"]
@@ -56,10 +59,11 @@ def _announce(store: Store, watch: str, ledger: Ledger) -> list[Spike]:
 
 def _periods_to_watch(store: Store, watch: str, last_seen: str | None) -> list[str]:
     """The latest, and those since the last look. That one was unfinished then, so it is looked at again."""
-    # A trend lists the periods, whatever its pattern.
-    sizes = store.trend("termchurn", by=watch).filter(pl.col("bucket") != NO_GROUP, pl.col("documents") > 0)
-    if not (periods := sizes["bucket"].to_list()):
+    if not (dated := [name for name in Buckets.of(store.snapshot(), watch, reach=0).names if name != NO_GROUP]):
         raise UsageError(f"No document has a date for --watch {watch}. `termchurn fields` lists the fields.")
+    # One wrongly dated document must not hide the present. In some time zones it is tomorrow already.
+    present = Grouping(Settings(group_by=watch)).name(date.today() + timedelta(days=1))
+    periods = [period for period in dated if period <= present] or dated
     return [period for period in periods[-MOST_PERIODS:] if period == periods[-1] or period >= (last_seen or "~")]
 
 

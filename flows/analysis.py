@@ -50,7 +50,7 @@ def analyze(inputs: Any, *, watch: str | None = None, **keywords: Any) -> Outcom
         if (state := tasks.run(report, outcome)).is_failed():
             log.warning(f"The run is complete, but Prefect has no report of it. {state.message}")
         if watch and (state := tasks.run(look_for_spikes, Store(outcome.store, outcome.run_id), watch)).is_failed():
-            log.warning(f"The run is complete, but could not be watched. {state.data}")
+            log.warning(f"The run is complete, but could not be watched. {state.result(raise_on_failure=False)}")
     return outcome
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from termchurn.cache import read_intact, sealed
 
 FILE = "alerts.ledger"
+MOST_REMEMBERED = 10_000
 
 
 @dataclass
@@ -46,8 +47,13 @@ class Ledger:
         return next(filter(spike.is_same_as, self.spikes), None)
 
     def save(self) -> None:
-        # No run looks again at a period before the latest.
-        needed = [spike for spike in self.spikes if spike.is_owed or spike.period >= self.latest[spike.watch]]
+        # Past periods too: one is the latest again if later documents are removed.
+        recent = len(self.spikes) - MOST_REMEMBERED
+        needed = [
+            spike
+            for place, spike in enumerate(self.spikes)
+            if spike.is_owed or place >= recent or spike.period >= self.latest[spike.watch]
+        ]
         with sealed(self._path) as file:
             file.write(json.dumps({"latest": self.latest, "spikes": list(map(asdict, needed))}).encode())
 

@@ -1,6 +1,7 @@
 """Stores that released versions wrote open whole, and those of later versions are refused."""
 
 import json
+import shutil
 
 import duckdb
 import pytest
@@ -66,6 +67,17 @@ def test_a_new_run_joins_its_history(version, tmp_path):
     assert old_store.runs()["documents"].to_list() == [9, 18, 11]
     assert old_store.diff()["ngram"][0] == "osprey"
     assert len(termchurn.Store(old_store.path, run=old_store.runs()["run_id"][2]).kwic("red kite")) == 6
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_the_database_alone_gives_groups_and_repeats(version, tmp_path):
+    store = sample.unpack(version, tmp_path)
+    groups, passages = store.by_group("red kite"), store.repeats()["text"]
+    shutil.rmtree(store.path / "shards")
+    alone = termchurn.Store(store.path)
+    assert alone.by_group("red kite").equals(groups)
+    assert alone.by_group("no such kite")["tf"].null_count() == len(groups)
+    assert alone.repeats().select("text", "wording").rows() == [(text, None) for text in passages]
 
 
 def test_a_newer_format_is_refused_and_left_alone(tmp_path):

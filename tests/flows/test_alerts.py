@@ -92,9 +92,15 @@ def test_each_spike_is_announced_once_and_no_secret_is_recorded(server, receiver
 
         # The rest of that day brings a second spike, and the next day has begun.
         write_jsonl(folder / "b.jsonl", tickets(5, "late", 30, "error 503") + tickets(6, "next", 20))
+        write_jsonl(folder / "misdated.jsonl", [{"id": "typo", "created": "9999-12-31", "text": "worda"}])
         last = run_once()
         assert messages("steady") == messages("flaky")
         assert [message.split('"')[1::2] for message in messages("steady")] == [["printer fire"], ["error 503"]]
+
+        # That day is the latest again, and what it has is no news.
+        (folder / "b.jsonl").unlink()
+        run_once()
+        assert len(messages("steady")) == 2
 
     (table,) = (each for each in server.artifacts(last, "table") if each["key"].startswith("spikes-store-"))
     assert {row["ngram"] for row in json.loads(table["data"])} == {"printer fire", "error 503"}

@@ -78,6 +78,21 @@ def test_it_says_when_the_cut_off_may_hide_a_spike(tmp_path):
     assert "fewer than 20 times may be missed" in reply.notes[0]
 
 
+def test_a_date_far_away_does_not_stop_it(tmp_path):
+    days = {
+        "0001-01-01": "old",
+        "2024-01-01": "error",
+        "2024-03-01": "refund",
+        "2024-03-05": "error",
+        "9999-12-31": "new",
+    }
+    records = [{"text": text, "day": day} for day, text in days.items() for _ in range(10)]
+    store = termchurn.run(write_jsonl(tmp_path / "a.jsonl", records), store=tmp_path / "store")
+    reply = store.ask("spikes", by="day:day", period="2024-03-05")
+    assert reply.value.select("ngram", "count", "baseline_count").rows() == [("error", 10, 0)]
+    assert "the 10 of 2024-02-26 to 2024-03-04" in reply.notes[0]
+
+
 def test_a_quiet_period_has_no_rows(store):
     reply = store.ask("spikes", by="created:month", period="2024-05", baseline=2)
     assert (len(reply.value), reply.beside["baseline_documents"]) == (0, 1000)

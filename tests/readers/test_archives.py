@@ -93,3 +93,11 @@ def test_nesting_has_an_end(save):
     for _ in range(3):
         content = zipped({"a.zip": content})
     assert "nested" in refusal(save("a.zip", content))
+
+
+def test_an_archive_beside_loose_files_is_warned_of(save, tmp_path, caplog):
+    save("backup.zip", zipped({"a.txt": "red"}))
+    assert (read(tmp_path).texts, caplog.text) == (["red"], "")
+    save("a.txt", "red")
+    assert read(tmp_path).texts == ["red", "red"]
+    assert "1 archive(s) beside loose files: 'backup.zip'" in caplog.text

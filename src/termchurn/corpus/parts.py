@@ -25,6 +25,10 @@ BREAK_SIGN = "|"
 File = TypeVar("File", bound=Stored)
 
 
+class MissingShard(UsageError):
+    """As where only the database of a store was passed on."""
+
+
 @dataclass(eq=False)
 class Part:
     """Its documents have the `doc_id`s from `first_document` on. A lean part has no wording, and no index on disk."""
@@ -64,9 +68,9 @@ class Part:
                 return kind.read(path)
         except OSError:
             pass
-        raise UsageError(
+        raise MissingShard(
             f"The answer needs {path}, which is missing or damaged. "
-            "Run termchurn again on the same store, which rebuilds it."
+            "Run termchurn again on the same inputs and store, and ask the newest run."
         )
 
     def release(self) -> None:

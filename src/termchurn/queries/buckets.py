@@ -1,7 +1,8 @@
 """Documents by the value of a field, or by the period of a date, and a pattern's counts in each such bucket."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
+from itertools import pairwise
 from typing import Annotated, Self
 
 import duckdb
@@ -50,8 +51,11 @@ class Buckets:
     lengths: I64
 
     @classmethod
-    def of(cls, snapshot: Snapshot, by: str, date_format: str | None = None) -> Self:
-        """They are named as --group-by names them. Periods with no document are among them."""
+    def of(cls, snapshot: Snapshot, by: str, date_format: str | None = None, reach: int | None = None) -> Self:
+        """They are named as --group-by names them.
+
+        Periods with no document are among them: all, or with a `reach` at least so many before each that has some.
+        """
         cursor, by = snapshot.masking_cursor(), encodable(by)
         if not by.strip():
             raise UsageError("--by needs a field. `termchurn fields` lists them.")
@@ -61,8 +65,8 @@ class Buckets:
                 raise UsageError(f"--by cannot be {by!r}: its unit is one of {', '.join(_DAYS_A_STEP)}.")
             # A store without fields still has its groups.
             if by == snapshot.recorded["group_by"]:
-                return cls._of_values(cursor, cursor.sql(_GROUPS), by, grouping)
-        return cls._of_values(cursor, values_of(cursor, field), by, grouping)
+                return cls._of_values(cursor, cursor.sql(_GROUPS), by, grouping, reach)
+        return cls._of_values(cursor, values_of(cursor, field), by, grouping, reach)
 
     @classmethod
     def of_groups(cls, snapshot: Snapshot) -> Self:
@@ -72,7 +76,12 @@ class Buckets:
 
     @classmethod
     def _of_values(
-        cls, cursor: duckdb.DuckDBPyConnection, valued: duckdb.DuckDBPyRelation, by: str, grouping: Grouping
+        cls,
+        cursor: duckdb.DuckDBPyConnection,
+        valued: duckdb.DuckDBPyRelation,
+        by: str,
+        grouping: Grouping,
+        reach: int | None = None,
     ) -> Self:
         unit = by[len(grouping.field) + 1 :]
         if unit and valued.types[-1].id.startswith("timestamp"):
@@ -84,7 +93,7 @@ class Buckets:
         except Fault as fault:
             raise UsageError(f"Cannot use --by {by}: {str(fault).replace('--group-by', '--by')}") from None
         known = [name for name in dict.fromkeys(names) if name != NO_GROUP]
-        listed = _periods(grouping, unit, min(known), max(known)) if unit and known else known
+        listed = _periods(grouping, unit, sorted(known), reach) if unit and known else known
         listed += [NO_GROUP] * (NO_GROUP in names)
         number_of = {name: number for number, name in enumerate(listed)}
         texts = pa.array([text for text, _ in values], pa.string())
@@ -115,12 +124,17 @@ def _name(grouping: Grouping, value: date | str | None) -> str:
     return NO_GROUP if value == NO_GROUP else grouping.name(value)
 
 
-def _periods(grouping: Grouping, unit: str, first: str, last: str) -> list[str]:
-    start, end = _first_day(first), _first_day(last)
-    if (steps := (end - start).days // _DAYS_A_STEP[unit]) > MOST_PERIODS:
-        raise UsageError(f"From {first} to {last} are over {MOST_PERIODS:,} periods. Use a longer unit, or --where.")
-    days = [start + timedelta(step * _DAYS_A_STEP[unit]) for step in range(steps + 1)]
-    return list(dict.fromkeys(map(grouping.name, [*days, end])))
+def _periods(grouping: Grouping, unit: str, known: list[str], reach: int | None) -> list[str]:
+    """The known ones, in order, and empty ones between them."""
+    step, gaps = _DAYS_A_STEP[unit], []
+    for earlier, later in pairwise(_first_day(period).toordinal() for period in known):
+        # No period is as long as two steps.
+        gaps.append(range(earlier if reach is None else max(earlier, later - 2 * step * reach), later, step))
+    if sum(map(len, gaps)) > MOST_PERIODS:
+        raise UsageError(
+            f"From {known[0]} to {known[-1]} are over {MOST_PERIODS:,} periods. Use a longer unit, or --where."
+        )
+    return sorted({*known, *(grouping.name(date.fromordinal(day)) for gap in gaps for day in gap)})
 
 
 def _first_day(period: str) -> date:

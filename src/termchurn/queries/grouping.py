@@ -1,6 +1,6 @@
 """The groups of `--group-by`."""
 
-from termchurn.queries.arguments import page
+from termchurn.queries.arguments import page, typed_phrase
 from termchurn.queries.declaring import Heading, question
 from termchurn.queries.parameters import Limit, Offset, Phrase
 from termchurn.queries.rows import Rows, statement
@@ -25,11 +25,15 @@ def groups(snapshot: Snapshot, limit: Limit = 0, offset: Offset = 0) -> Rows:
 def by_group(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """Count any phrase in each group."""
     # Imported here, so that `groups` answers at once.
+    from termchurn.corpus.parts import MissingShard
     from termchurn.queries.buckets import Buckets
     from termchurn.queries.matching import compiled
 
     snapshot.whole.require("groups")
-    counts = Buckets.of_groups(snapshot).counts(snapshot, compiled(snapshot, [phrase], literal=True))
+    try:
+        counts = Buckets.of_groups(snapshot).counts(snapshot, compiled(snapshot, [phrase], literal=True))
+    except MissingShard:
+        return snapshot.rows("stored_by_group", ngram=typed_phrase(snapshot, phrase)).page(limit, offset)
     cursor = snapshot.whole.cursor()
     named = cursor.from_arrow(counts.rename_columns({"bucket": "group_name"}))
     return Rows(cursor, [named.order("group_name")], snapshot).page(limit, offset)

@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.parts import by_document
+from termchurn.corpus.parts import MissingShard, by_document
 from termchurn.corpus.wording import readable
 from termchurn.queries.declaring import Heading, TableLayout, question, shortened
 from termchurn.queries.hits import corpus_of
@@ -66,9 +67,14 @@ def repeats(
 
 
 def _wordings(snapshot: Snapshot, passages: pa.Table) -> list[str | None]:
+    if not snapshot.whole.recorded["lean"]:
+        with suppress(MissingShard):
+            return _quoted(snapshot, passages)
+    return [None] * len(passages)
+
+
+def _quoted(snapshot: Snapshot, passages: pa.Table) -> list[str | None]:
     wordings: list[str | None] = [None] * len(passages)
-    if snapshot.whole.recorded["lean"]:
-        return wordings
     corpus, texts = corpus_of(snapshot), passages["text"].to_pylist()
     groups = list(by_document(passages["doc_id"].to_numpy()))
     for (doc_id, rows), written in zip(groups, corpus.texts(doc_id for doc_id, _ in groups), strict=True):

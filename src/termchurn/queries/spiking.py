@@ -54,7 +54,7 @@ def spikes(
 
     It counts documents, and compares their rates, so the period may be unfinished.
     """
-    buckets = Buckets.of(snapshot, by, date_format)
+    buckets = Buckets.of(snapshot, by, date_format, reach=baseline)
     number = _number_of(period, buckets, by)
     first, period = max(0, number - baseline), buckets.names[number]
     own, span = (

@@ -21,6 +21,7 @@ from termchurn.escaping import printable
 from termchurn.folder import MARKER
 from termchurn.settings import Settings
 from termchurn.text.readers.faults import listing, quoted
+from termchurn.text.readers.formats import declarations
 from termchurn.text.readers.model import InputFile
 from termchurn.text.readers.naming import format_by_content, format_by_extension, format_by_name, start_of
 from termchurn.text.readers.places import is_url, public_name
@@ -43,6 +44,16 @@ def _matches(name: str) -> list[str]:
         f"No file or folder matches {repr(name) if len(name) < 300 else quoted(name)}. Check the path. "
         "(To pass the texts themselves from Python, use termchurn.documents(texts).)"
     )
+
+
+def _warn_of_archives(files: list[InputFile]) -> None:
+    """A download or a backup often lies beside what was unpacked from it."""
+    archives = [file.name for file in files if file.format and declarations()[file.format].holds == "files"]
+    if 0 < len(archives) < len(files):
+        log.warning(
+            f"Reading {len(archives):,} archive(s) beside loose files: {listing(map(os.path.basename, archives), 3)}. "
+            "What is in both counts twice. To leave them out, name the other files with a glob."
+        )
 
 
 def _root(name: str) -> str:
@@ -117,6 +128,7 @@ class Search:
                 self._scaffolding[identity] = file.name
             elif identity not in self._found or file.name < self._found[identity].name:
                 self._found[identity] = file
+        _warn_of_archives([file for identity, file in self._latest.items() if inside[identity] not in unwanted])
         self._latest.clear()
 
     def _add_url(self, url: str) -> str:
