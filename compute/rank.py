@@ -54,7 +54,7 @@ def _unlink_shared_memory() -> None:
             Path(name).unlink(missing_ok=True)
 
 
-def explained(problem: Exception, rank: int) -> TermchurnError:
+def explained(problem: BaseException, rank: int) -> TermchurnError:
     if isinstance(problem, TermchurnError):
         return problem
     if isinstance(problem, MemoryError):
@@ -73,7 +73,8 @@ def main() -> None:
     log.addHandler(events.LogForwarder())
     try:
         run_rank(load(Path(sys.argv[1])), comm)
-    except Exception as problem:
+    # A Rust library's panic is no `Exception`. A rank that left by it would wait for the others for ever.
+    except BaseException as problem:
         failure = explained(problem, comm.rank)
         fitting = failure.workers_that_fit if isinstance(failure, TooLittleMemory) else None
         events.emit("failure", text=str(failure), error=type(failure).__name__, workers_that_fit=fitting)

@@ -86,7 +86,7 @@ def test_from_python_the_texts_are_all_counted_and_none_is_uploaded(server, tmp_
     env = server.env | {"DO_NOT_TRACK": "0"}
     done = subprocess.run([sys.executable, "-c", FROM_PYTHON, store], env=env, capture_output=True, text=True)
     assert done.stdout.splitlines() == [f"{store} 3", "--window cannot be 11: give a whole number from 1 to 10."]
-    assert "could not be watched" in done.stderr
+    assert "could not be watched. There is no field 'absent'" in done.stderr
     assert query(store, "SELECT ngram, tf FROM ngrams") == [("a b", 2)]
     recorded = [run["parameters"]["inputs"] for run in server.runs(store)]
     assert recorded == ["<list_iterator>", ["s3://bucket/a", "https://example.invalid/a"]]

@@ -169,3 +169,21 @@ def test_bad_input_is_one_message(good_store, store, tmp_path, content, flags, w
     message = cli("run", tmp_path / "in.jsonl", "--store", store, "--no-prefect", *flags, status=2).stderr
     assert all(word in message for word in words), message
     assert (store / "current.duckdb").read_bytes() == before
+
+
+PANIC = """
+import sys
+if "termchurn.compute" in sys.orig_argv:
+    from termchurn.text import readers
+    def panic(*arguments):
+        raise BaseException("a native panic")
+    readers._pieces = panic
+"""
+
+
+def test_a_panic_in_a_library_ends_the_run(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(PANIC)
+    (tmp_path / "a.txt").write_text("red fox")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(termchurn.TermchurnError, match="a native panic"):
+        termchurn.run(tmp_path / "a.txt", store=tmp_path / "store")

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 import orjson
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from termchurn.settings import Settings
 from termchurn.text.readers.delimited_layout import MOST_TITLE_ROWS, RowReader, find_header
@@ -65,8 +65,7 @@ def _rows(book: CalamineWorkbook, settings: Settings) -> Iterator[Item]:
         sheet = book.get_sheet_by_name(name)
         if not sheet.start:
             continue
-        numbered = enumerate(([_spelt(cell) for cell in row] for row in sheet.iter_rows()), 1)
-        rows = ((number, cells) for number, cells in numbered if any(map(str.strip, cells)))
+        rows = ((number, cells) for number, cells in _numbered(sheet) if any(map(str.strip, cells)))
         if not (first := list(itertools.islice(rows, MOST_TITLE_ROWS + 1))):
             continue
         try:
@@ -82,6 +81,19 @@ def _rows(book: CalamineWorkbook, settings: Settings) -> Iterator[Item]:
         raise next(iter(unread.values()))
     for reason in unread.values():
         yield reason.line, Unreadable(f"{reason} The sheet is left out.", is_fault=False)
+
+
+def _numbered(sheet: CalamineSheet) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    try:
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            yield number, [_spelt(cell) for cell in row]
+    except BaseException as problem:
+        # The class of a Rust library's panic cannot be imported.
+        if type(problem).__name__ not in ("OverflowError", "PanicException"):
+            raise
+        cause = f"in the sheet {quoted(sheet.name)}, a number is too large for its format as a date or time."
+        raise Fault(f"{cause} Format the cell as a number.", number + 1) from None
 
 
 def _spelt(cell: Any) -> str:
