@@ -196,7 +196,23 @@ def test_a_members_values_stay_as_they_were(tmp_path):
 
 
 def test_an_arrow_files_values_stay_and_the_text_in_them_is_cut(tmp_path):
-    record = NESTED | {"raw": b"\xff", "more": {"body": "Bye sent from café", "n": 2}}
+    def turns(answer):
+        return [{"role": "me", "says": "sent from café"}, {"role": "bot", "says": answer}]
+
+    record = NESTED | {"raw": b"\xff", "sum": Decimal("12345678901234567890.12"), "turns": turns("Bye sent from café")}
     pl.DataFrame([record]).write_ipc(tmp_path / "a.arrow")
-    written = lines_of(rewritten(tmp_path / "a.arrow", text_field=["text", "more.body"]))
-    assert written == [NESTED | {"raw": "/w==", "more.body": "Bye ", "more.n": 2}]
+    written = lines_of(rewritten(tmp_path / "a.arrow", text_field=["text", "turns[role=bot].says"]))
+    assert written == [NESTED | {"raw": "/w==", "sum": "12345678901234567890.12", "turns": turns("Bye ")}]
+
+
+def test_each_text_field_keeps_its_own_parts_and_their_breaks(tmp_path):
+    (path := tmp_path / "a.eml").write_text("Subject: Tea\nContent-Type: text/html\n\n<p>red<p>fox sent from café")
+    [written] = lines_of(rewritten(path, text_field=["subject", "text"]))
+    assert (written["subject"], written["text"]) == ("Tea", "red\n\nfox ")
+
+
+@pytest.mark.parametrize("name", ["a.xml", "a.html"])
+def test_a_field_that_repeats_the_text_is_cut_with_it(tmp_path, name):
+    (path := tmp_path / name).write_text("<html><title>Hi sent from café</title><p>red fox</p></html>")
+    [written] = lines_of(rewritten(path))
+    assert (written["title"], written["text"].split()) == ("Hi", ["Hi", "red", "fox"])

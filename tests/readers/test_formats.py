@@ -7,6 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.feather
 import pytest
+import xlsxwriter
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
@@ -136,7 +137,7 @@ def test_xhtml_may_close_a_tag_at_once(save):
     ("label", "codec", "text"),
     [
         ("iso-8859-1", "cp1252", "don’t cœur"),
-        ("gb2312", "gbk", "朱镕基"),
+        ("gb2312", "gb18030", "朱镕基𠀀"),
         ("windows-874", "cp874", "ชา"),
         ("x-sjis", "cp932", "①お茶"),
         ("iso-2022-kr", "iso2022_kr", "차"),
@@ -150,6 +151,10 @@ def test_character_sets_are_read_as_browsers_and_mailers_read_them(save, label, 
         "a.warc": warc_record("response", b"HTTP/1.1 200 OK\r\n" + header + body, WARC_Target_URI="http://a.org"),
     }
     assert [read(save(name, content)).texts for name, content in files.items()] == [[text]] * 3
+
+
+def test_a_byte_that_the_declared_character_set_lacks_is_replaced(save):
+    assert read(save("a.html", b"<meta charset=latin1>caf\xe9 \x81")).texts == ["café \ufffd"]
 
 
 def test_a_crawled_page_with_a_byte_order_mark(save):
@@ -176,6 +181,16 @@ def test_a_workbook_is_read_like_a_table(save):
     assert read(path, records="April").texts == ["owl"]
     assert refusal(path, text_field="texts").endswith("--text-field Text")
     assert read(save("a.ods", open_workbook([["id", "text"], ["1", "red fox"]]))).texts == ["red fox"]
+
+
+@pytest.mark.parametrize(("number", "form"), [(-1e15, "dd/mm/yy"), (1e12, "[h]:mm")])
+def test_a_number_that_is_no_date_is_named_and_can_be_skipped(save, number, form):
+    with xlsxwriter.Workbook(path := save("a.xlsx", "")) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["text", "red", "fox"])
+        sheet.write("B3", number, book.add_format({"num_format": form}))
+    assert "row 3: in the sheet 'Sheet1', a number is too large" in refusal(path)
+    assert read(path, on_error="skip").rejected_lines == [3]
 
 
 def test_a_stray_cell_does_not_take_the_memory(save):
@@ -240,8 +255,11 @@ def test_mail(save, line_end):
         ("mixed", ["text/plain\n\nbefore", "image/png\n\nPNG", "text/plain\n\nafter"], "before|after"),
         ("mixed", ["text/html\n\n<p>body", "text/plain\n\nfooter"], "body|footer"),
         ("mixed", ["text/plain\n\nbody", "text/plain; name=a.txt\n\nfile"], "body"),
+        ("mixed", ["image/png\n\nPNG", "text/plain; name=a.txt\n\nbody"], "body"),
+        ("mixed", ["text/plain\n\nbody", "text/plain; charset=x-unknown\n\nfooter"], "body|footer"),
+        ("related", ["text/html\n\nbody", "text/html\n\nresource"], "body"),
         ("alternative", ["text/plain\n\n ", "text/html\n\n<p>body"], "body"),
-        ("mixed", ["text/plain; format=flowed; delsp=yes\n\ntrans \nport  \nfares"], "transport fares"),
+        ("mixed", ["text/plain; format=flowed; delsp=yes\n\ntrans \nport  \nfares\n-- \nBo"], "transport fares -- Bo"),
     ],
 )
 def test_a_body_is_all_that_a_mail_reader_shows(save, kind, parts, text):
@@ -292,9 +310,9 @@ def test_subtitles_are_the_spoken_words_once(save):
 
 
 def test_only_markup_is_dropped_from_a_cue(save):
-    cue = r"<v Ana>if x < 3 and y > 2<br>then\Nstop</v> <v.loud Bo Ek><ruby>漢<rt>kan</rt></ruby>"
+    cue = r"<v Ana>if x<y and y>2<br>then\NC:\New</v><v.loud Bo Ek><ruby>漢<rt>kan</rt></ruby>"
     corpus = read(save("a.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n{cue}\n"))
-    assert (corpus.texts, corpus.fields) == (["if x < 3 and y > 2 then stop 漢"], [{"speakers": ["Ana", "Bo Ek"]}])
+    assert (corpus.texts, corpus.fields) == ([r"if x<y and y>2 then C:\New 漢"], [{"speakers": ["Ana", "Bo Ek"]}])
 
 
 def test_a_treebank_is_its_word_forms(save):
@@ -322,6 +340,9 @@ def test_categories_as_polars_writes_them(save):
     pl.DataFrame({"text": ["red"], "tags": [["a", "b"]]}, kinds).write_ipc(path := save("a.arrow", ""))
     corpus = read(path)
     assert (corpus.texts, corpus.fields) == (["red"], [{"tags": ["a", "b"]}])
+    lists = pa.DictionaryArray.from_arrays([0], pa.array([["a", "b"]]))
+    pyarrow.feather.write_feather(pa.table({"text": ["red"], "tags": lists}), path)
+    assert read(path).fields == corpus.fields
 
 
 SAMPLES = {

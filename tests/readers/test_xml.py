@@ -29,6 +29,8 @@ def test_elements_do_not_join_their_words(save):
 def test_tei_keeps_its_words_whole_and_as_the_source_has_them(save):
     line = 'trans-\n <lb break="no"/>port <choice><sic>teh</sic><corr>the</corr></choice> <persName>Ana</persName>’s'
     assert read(save("a.xml", f"<p>{line}</p>")).texts == ["transport teh Ana’s"]
+    line = 'a <choice><corr>hen</corr></choice> <name>Ana</name><name>Bo</name> <q break="no">owl</q>'
+    assert read(save("a.xml", f"<p>{line}</p>")).texts == ["a hen Ana Bo owl"]
 
 
 def test_flags_may_name_a_namespace(save):

@@ -118,8 +118,9 @@ def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
 def _plain(batch: pa.RecordBatch) -> pa.RecordBatch:
     columns = [column.storage if isinstance(column, pa.JsonArray) else column for column in batch.columns]
     # Arrow cannot look values up in a dictionary of views, as Polars writes them.
-    for change in (_with_plain_values, _plain_type):
-        columns = [column.cast(with_leaves(column.type, change), safe=False) for column in columns]
+    columns = [column.cast(with_leaves(column.type, _with_plain_values), safe=False) for column in columns]
+    columns = [column.dictionary_decode() if isinstance(column, pa.DictionaryArray) else column for column in columns]
+    columns = [column.cast(with_leaves(column.type, _plain_type), safe=False) for column in columns]
     return pa.record_batch(columns, batch.schema.names)
 
 
@@ -146,6 +147,8 @@ def _plain_type(kind: pa.DataType) -> pa.DataType:
         return pa.large_binary()
     if pa.types.is_timestamp(kind) and kind.unit == "ns":
         return pa.timestamp("us", kind.tz)
+    if kind in (pa.time64("ns"), pa.duration("ns")):
+        return pa.time64("us") if pa.types.is_time(kind) else pa.duration("us")
     return kind
 
 

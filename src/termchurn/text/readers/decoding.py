@@ -33,12 +33,15 @@ def open_text(
     """
     start, blocks = peeked(raw_blocks(file), START_BYTES)
     check_is_text(start)
+    errors = "termchurn.mark"
     if declaration and encoding == "utf-8" and (declared := declaration.search(start, 0, START_BYTES)):
         # What could be read as ASCII is in no wide encoding, whatever it says.
         encoding = re.sub("utf-(16|32).*", "utf-8", declared_encoding(declared[1].decode()) or encoding)
+        # As in a browser. Python's Windows-1252, for one, lacks five bytes that pages have.
+        errors = "replace"
     encoding = marked_encoding(start, encoding)
     if encoding not in ("utf-8", "utf-8-sig"):
-        blocks = _transcoded(blocks, encoding)
+        blocks = _transcoded(blocks, encoding, errors)
     head, blocks = peeked(with_line_feeds(blocks), BLOCK_BYTES)
     if (nul := head.find(b"\0", 0, START_BYTES)) >= 0:
         raise Fault(
@@ -58,7 +61,7 @@ def declared_encoding(label: str) -> str | None:
     # Browsers refuse a few that Python reads.
     for name in (found and found.codec_info.name, label):
         with suppress(ValueError):
-            return codec(name)
+            return "gb18030" if name == "gbk" else codec(name)
     return None
 
 
@@ -85,8 +88,8 @@ def _failing(fault: Fault) -> Iterator[bytes]:
     raise fault
 
 
-def _transcoded(blocks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)("termchurn.mark")
+def _transcoded(blocks: Iterator[bytes], encoding: str, errors: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
     try:
         for block in blocks:
             yield decoder.decode(block).encode(errors="surrogatepass")

@@ -14,8 +14,9 @@ from typing import Any
 import orjson
 
 from termchurn.settings import Settings
+from termchurn.text.readers.decoding import is_utf8
 from termchurn.text.readers.faults import Fault
-from termchurn.text.readers.fields import first_step, spelling
+from termchurn.text.readers.fields import spelling
 
 MOST_VALUE_BYTES = 1000
 
@@ -29,7 +30,7 @@ _SELECTOR = re.compile(r"\.\d+(?=\.|$)|\[[^\]]*\]")
 
 @contextmanager
 def whole_values() -> Iterator[None]:
-    """Keep values as they are, long, nested or null, for documents that are written out and not stored."""
+    """Keep each record as it is, with its text, for documents that are written out and not stored."""
     token = _is_whole.set(True)
     try:
         yield
@@ -82,16 +83,8 @@ class FieldKeeper:
         if self.is_whole:
             # What JSON cannot hold, such as half of a surrogate pair, is mended in flattening.
             with suppress(TypeError):
-                return self._whole_json(record)
+                return memoryview(orjson.dumps(record, _as_written, orjson.OPT_NON_STR_KEYS)).tobytes()
         return self._flat_json(record)
-
-    def _whole_json(self, record: dict[str, Any]) -> bytes:
-        """Only the values that hold the text are flattened, to leave that out."""
-        steps = filter(None, (first_step(path, record) for path in self._settings.text_field))
-        with_text = {name: record[name] for name, _ in steps}
-        others = {name: value for name, value in record.items() if name not in with_text}
-        whole = others | orjson.loads(self._flat_json(with_text))
-        return memoryview(orjson.dumps(whole, _as_written, orjson.OPT_NON_STR_KEYS)).tobytes()
 
     def _flat_json(self, record: dict[str, Any]) -> bytes:
         if not _JSON_SCALARS.issuperset(map(type, record.values())):
@@ -144,9 +137,11 @@ def _flattened(record: dict[str, Any], prefix: str, flat: dict[str, Any], depth:
 
 
 def _as_written(value: Any) -> Any:
-    """Bytes that are no text become Base64."""
+    """Bytes that are no text become Base64, and a decimal that a float would round becomes text."""
+    if isinstance(value, bytes):
+        return value.decode() if is_utf8(value) else base64.b64encode(value).decode()
     found = _scalar(value)
-    return base64.b64encode(value).decode() if found is None and isinstance(value, bytes) else found
+    return str(value) if isinstance(value, Decimal) and Decimal(str(found or 0)) != value else found
 
 
 def _scalar(value: Any) -> Any:

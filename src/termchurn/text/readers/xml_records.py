@@ -18,11 +18,12 @@ from termchurn.text.readers.keeping import MOST_VALUE_BYTES
 # The names are those of HTML, TEI, JATS and DocBook. A style may stand inside a word.
 _STYLES = frozenset(
     re.split(",", "a,b,i,u,em,strong,span,sub,sup,hi,emph,sc,italic,bold,emphasis,supplied,unclear,ex,c,g")
-    + re.split(",", "name,persname,placename,orgname,rs")
 )
-_WORDS = frozenset(re.split(",", "w,pc,tok,token,word,lb,pb,mw,ref,num,sic,orig,abbr"))
+# A name begins a word, and may have an ending after it.
+_NAMES = frozenset(("name", "persname", "placename", "orgname", "rs"))
 # In a <choice>, these stand beside what the source has.
 _EDITORS_READINGS = frozenset(("corr", "reg", "expan"))
+_WORDS = _NAMES | _EDITORS_READINGS | set(re.split(",", "w,pc,tok,token,word,lb,pb,mw,ref,num,sic,orig,abbr"))
 # Stands for a line break inside a word, which XML cannot hold.
 _JOIN_MARK = "\ufffe"
 _BLOCKS = frozenset(re.split(",", f"{BLOCK_TAGS},l,lg,s,head,item,note,para,sp,speaker,stage,cell,row"))
@@ -152,22 +153,26 @@ def _texts(root: Element) -> list[str]:
             continue
         parts.append(element.text or "")
         is_running_text = len(element) and _has_own_text(element)
-        for child in reversed(element):
-            if element.tag == "choice" and child.tag in _EDITORS_READINGS:
-                continue
-            if child.get("break") == "no" and not len(child):
+        for child in reversed(_counted_children(element)):
+            if child.tag in ("lb", "cb", "pb") and child.get("break") == "no" and not (child.text or len(child)):
                 pending += child.tail or "", _JOIN_MARK
                 continue
             if child.tag in _STYLES or child.tag in _WORDS:
                 edge = "" if is_running_text and child.tag in _STYLES else " "
             else:
                 edge = " " if is_running_text and child.tag not in _BLOCKS else BREAK_MARK
-            pending += child.tail or "", edge, child, edge
+            pending += child.tail or "", "" if is_running_text and child.tag in _NAMES else edge, child, edge
     first, *rest = "".join(parts).split(_JOIN_MARK)
     joined = [first]
     for part in rest:
         joined[-1:] = joined[-1].rstrip().removesuffix("-"), part.lstrip()
     return [text for text in map(str.strip, "".join(joined).split(BREAK_MARK)) if text]
+
+
+def _counted_children(element: Element) -> list[Element]:
+    if element.tag != "choice" or _has_own_text(element):
+        return list(element)
+    return [child for child in element if child.tag not in _EDITORS_READINGS] or element[:1]
 
 
 def _has_own_text(element: Element) -> bool:

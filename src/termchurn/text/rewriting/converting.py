@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import orjson
 
 from termchurn.settings import Settings
 from termchurn.text.readers import InputFile, parse
-from termchurn.text.readers.fields import TEXT_BREAK
+from termchurn.text.readers.fields import MISSING, TEXT_BREAK, find
 from termchurn.text.readers.formats import declarations
 from termchurn.text.readers.formats.json import record_spans
 from termchurn.text.readers.keeping import whole_values
+from termchurn.text.readers.members import Member
 from termchurn.text.readers.model import Unreadable, listed
-from termchurn.text.rewriting.cutting import Cell, cut_cells
+from termchurn.text.rewriting.cutting import Cell, Cuts, cut_record, with_strings
 from termchurn.text.rewriting.lines import cut_json
 from termchurn.text.rewriting.model import Judged
 
@@ -38,8 +39,9 @@ def write_json_records(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO
 def write_documents(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO, settings: Settings) -> None:
     """Each document's id, fields and text, under the names that the run read them by."""
     as_written = replace(settings, markup="none", ignore=(), fields=(), lean=False)
-    is_prose = declarations()[file.format].holds == "prose"
     for judged in pieces:
+        format = judged.piece.context.format if isinstance(judged.piece.context, Member) else file.format
+        is_prose = declarations()[format].holds == "prose"
         with whole_values():
             documents = parse(file, judged.piece, as_written, 0)
         ids, fields = (listed(labels, len(judged.verdicts)) for labels in (documents.ids, documents.fields))
@@ -47,14 +49,37 @@ def write_documents(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO, s
             text = documents.texts[number]
             if not cuts or (is_prose and not text.strip()):
                 continue
-            text = text.rstrip(b"\n") if is_prose and settings.docs != "file" else text
-            cells = [Cell.of(part.decode()) for part in text.split(TEXT_BREAK)]
-            if cuts.stretches:
-                cut_cells(cells, cuts, settings)
-            parts = [cell.written for cell in cells]
-            parts = parts if len(parts) == len(settings.text_field) and not is_prose else ["\n".join(parts)]
             record = {settings.id_field: None} | orjson.loads(fields[number] or "{}")
             if record[settings.id_field] in (None, ""):
                 record[settings.id_field] = ids[number] or f"{file.name}:{documents.lines[number]}"
-            record |= dict(zip(settings.text_field, parts, strict=False))
+            if is_prose or any(find(record, path) is MISSING for path in settings.text_field):
+                text = text.rstrip(b"\n") if settings.docs != "file" else text
+                parts = [part.decode() for part in text.split(TEXT_BREAK)]
+                record |= dict.fromkeys(settings.text_field, "") | {settings.text_field[0]: parts}
+            if cuts.stretches:
+                record = _cut(record, cuts, settings, fields_repeat_text=is_prose or format == "xml")
+            record |= {path: _paragraphs(record[path]) for path in settings.text_field if path in record}
             sink.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def _cut(record: dict[str, Any], cuts: Cuts, settings: Settings, fields_repeat_text: bool) -> dict[str, Any]:
+    """A field that was taken from the text, as a page's title is, must not keep what the text loses."""
+    cells = with_strings(record, Cell.of)
+    parts = cut_record(cells, cuts, settings)
+    changed = [part for part in parts if part.written != part and part.strip()] * fields_repeat_text
+
+    def written(cell: Any) -> str:
+        text: str = cell.written
+        for part in changed if text == cell else ():
+            text = text.replace(part.strip(), part.written.strip())
+        return text
+
+    return dict(with_strings(cells, written))
+
+
+def _paragraphs(value: Any) -> Any:
+    """Several strings as one text, in which a blank line keeps the break between two."""
+    parts = list(map(_paragraphs, value)) if isinstance(value, list) else [value]
+    if not all(isinstance(part, str) for part in parts):
+        return value
+    return parts[0] if len(parts) == 1 else "\n\n".join(part.strip("\n") for part in parts)

@@ -67,12 +67,12 @@ def tokens_of(texts: Texts, settings: Settings) -> Iterator[bytes]:
         yield b" ".join(tokens if is_plain else [token for token in tokens if len(token) <= LONGEST_TOKEN_BYTES])
 
 
-def cut_record(record: dict[str, Any], cuts: Cuts, settings: Settings) -> None:
-    """Its strings are `Cell`s. Text that is no string, such as a number, stays."""
+def cut_record(record: dict[str, Any], cuts: Cuts, settings: Settings) -> list[Cell]:
+    """Its strings are `Cell`s. Return those of the text. Text that is no string, such as a number, stays."""
     values = [part for path in settings.text_field for part in text_parts(find(record, path), path)]
-    cut_cells(
-        [value if isinstance(value, Cell) else Cell.of(spelling(value) or "") for value in values], cuts, settings
-    )
+    cells = [value if isinstance(value, Cell) else Cell.of(spelling(value) or "") for value in values]
+    cut_cells(cells, cuts, settings)
+    return cells
 
 
 def cut_cells(cells: list[Cell], cuts: Cuts, settings: Settings) -> None:

@@ -68,33 +68,38 @@ def _addresses(message: EmailMessage, name: str) -> list[str]:
     return [address.encode(errors="surrogateescape").decode(errors="replace") for address in found]
 
 
-def _body(part: Any, settings: Settings) -> list[str]:
+def _body(part: Any, settings: Settings, is_main: bool = True) -> list[str]:
     """The text that a mail reader shows in line. A picture may divide it, and a list may have added a footer."""
     if part.is_attachment():
         return []
     if part.get_content_type() in ("text/plain", "text/html"):
-        return [text for text in _texts(part, settings) if text.strip()]
+        return [text for text in _texts(part, settings, is_main) if text.strip()]
     inner = list(part.iter_parts()) if part.get_content_maintype() == "multipart" else []
-    if part.get_content_subtype() == "alternative":
-        plain_first = sorted(inner, key=lambda form: form.get_content_type() != "text/plain")
-        return next(filter(None, (_body(form, settings) for form in plain_first)), [])
-    # After the first, a part with a name is a file, even if it is shown in line.
-    shown = [each for place, each in enumerate(inner) if not (place and each.get_filename())]
-    return [text for each in shown for text in _body(each, settings)]
+    if (kind := part.get_content_subtype()) == "alternative":
+        inner.sort(key=lambda form: form.get_content_type() != "text/plain")
+    texts: list[str] = []
+    for each in inner:
+        # Once there is a body, other forms and resources add nothing, and a part with a name is a file.
+        if not (texts and (kind in ("alternative", "related") or each.get_filename())):
+            texts += _body(each, settings, is_main and not texts)
+    return texts
 
 
-def _texts(part: Any, settings: Settings) -> list[str]:
+def _texts(part: Any, settings: Settings, is_main: bool) -> list[str]:
+    """Bytes in a footer that cannot be read do not cost the message."""
     label = part.get_content_charset("us-ascii")
     # Mailers that say ASCII, or nothing, send whatever their machine uses.
     is_declared = label not in ("us-ascii", "unknown-8bit")
-    if not (encoding := declared_encoding(label) if is_declared else settings.encoding):
+    declared = declared_encoding(label) if is_declared else None
+    if is_main and is_declared and not declared:
         raise Fault(f"this message is in the unknown character set {quoted(label)}. Mend it.")
+    encoding = declared or settings.encoding
     try:
-        text = part.get_payload(decode=True).decode(encoding, "replace" if is_declared else "strict")
+        text = part.get_payload(decode=True).decode(encoding, "strict" if is_main and not declared else "replace")
     except UnicodeError:
         raise Fault(undecodable(encoding, "this message")) from None
     if part.get_content_subtype() == "html":
         return visible_blocks(text)
     text = text.replace("\r\n", "\n")
     # RFC 3676: the mailer added a space wherever it wrapped a line, even inside a word.
-    return [re.sub(" \n>*", "", text) if str(part.get_param("delsp")).lower() == "yes" else text]
+    return [re.sub("(?m)(?<!^--) \n>*", "", text) if str(part.get_param("delsp")).lower() == "yes" else text]

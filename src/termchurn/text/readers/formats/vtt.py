@@ -19,8 +19,8 @@ FORMAT = Format(extensions=("vtt",), start=rb"WEBVTT\s", holds="prose")
 
 _TIMING = re.compile(r"^[ \t]*\d[\d:.,]* *-+>", re.MULTILINE)
 # A reading aid, a tag, a time, or a style of SubStation Alpha, which SRT files borrow. A bare `<` is text.
-_UNSPOKEN = re.compile(r"<rt>[^<]*|</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
-_LINE_BREAK = re.compile(r"\n|<br */?>|\\N", re.IGNORECASE)
+_UNSPOKEN = re.compile(r"<rt>[^<]*|</?(?i:[biucsv]|ruby|rt|lang|font|span|em|strong)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
+_LINE_BREAK = re.compile(r"\n|<br */?>|(?<=</v>)|(?<!:)(?-i:\\N)", re.IGNORECASE)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)? +([^<>]+)>")
 
 
@@ -57,7 +57,7 @@ def _check_all_read(source: str, read: int) -> None:
 
 
 def _words(line: str) -> str:
-    return " ".join(html.unescape(_UNSPOKEN.sub("", line).replace(r"\h", " ")).split())
+    return " ".join(html.unescape(_UNSPOKEN.sub("", line)).split())
 
 
 def _unrolled(cues: list[list[str]]) -> list[list[str]]:
