@@ -30,7 +30,8 @@ def reference() -> str:
 def _command(name: str) -> Iterator[str]:
     command, method = termchurn.commands[name], name.replace("-", "_")
     prose, _, examples = inspect.cleandoc(command.help or "").partition("\b\n")
-    usage = " ".join(command.collect_usage_pieces(click.Context(command)))
+    # A command keeps the help flags of the first context that it is given.
+    usage = " ".join(command.collect_usage_pieces(click.Context(command, **termchurn.context_settings)))
     yield from (f"### {name}", prose.strip())
     yield "\n".join(f"    {line}" for line in [f"termchurn {name} {usage}", *examples.splitlines()])
     if method not in catalog.entries():
