@@ -47,6 +47,7 @@ def test_flags_are_about_the_members(archive):
     corpus = read(path, format="text", docs="line", group_by="folder")
     assert (corpus.texts, corpus.groups) == (["red", "fox", "owl", "hen"], ["sport", "sport", "tax", "tax"])
     assert corpus.ids == ["sport/1:1", "sport/1:2", "tax/2:1", "tax/README:1"]
+    assert read(path, format="text", id_field="key").ids == ["sport/1", "tax/2", "tax/README"]
 
 
 def test_a_bad_member_is_named_and_can_be_skipped(archive):

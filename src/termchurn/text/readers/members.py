@@ -123,18 +123,17 @@ def parse(file: InputFile, piece: Piece[Member], settings: Settings, rejects: Re
     documents = reader(member.format).parse(inner, Piece(piece.data, piece.line, member.context), settings, own_rejects)
     for line, reason in own_rejects.listed():
         rejects.note(line, f"{member.name}: {reason}")
-    # A mistaken --id-field must stay without ids, so that the run warns of it.
-    if settings.id_field == Settings.id_field:
-        documents = replace(documents, ids=_ids(documents, member, settings))
+    is_prose = declarations()[member.format].holds == "prose" and not settings.record_pattern
+    # Records that lack a named --id-field must stay without ids, so that the run warns of it.
+    if is_prose or settings.id_field == Settings.id_field:
+        documents = replace(documents, ids=_ids(documents, member.name, is_prose and settings.docs == "file"))
     return replace(documents, fields=_fields(documents, member.name, settings)) if keeps_fields(settings) else documents
 
 
-def _ids(documents: Documents, member: Member, settings: Settings) -> list[str]:
+def _ids(documents: Documents, member: str, is_whole: bool) -> list[str]:
     """The archive's path and a line would not tell members apart."""
-    is_prose = declarations()[member.format].holds == "prose" and not settings.record_pattern
-    is_whole = is_prose and settings.docs == "file"
     own = listed(documents.ids, len(documents.texts))
-    places = (member.name if is_whole else f"{member.name}:{line}" for line in documents.lines.tolist())
+    places = (member if is_whole else f"{member}:{line}" for line in documents.lines.tolist())
     return [name or place for name, place in zip(own, places, strict=True)]
 
 
