@@ -96,7 +96,9 @@ def without_brackets(element: Element) -> list[Element]:
         end = last.texts[-1].rstrip(_CLOSING)
         alternatives[-1], after = replace(last, texts=(*last.texts[:-1], end)), last.texts[-1].removeprefix(end)
     bare = _one_of(alternatives)
-    return [bare] if len(alternatives) > 1 else [*[Plain(before)] * bool(before), bare, *[Plain(after)] * bool(after)]
+    if len(alternatives) > 1:
+        return [bare]
+    return [each for each in (Plain(before), bare, Plain(after)) if each != Plain("")]
 
 
 def _element(pattern: str, at: int) -> tuple[Element, int]:

@@ -167,7 +167,7 @@ def _bad_expression(pattern: str, alternative: Alternative, problem: Exception) 
 def _between_stars(run: Snapshot, text: str) -> str:
     """The expression for a part of a word, with its letters as tokens spell them."""
     if run.tokenization.tokenizer != "words":
-        return _ASCII_SIGN.sub(r"\\\g<0>", text)
+        return _escaped(text)
     import regex
 
     folded = regex.sub(
@@ -176,7 +176,11 @@ def _between_stars(run: Snapshot, text: str) -> str:
         unicodedata.normalize("NFC", text).replace("’", "'"),
     )
     # A sigma's form depends on whether its word goes on.
-    return re.sub("[σς]$", "[σς]", _ASCII_SIGN.sub(r"\\\g<0>", folded))
+    return re.sub("[σς]$", "[σς]", _escaped(folded))
+
+
+def _escaped(text: str) -> str:
+    return _ASCII_SIGN.sub(r"\\\g<0>", text)
 
 
 def same_stems(run: Snapshot, words: list[str]) -> list[str]:

@@ -162,11 +162,14 @@ def _texts(root: Element) -> list[str]:
             else:
                 edge = " " if is_running_text and child.tag not in _BLOCKS else BREAK_MARK
             pending += child.tail or "", "" if is_running_text and child.tag in _NAMES else edge, child, edge
-    first, *rest = "".join(parts).split(_JOIN_MARK)
-    joined = [first]
-    for part in rest:
-        joined[-1:] = joined[-1].rstrip().removesuffix("-"), part.lstrip()
-    return [text for text in map(str.strip, "".join(joined).split(BREAK_MARK)) if text]
+    return [text for text in map(str.strip, _rejoined("".join(parts)).split(BREAK_MARK)) if text]
+
+
+def _rejoined(text: str) -> str:
+    """Without each `_JOIN_MARK`, the white space around it, and a hyphen before it."""
+    first, *rest = text.split(_JOIN_MARK)
+    *broken, last = first, *map(str.lstrip, rest)
+    return "".join(part.rstrip().removesuffix("-") for part in broken) + last
 
 
 def _counted_children(element: Element) -> list[Element]:

@@ -66,7 +66,7 @@ def _cut(record: dict[str, Any], cuts: Cuts, settings: Settings, fields_repeat_t
     """A field that was taken from the text, as a page's title is, must not keep what the text loses."""
     cells = with_strings(record, Cell.of)
     parts = cut_record(cells, cuts, settings)
-    changed = [part for part in parts if part.written != part and part.strip()] * fields_repeat_text
+    changed = [part for part in parts if part.written != part and part.strip()] if fields_repeat_text else []
 
     def written(cell: Any) -> str:
         text: str = cell.written
