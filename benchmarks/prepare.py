@@ -9,11 +9,11 @@ import click
 from termchurn.bounds import Bounds
 from termchurn.cli.flags import settings_flags
 from termchurn.compute.budget import LARGEST_DOCUMENT_BYTES
+from termchurn.inputs.gathering import gather
+from termchurn.readers import cut, parse
 from termchurn.settings import READING, Settings
-from termchurn.text.inputs import gather
-from termchurn.text.kernels.constants import BREAK_BYTE, LONGEST_TOKEN_BYTES
-from termchurn.text.readers import cut, parse
-from termchurn.text.tokenizer import tokenize
+from termchurn.tokens import tokenize
+from termchurn.tokens.kernels.constants import BREAK_BYTE, LONGEST_TOKEN_BYTES
 
 
 @click.command(help=__doc__)

@@ -15,7 +15,7 @@ import numpy as np
 import tantivy
 
 import termchurn
-from termchurn.queries.query_syntax import lucene
+from termchurn.questions.retrieve.query_syntax import lucene
 
 
 def records(path):

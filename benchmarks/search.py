@@ -19,9 +19,9 @@ from measure import TOKENISED, Bench, print_table
 
 import termchurn
 from termchurn.bounds import Bounds
-from termchurn.corpus.index import Index
-from termchurn.corpus.vocabulary import Vocabulary
-from termchurn.queries.hits import corpus_of
+from termchurn.corpus.shards.index import Index
+from termchurn.corpus.shards.vocabulary import Vocabulary
+from termchurn.snapshot.hits import corpus_of
 
 PHRASES, LONGEST_PHRASE = 10_000, 20
 

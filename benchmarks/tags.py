@@ -22,16 +22,16 @@ import numpy as np
 from tag_fitting import Examples, fit, write_weights
 
 import termchurn
-from termchurn.corpus.shards import Shard
-from termchurn.corpus.wording import Wording
+from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.shard import Shard
 from termchurn.folder import StoreFolder
 from termchurn.keyphrases.blocks import blocks
 from termchurn.keyphrases.features import described_candidates
 from termchurn.keyphrases.lexicon import Lexicon
 from termchurn.keyphrases.network import Network
 from termchurn.keyphrases.tagger import Tagger
-from termchurn.queries.snapshot import Snapshot
-from termchurn.text.tokenizer import segments
+from termchurn.snapshot.run import Snapshot
+from termchurn.tokens import segments
 
 TOP = 10
 # Few sets have short texts, so the openings of long ones stand in for titles and abstracts, at half a set's weight.

@@ -14,7 +14,7 @@ from termchurn.compute.encode.corpus import EncodedCorpus, PlacedShard
 from termchurn.compute.exchange.partition import balance
 from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job
-from termchurn.corpus.shards import Shard
+from termchurn.corpus.shards.shard import Shard
 from termchurn.errors import UsageError
 
 

@@ -11,7 +11,7 @@ from termchurn.compute.metrics import StageCost
 from termchurn.settings import Settings
 
 if TYPE_CHECKING:
-    from termchurn.text.readers import InputFile
+    from termchurn.readers import InputFile
 
 COUNT = "termchurn.compute.count.task:count"
 

@@ -10,7 +10,7 @@ from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job
 from termchurn.compute.lifetime import loading
 from termchurn.native.objects import compile_imported
-from termchurn.text.tokenizer import segments
+from termchurn.tokens import segments
 
 
 def work(job: Job, world: Channel, team: Team, budget: Budget) -> None:

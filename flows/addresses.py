@@ -7,7 +7,7 @@ import json
 import os
 from typing import Any
 
-from termchurn.text.readers.places import public_name
+from termchurn.inputs.places import public_name
 
 VARIABLE = "TERMCHURN_SECRET_ADDRESSES"
 

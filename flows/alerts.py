@@ -12,10 +12,10 @@ from termchurn.flows.artifacts import ROWS, show_table
 from termchurn.flows.ledger import Ledger, Spike, ledger_of
 from termchurn.flows.naming import store_label
 from termchurn.flows.notifying import Recipient, recipients
-from termchurn.queries.buckets import Buckets
+from termchurn.questions.compare.buckets import Buckets
+from termchurn.readers.groups import NO_GROUP, Grouping
 from termchurn.settings import Settings
 from termchurn.store import Store
-from termchurn.text.readers.groups import NO_GROUP, Grouping
 
 EVENT = "termchurn.spikes.found"
 COLUMNS = ["period", "ngram", "count", "expected", "log_likelihood", "examples"]

@@ -10,8 +10,8 @@ from typing import Any, Literal, Self, TypeVar
 from prefect import Flow
 
 from termchurn.escaping import printable
+from termchurn.inputs.places import public_name
 from termchurn.settings import Settings
-from termchurn.text.readers.places import public_name
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

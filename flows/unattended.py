@@ -14,11 +14,11 @@ from termchurn.compute.budget import Budget
 from termchurn.errors import InputError, UsageError
 from termchurn.flows.addresses import concealed
 from termchurn.flows.notifying import recipients
+from termchurn.inputs.places import is_url
 from termchurn.settings import Settings
 from termchurn.settings.tokens import MODEL_PREFIX
-from termchurn.text.readers.places import is_url
-from termchurn.text.stoplists import names_file, read_stoplists
-from termchurn.text.tokenizer.model_files import is_local, kept_path, read_definition
+from termchurn.tokens.model_files import is_local, kept_path, read_definition
+from termchurn.tokens.stoplists import names_file, read_stoplists
 
 
 def absolute_parameters(inputs: Iterable[str], settings: Settings) -> dict[str, Any]:

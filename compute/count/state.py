@@ -17,7 +17,7 @@ from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.kernels.suffixes import ROW_BITS
 from termchurn.compute.output import Output
-from termchurn.corpus.shards import Shard
+from termchurn.corpus.shards.shard import Shard
 from termchurn.native import I64, U8, U32, Rows
 
 # Beside a row itself: the sort's arrays, and the most that can be derived from a row at once.

@@ -7,9 +7,9 @@ import numpy as np
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.encode.dictionary import Dictionary
 from termchurn.native import F64
-from termchurn.text.stoplists import built_in_list
-from termchurn.text.stoplists.fitting import languages_of, misfit
-from termchurn.text.tokenizer import stop_tokens
+from termchurn.tokens import stop_tokens
+from termchurn.tokens.stoplists import built_in_list
+from termchurn.tokens.stoplists.fitting import languages_of, misfit
 
 # The words by which a language is known.
 COMMONEST_WORDS = 2000

@@ -9,7 +9,7 @@ from termchurn.compute.count.state import WorkerState
 from termchurn.compute.exchange.partition import Round
 from termchurn.compute.kernels.cutting import POSITION, ROWS, cut_suffixes
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.corpus.shards import Shard
+from termchurn.corpus.shards.shard import Shard
 from termchurn.native import I64, U32, Rows
 
 # So few that their suffixes are cut while the tokens are still in the cache.

@@ -14,7 +14,7 @@ from termchurn.compute.assignment import Assignment
 from termchurn.compute.duplicates.kernels import sieve as kernels
 from termchurn.compute.encode.corpus import EncodedCorpus
 from termchurn.corpus.kernels.words import hash_words
-from termchurn.corpus.shards import Shard
+from termchurn.corpus.shards.shard import Shard
 from termchurn.native import I64, U8, U32
 
 # A cell's number, times a hash of 32 bits, must fit 63.

@@ -21,7 +21,7 @@ from termchurn.compute.duplicates.windows import count_windows
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.shuffle import Binned
-from termchurn.corpus.vocabulary import Vocabulary
+from termchurn.corpus.shards.vocabulary import Vocabulary
 from termchurn.native import I64, U32, Rows
 
 # A key is df * 2^40 + a serial number, so keys sort rarest first. It is `REPEATED` where a document repeats a 5-gram.

@@ -10,8 +10,8 @@ from contextlib import suppress
 from termchurn.cache import key, read_intact, sealed
 from termchurn.compute.budget import document_limit
 from termchurn.compute.job import Job
-from termchurn.corpus.splits import Split, shard_recipe
-from termchurn.text.readers.places import version_of
+from termchurn.corpus.shards.splits import Split, shard_recipe
+from termchurn.inputs.places import version_of
 
 FILE_NAME = "catalog"
 

@@ -13,8 +13,8 @@ from termchurn.compute.encode.corpus import PlacedShard
 from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.exchange.team import Team
 from termchurn.corpus.kernels.words import hash_words, translate
-from termchurn.corpus.shards import Shard, strings
-from termchurn.corpus.vocabulary import BLOCK
+from termchurn.corpus.shards.shard import Shard, strings
+from termchurn.corpus.shards.vocabulary import BLOCK
 from termchurn.native import I64, U8, U32
 
 # One word in this many, chosen by its hash, stands for the rest in an estimate.

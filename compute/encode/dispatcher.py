@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from termchurn.compute.encode.corpus import EncodedCorpus, ShardSummary
 from termchurn.compute.exchange.channel import FIRST_WORKER, Channel
-from termchurn.corpus.splits import Batch, Split
+from termchurn.corpus.shards.splits import Batch, Split
 
 ATTENTIVE_NAP_SECONDS = 0.0005
 

@@ -11,12 +11,12 @@ from termchurn.compute.encode.corpus import EncodedCorpus, ShardSummary, Totals
 from termchurn.compute.encode.dispatcher import Result, Stop, Work
 from termchurn.compute.exchange.channel import MANAGER, Channel
 from termchurn.compute.job import Job
-from termchurn.corpus.index import Index
-from termchurn.corpus.maker import ShardMaker
-from termchurn.corpus.shards import Shard
-from termchurn.corpus.splits import Batch, piece_digest, read_batches, shard_recipe
-from termchurn.corpus.stored import Stored
-from termchurn.corpus.wording import Wording
+from termchurn.corpus.shards.index import Index
+from termchurn.corpus.shards.maker import ShardMaker
+from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.shard import Shard
+from termchurn.corpus.shards.splits import Batch, piece_digest, read_batches, shard_recipe
+from termchurn.corpus.shards.stored import Stored
 
 
 class Encoder:

@@ -12,7 +12,7 @@ from termchurn.compute.encode.corpus import EncodedCorpus, Encoding, ShardSummar
 from termchurn.compute.encode.dispatcher import Dispatcher, Work
 from termchurn.compute.exchange.channel import Channel
 from termchurn.compute.job import Job
-from termchurn.corpus.splits import Split, read_batches, shard_recipe, size_of, split_files
+from termchurn.corpus.shards.splits import Split, read_batches, shard_recipe, size_of, split_files
 from termchurn.errors import InputError
 from termchurn.settings import COUNTING
 

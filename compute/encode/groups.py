@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from termchurn.compute.exchange.team import Team
-from termchurn.corpus.shards import strings
-from termchurn.corpus.vocabulary import Vocabulary
+from termchurn.corpus.shards.shard import strings
+from termchurn.corpus.shards.vocabulary import Vocabulary
 from termchurn.native import I64, U8, U32
 
 

@@ -10,8 +10,8 @@ from termchurn.compute.exchange.bins import edges_of
 from termchurn.compute.kernels.word_lists import gather_spans, merge_words
 from termchurn.corpus.kernels.spelling import SPARE_BYTES
 from termchurn.corpus.kernels.words import add_counts
-from termchurn.corpus.shards import Shard
-from termchurn.corpus.vocabulary import Vocabulary, grown, require_ids_for
+from termchurn.corpus.shards.shard import Shard
+from termchurn.corpus.shards.vocabulary import Vocabulary, grown, require_ids_for
 from termchurn.native import I64, U8, U32
 
 

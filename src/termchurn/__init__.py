@@ -7,8 +7,8 @@ from termchurn.errors import InputError, TermchurnError, TransientError, UsageEr
 
 if TYPE_CHECKING:
     from termchurn.api import run
+    from termchurn.inputs.gathering import documents
     from termchurn.store import Store
-    from termchurn.text.inputs import documents
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Store", "TermchurnError", "TransientError", "UsageError", "documents", "run"]

@@ -14,39 +14,47 @@ from polars import DataFrame
 
 from termchurn.errors import TermchurnError
 from termchurn.folder import StoreFolder
-from termchurn.queries import (
-    catalog,
-    cleaning,
-    collocation,
-    comparisons,
-    concordance,
-    console,
-    contamination,
-    counting,
-    deduplication,
-    describing,
-    differences,
-    export,
-    field_values,
-    grouping,
-    history,
-    passages,
-    rankings,
-    refining,
-    rewriting,
-    showing,
-    spiking,
-    statements,
-    tagging,
-    trends,
-    words,
-)
-from termchurn.queries.console import ROWS, SECONDS, Answer
-from termchurn.queries.declaring import WHERE, Question
-from termchurn.queries.rows import Rows, explaining_queries
-from termchurn.queries.slices import sliced
-from termchurn.queries.snapshot import Snapshot, identity, locate
+from termchurn.questions import catalog
+from termchurn.questions.audit.clean import clean
+from termchurn.questions.audit.duplicates import duplicates
+from termchurn.questions.audit.overlap import overlap
+from termchurn.questions.audit.repeats import repeats
+from termchurn.questions.compare.by_group import by_group
+from termchurn.questions.compare.diff import diff
+from termchurn.questions.compare.groups import groups
+from termchurn.questions.compare.keyness import keyness
+from termchurn.questions.compare.runs import runs
+from termchurn.questions.compare.spikes import spikes
+from termchurn.questions.compare.trend import trend
+from termchurn.questions.declaration import WHERE, Question
+from termchurn.questions.explore.entropy_histogram import entropy_histogram
+from termchurn.questions.explore.export import export
+from termchurn.questions.explore.fields import fields
+from termchurn.questions.explore.info import info
+from termchurn.questions.explore.sql import sql
+from termchurn.questions.explore.tables import tables
+from termchurn.questions.explore.word_map import word_map
+from termchurn.questions.rank.entropy import entropy
+from termchurn.questions.rank.phrases import phrases
+from termchurn.questions.rank.top import top
+from termchurn.questions.retrieve.expansions import expansions
+from termchurn.questions.retrieve.refine import refine
+from termchurn.questions.retrieve.rewrite import rewrite
+from termchurn.questions.retrieve.tag import tag
+from termchurn.questions.search.collocates import collocates
+from termchurn.questions.search.count import count
+from termchurn.questions.search.extensions import extensions
+from termchurn.questions.search.kwic import kwic
+from termchurn.questions.search.neighbors import neighbors
+from termchurn.questions.search.ngram import ngram
+from termchurn.questions.search.search import search
+from termchurn.questions.search.show import show
 from termchurn.settings import default_store
+from termchurn.snapshot import console
+from termchurn.snapshot.console import ROWS, SECONDS, Answer
+from termchurn.snapshot.rows import Rows, explaining_queries
+from termchurn.snapshot.run import Snapshot, identity, locate
+from termchurn.snapshot.slices import sliced
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result", covariant=True)
@@ -122,44 +130,44 @@ class Store:
         """Let go of the file, until the next call."""
         self._snapshot = None
 
-    top = _method(rankings.top)
-    phrases = _method(rankings.phrases)
-    entropy = _method(words.entropy)
+    top = _method(top)
+    phrases = _method(phrases)
+    entropy = _method(entropy)
 
-    search = _method(concordance.search)
-    count = _method(counting.count)
-    collocates = _method(collocation.collocates)
-    show = _method(showing.show)
-    kwic = _method(concordance.kwic)
-    ngram = _method(rankings.ngram)
-    extensions = _method(rankings.extensions)
-    neighbors = _method(words.neighbors)
+    search = _method(search)
+    count = _method(count)
+    collocates = _method(collocates)
+    show = _method(show)
+    kwic = _method(kwic)
+    ngram = _method(ngram)
+    extensions = _method(extensions)
+    neighbors = _method(neighbors)
 
-    groups = _method(grouping.groups)
-    by_group = _method(grouping.by_group)
-    keyness = _method(comparisons.keyness)
-    trend = _method(trends.trend)
-    spikes = _method(spiking.spikes)
-    runs = _method(history.runs)
-    diff = _method(differences.diff)
+    groups = _method(groups)
+    by_group = _method(by_group)
+    keyness = _method(keyness)
+    trend = _method(trend)
+    spikes = _method(spikes)
+    runs = _method(runs)
+    diff = _method(diff)
 
-    duplicates = _method(deduplication.duplicates)
-    overlap = _method(contamination.overlap)
-    clean = _method(cleaning.clean)
-    repeats = _method(passages.repeats)
+    duplicates = _method(duplicates)
+    overlap = _method(overlap)
+    clean = _method(clean)
+    repeats = _method(repeats)
 
-    tag = _method(tagging.tag)
-    refine = _method(refining.refine)
-    rewrite = _method(rewriting.rewrite)
-    expansions = _method(refining.expansions)
+    tag = _method(tag)
+    refine = _method(refine)
+    rewrite = _method(rewrite)
+    expansions = _method(expansions)
 
-    info = _method(describing.info)
-    fields = _method(field_values.fields)
-    tables = _method(describing.tables)
-    entropy_histogram = _method(words.entropy_histogram)
-    word_map = _method(words.word_map)
-    sql = _method(statements.sql)
-    export = _method(export.export)
+    info = _method(info)
+    fields = _method(fields)
+    tables = _method(tables)
+    entropy_histogram = _method(entropy_histogram)
+    word_map = _method(word_map)
+    sql = _method(sql)
+    export = _method(export)
 
     def console(self, query: str, seconds: float = SECONDS, max_rows: int = ROWS) -> Answer:
         """One statement from someone who may only read the store, within limits of time, memory and rows."""

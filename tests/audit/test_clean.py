@@ -9,7 +9,7 @@ from running import write_jsonl
 import termchurn
 from termchurn.errors import UsageError
 from termchurn.settings import Settings
-from termchurn.text.tokenizer import segments
+from termchurn.tokens import segments
 
 FILES = ["first.jsonl", "later/second.jsonl"]
 
@@ -116,7 +116,7 @@ def test_a_failure_leaves_nothing(small, tmp_path, monkeypatch):
     def fill_the_disk(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("termchurn.text.rewriting.write_json_records", fill_the_disk)
+    monkeypatch.setattr("termchurn.writers.write_json_records", fill_the_disk)
     with pytest.raises(termchurn.TermchurnError, match="No space left"):
         clean(small[1], tmp_path / "out")
     assert not list(tmp_path.iterdir())

@@ -6,7 +6,7 @@ from audit import reference
 import termchurn
 from termchurn.corpus.kernels import overlaps
 from termchurn.settings import Settings
-from termchurn.text.tokenizer import segments
+from termchurn.tokens import segments
 
 
 def overlap(store, texts, **options):

@@ -4,7 +4,7 @@ import pytest
 
 import termchurn
 from termchurn.settings import Settings
-from termchurn.text.tokenizer import segments
+from termchurn.tokens import segments
 
 FOOTER = (
     "This message is confidential, and meant only for the person named above. If it has reached you by mistake, "

@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from termchurn.inputs.gathering import gather
+from termchurn.inputs.streams import raw_blocks
+from termchurn.readers import cut, parse
 from termchurn.settings import Settings
-from termchurn.text.inputs import gather
-from termchurn.text.readers import cut, parse
-from termchurn.text.readers.streams import raw_blocks
-from termchurn.text.rewriting import KEEP, Cuts, Judged, rewrite, tokens_of
-from termchurn.text.rewriting.cutting import Cell, cut_cells
-from termchurn.text.texts import Texts
+from termchurn.tokens.texts import Texts
+from termchurn.writers import KEEP, Cuts, Judged, rewrite, tokens_of
+from termchurn.writers.cuts import Cell, cut_cells
 
 FOOTER = [b"sent", b"from", "café".encode()]
 

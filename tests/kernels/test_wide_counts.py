@@ -7,7 +7,7 @@ import pytest
 
 from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.kernels import classes, entropy
-from termchurn.text.texts import Texts
+from termchurn.tokens.texts import Texts
 
 
 def test_the_dictionary_adds_in_64_bits():

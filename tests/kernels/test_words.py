@@ -9,8 +9,8 @@ import pytest
 from termchurn.compute.encode.word_list import WordList
 from termchurn.corpus.kernels import spans
 from termchurn.corpus.kernels.words import hash_words
-from termchurn.corpus.vocabulary import Vocabulary
-from termchurn.text.texts import Texts
+from termchurn.corpus.shards.vocabulary import Vocabulary
+from termchurn.tokens.texts import Texts
 
 
 def random_words(rng):

@@ -1,6 +1,6 @@
 import pytest
 
-from termchurn.text.readers import decoding, streams
+from termchurn.inputs import decoding, streams
 
 
 @pytest.fixture
@@ -24,4 +24,4 @@ def any_blocks(request, monkeypatch):
         return (block[at : at + size] for block in blocks for at in range(0, len(block), size))
 
     monkeypatch.setattr(decoding, "raw_blocks", lambda file: small(streams.raw_blocks(file)))
-    monkeypatch.setattr("termchurn.text.readers.cutting.SCAN_BYTES", size)
+    monkeypatch.setattr("termchurn.readers.pieces.SCAN_BYTES", size)

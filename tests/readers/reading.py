@@ -10,9 +10,9 @@ import pyarrow as pa
 import pytest
 
 from termchurn.errors import InputError
+from termchurn.inputs.gathering import gather
+from termchurn.readers import cut, parse
 from termchurn.settings import Settings
-from termchurn.text.inputs import gather
-from termchurn.text.readers import cut, parse
 
 
 @dataclass

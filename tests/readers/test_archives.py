@@ -7,7 +7,7 @@ import pytest
 from readers.reading import read, refusal
 from readers.samples import pdf, tarred, zipped
 
-from termchurn.text.readers import streams
+from termchurn.inputs import streams
 
 PACKERS = {"a.zip": zipped, "a.tar": tarred, "a.tgz": lambda members: tarred(members, "gz")}
 

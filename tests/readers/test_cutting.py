@@ -4,10 +4,10 @@ from itertools import pairwise
 import pytest
 
 from termchurn.bounds import Bounds
-from termchurn.corpus.splits import read_batches
+from termchurn.corpus.shards.splits import read_batches
+from termchurn.readers import InputFile
+from termchurn.readers.pieces import cut_records, line_ends
 from termchurn.settings import Settings
-from termchurn.text.readers import InputFile
-from termchurn.text.readers.cutting import cut_records, line_ends
 
 
 @pytest.mark.parametrize("seed", range(30))

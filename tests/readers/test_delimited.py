@@ -5,8 +5,8 @@ import random
 import pytest
 from readers.reading import read, refusal
 
-from termchurn.text.readers.delimited_layout import RowEnds
-from termchurn.text.readers.formats import csv as delimited
+from termchurn.readers.tables import csv as delimited
+from termchurn.readers.tables.delimited_layout import RowEnds
 
 
 @pytest.fixture(autouse=True, params=["by row", "by Arrow"])

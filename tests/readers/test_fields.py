@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 from readers.reading import read
 
-from termchurn.text.readers.formats import csv as delimited
+from termchurn.readers.tables import csv as delimited
 
 RECORDS = [
     {

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 from readers.reading import read, refusal
 
+from termchurn.inputs.gathering import documents, gather
 from termchurn.settings import Settings
-from termchurn.text.inputs import documents, gather
 
 
 def test_each_file_counts_once_in_any_order(save, tmp_path):
@@ -134,10 +134,10 @@ def test_other_objects_are_refused(inputs):
 def test_imports_stay_light(save):
     script = """
 import sys, pathlib
-from termchurn.text.inputs import gather, Settings
+from termchurn.inputs.gathering import gather, Settings
 files = gather(sys.argv[1:], Settings(), pathlib.Path("spool"))
 print("numpy" in sys.modules, "pyarrow" in sys.modules)
-from termchurn.text.readers import cut, parse
+from termchurn.readers import cut, parse
 print(len([parse(file, piece, Settings(), 99) for file in files for piece in cut(file, Settings(), 99, 99)]))
 print("pyarrow.compute" in sys.modules, "polars" in sys.modules)
 """

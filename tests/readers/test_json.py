@@ -5,8 +5,9 @@ import tracemalloc
 import pytest
 from readers.reading import read, refusal
 
+from termchurn.readers import InputFile, cut, parse
+from termchurn.readers.json import values
 from termchurn.settings import Settings
-from termchurn.text.readers import InputFile, cut, json_values, parse
 
 
 def jsonl(*records):
@@ -135,7 +136,7 @@ def test_skipping_goes_on_after_an_array_item_over_the_limit(save):
 
 @pytest.mark.parametrize("ascii_only", [True, False])
 def test_long_strings_read_in_parts_are_the_same(save, monkeypatch, ascii_only):
-    monkeypatch.setattr(json_values, "LONG_STRING_BYTES", 20)
+    monkeypatch.setattr(values, "LONG_STRING_BYTES", 20)
     text = "".join(random.Random(0).choices(["😀", "é" * 333, "\\", '"', "u", "\1"], k=20_000))
     line = json.dumps({"n": 1.5, "text": [text, "fox"], "id": "i" * 30}, ensure_ascii=ascii_only)
     corpus = read(save("a.jsonl", f"{line}\n{line[:9999]}\n{line[:-1]}"), on_error="skip")

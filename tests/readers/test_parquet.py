@@ -10,9 +10,9 @@ import pytest
 from readers.reading import read, refusal
 
 from termchurn.errors import TransientError
+from termchurn.readers import InputFile, cut
+from termchurn.readers.tables.parquet_pages import page_sizes
 from termchurn.settings import Settings
-from termchurn.text.readers import InputFile, cut
-from termchurn.text.readers.parquet_pages import page_sizes
 
 
 @pytest.fixture

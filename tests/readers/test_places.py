@@ -15,10 +15,10 @@ from readers.servers import s3_server, web_server
 
 import termchurn
 from termchurn.errors import TransientError
+from termchurn.inputs.gathering import gather
+from termchurn.inputs.places import remote, version_of
+from termchurn.readers import cut
 from termchurn.settings import Settings
-from termchurn.text.inputs import gather
-from termchurn.text.readers import cut
-from termchurn.text.readers.places import remote, version_of
 
 SECRET = "dummy-secret-for-tests"
 LINES = "".join(f"line {number}\n" for number in range(40_000))

@@ -11,8 +11,8 @@ import pytest
 from readers.reading import read, refusal
 
 import termchurn
-from termchurn.text.readers import sections
-from termchurn.text.readers.faults import as_typed
+from termchurn.inputs.faults import as_typed
+from termchurn.readers import sections
 
 PARTS = [{"type": "text", "text": "red fox"}, {"type": "image_url", "image_url": {"url": "p.png"}}]
 CHAT = json.dumps({"messages": [{"role": "user", "content": "a cat"}, {"role": "assistant", "content": PARTS}]})
@@ -113,10 +113,10 @@ def test_a_byte_order_mark_outranks_the_flag(save, tmp_path, encoding):
 @pytest.mark.parametrize("reach", [40, sections.REACH])
 def test_records_in_plain_text(save, monkeypatch, reach):
     monkeypatch.setattr(sections, "REACH", reach)
-    monkeypatch.setattr("termchurn.text.readers.streams.BLOCK_BYTES", 7)
+    monkeypatch.setattr("termchurn.inputs.streams.BLOCK_BYTES", 7)
     pair = "01/03/24, 09:11 - Ana Reyes: lunch at\nthe pier\n02/03/24, 09:12 - Bö: yes\n"
     path = save("chat.txt", "Messages are encrypted\n" + pair * 200)
-    monkeypatch.setattr("termchurn.text.readers.decoding.BLOCK_BYTES", 7)
+    monkeypatch.setattr("termchurn.inputs.decoding.BLOCK_BYTES", 7)
     corpus = read(path, record_pattern=r"^(?P<sent>\S+), \S+ - (?P<who>[^:]+): ", group_by="who")
     assert corpus.texts == ["lunch at the pier", "yes"] * 200
     assert (corpus.lines[:3], corpus.groups[:2], corpus.rejected_lines) == ([2, 4, 5], ["Ana Reyes", "Bö"], [1])

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pytest
 from readers.reading import read, refusal
 
+from termchurn.readers import InputFile, cut
 from termchurn.settings import Settings
-from termchurn.text.readers import InputFile, cut
 
 PACKERS = {
     "gz": gzip.compress,

@@ -1,7 +1,8 @@
 import pytest
 from readers.reading import read, refusal
 
-from termchurn.text.readers import decoding, sections, streams
+from termchurn.inputs import decoding, streams
+from termchurn.readers import sections
 
 OTTER = '<doc id="{}" title="Otter">\nfresh water\n</doc>\n'
 TEI = """<?xml version="1.0" encoding="ISO-8859-1"?>

@@ -18,10 +18,10 @@ from termchurn.cache import read_intact
 from termchurn.compute.encode import catalog, encoding
 from termchurn.compute.job import Job
 from termchurn.folder import StoreFolder
+from termchurn.inputs import places
+from termchurn.inputs.gathering import gather
 from termchurn.pipeline import execute
 from termchurn.settings import Settings
-from termchurn.text.inputs import gather
-from termchurn.text.readers import places
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import naive_matching as naive
 import pytest
 
 import termchurn
-from termchurn.queries import hits as paging
+from termchurn.snapshot import hits as paging
 
 TOKEN_ELEMENTS = ["ab", "ab", "abc", "ba", "bb", "cab", "cc", "dé", "rare", "rarer", "absent", "*"]
 TOKEN_ELEMENTS += ["a*", "*b", "rare*", "c*b", "cc|dé", "rare|absent|c*", "/[ab]+/", "/rarer?/|cc", "z*"]

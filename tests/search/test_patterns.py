@@ -6,7 +6,7 @@ import pytest
 from running import cli
 
 import termchurn
-from termchurn.corpus import searching
+from termchurn.corpus.search import hits
 
 TEXTS = [
     "Caf&eacute; İSTANBUL ne\u0301e 😀😀 tariffs &amp; Tariff; taxes, taxed",
@@ -111,8 +111,8 @@ def test_a_costly_pattern_is_refused(sample, monkeypatch):
     for pattern in ("a* " * 40, "ab " + "{0,20} " * 11 + "ba"):
         with pytest.raises(termchurn.UsageError, match="too costly"):
             store.count(pattern)
-    monkeypatch.setattr(searching, "WORK_PER_SHARD", 0)
-    monkeypatch.setattr(searching, "WORK_IN_ALL", 0)
+    monkeypatch.setattr(hits, "WORK_PER_SHARD", 0)
+    monkeypatch.setattr(hits, "WORK_IN_ALL", 0)
     with pytest.raises(termchurn.UsageError, match="too costly"):
         store.count("* {0,20} * {0,20} *")
     assert store.count("* {0,20} rarer")["tf"].item() > 0

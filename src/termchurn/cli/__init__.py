@@ -17,8 +17,8 @@ from termchurn.cli.run import run
 from termchurn.cli.schedule import schedule
 from termchurn.cli.terminal import NoticeHandler, notice
 from termchurn.errors import TermchurnError
-from termchurn.queries import catalog
-from termchurn.queries.catalog import Heading
+from termchurn.questions import catalog
+from termchurn.questions.catalog import Heading
 
 _OTHER_COMMANDS = {run: Heading.COUNT, schedule: Heading.COUNT, dashboard: Heading.EXPLORE}
 
@@ -27,7 +27,7 @@ SUMMARIES = {
     str(command.name): (heading, command.get_short_help_str(120)) for command, heading in _OTHER_COMMANDS.items()
 }
 SUMMARIES |= {
-    name.replace("_", "-"): (entry.heading, entry.summary) for name, entry in sorted(catalog.entries().items())
+    name.replace("_", "-"): (heading, catalog.SUMMARIES[heading][name]) for name, heading in catalog.HEADINGS.items()
 }
 
 
@@ -85,7 +85,7 @@ def main() -> None:
     try:
         termchurn(prog_name="termchurn")
     except TermchurnError as error:
-        from termchurn.text.readers.faults import as_typed
+        from termchurn.inputs.faults import as_typed
 
         notice(f"Error: {as_typed(str(error), sys.argv[1:])}")
         sys.exit(error.exit_status)

@@ -9,11 +9,11 @@ from termchurn.cli.table import table
 from termchurn.cli.terminal import notice
 from termchurn.errors import TermchurnError
 from termchurn.escaping import printable_lines
-from termchurn.queries import formats
-from termchurn.queries.declaring import TableLayout
-from termchurn.queries.rows import Rows
+from termchurn.questions.declaration import TableLayout
+from termchurn.snapshot import row_formats
+from termchurn.snapshot.rows import Rows
 
-OUTPUTS = ("table", *formats.WRITERS)
+OUTPUTS = ("table", *row_formats.WRITERS)
 
 
 def show(result: Rows | str | Path, output: str, layout: TableLayout, exact: bool) -> None:
@@ -22,7 +22,7 @@ def show(result: Rows | str | Path, output: str, layout: TableLayout, exact: boo
     elif isinstance(result, str):
         write([printable_lines(result) + "\n"])
     else:
-        write(table(result, layout) if output == "table" else formats.written(result, output, exact))
+        write(table(result, layout) if output == "table" else row_formats.written(result, output, exact))
         for more in result.appendix() if output == "table" else ():
             write([more] if isinstance(more, str) else table(more, TableLayout()))
         for note in result.notes:

@@ -10,12 +10,12 @@ import click
 from termchurn.cli.flags import GroupedHelp, refuse_empty, settings_flags
 from termchurn.cli.listing import OUTPUTS, show
 from termchurn.folder import StoreFolder
-from termchurn.queries import catalog
-from termchurn.queries.formats import EXACT_HELP
-from termchurn.queries.parameters import Argument, Parameter, Texts
-from termchurn.queries.rows import explaining_queries
-from termchurn.queries.snapshot import Snapshot
+from termchurn.questions import catalog
+from termchurn.questions.parameters import Argument, Parameter, Texts
 from termchurn.settings import default_store, flag_name
+from termchurn.snapshot.row_formats import EXACT_HELP
+from termchurn.snapshot.rows import explaining_queries
+from termchurn.snapshot.run import Snapshot
 
 _OUTPUT = click.Option(["--output"], type=click.Choice(OUTPUTS), default="table", show_default=True)
 _EXACT = click.Option(["--exact"], is_flag=True, help=EXACT_HELP)
@@ -81,7 +81,7 @@ def _value(parameter: Parameter, given: Any) -> Any:
     if given == ():
         return parameter.default
     if parameter.kind is Any:
-        from termchurn.text.readers.places import location
+        from termchurn.inputs.places import location
 
         return list(map(location, given))
     if isinstance(mark := parameter.mark, Argument):

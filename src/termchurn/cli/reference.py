@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import click
 
 from termchurn.cli import SUMMARIES, termchurn
-from termchurn.queries import catalog
-from termchurn.queries.catalog import Heading
-from termchurn.queries.parameters import Argument
+from termchurn.questions import catalog
+from termchurn.questions.catalog import Heading
+from termchurn.questions.parameters import Argument
 from termchurn.store import Store
 
 HEAD = """# Reference
@@ -34,7 +34,7 @@ def _command(name: str) -> Iterator[str]:
     usage = " ".join(command.collect_usage_pieces(click.Context(command, **termchurn.context_settings)))
     yield from (f"### {name}", prose.strip())
     yield "\n".join(f"    {line}" for line in [f"termchurn {name} {usage}", *examples.splitlines()])
-    if method not in catalog.entries():
+    if method not in catalog.HEADINGS:
         yield _flag_table(_flags(command))
         return
     question = catalog.find(method)

@@ -34,7 +34,7 @@ def run(inputs: tuple[str, ...], prefect: bool | None, **flags: Any) -> None:
     termchurn run news.txt.gz --docs line --ngrams 2-4 --store news
     """
     from termchurn.flows.configuration import configured_server
-    from termchurn.text.readers.places import location
+    from termchurn.inputs.places import location
 
     settings = Settings.from_keywords(**flags)
     if prefect or (prefect is None and configured_server()):

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from duckdb import DuckDBPyRelation, SQLExpression
 
 from termchurn.escaping import printable
-from termchurn.queries.declaring import TableLayout
-from termchurn.queries.formats import columns_of, is_number, is_real
-from termchurn.queries.rows import Rows
+from termchurn.questions.declaration import TableLayout
+from termchurn.snapshot.row_formats import columns_of, is_number, is_real
+from termchurn.snapshot.rows import Rows
 
 # A longer cell pushes the rest of its own row aside, and leaves the other rows alone.
 WIDEST_COLUMN = 80

@@ -14,10 +14,10 @@ import numpy as np
 from termchurn.corpus.kernels import automaton, overlaps
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.lookup import find_words
-from termchurn.corpus.parts import Part
-from termchurn.corpus.searching import Corpus
-from termchurn.corpus.shards import Shard
-from termchurn.corpus.vocabulary import Vocabulary, byte_order
+from termchurn.corpus.search.hits import Corpus
+from termchurn.corpus.search.open_shard import Part
+from termchurn.corpus.shards.shard import Shard
+from termchurn.corpus.shards.vocabulary import Vocabulary, byte_order
 from termchurn.native import I64, LOW, U8, U32
 
 EXAMPLES = 3

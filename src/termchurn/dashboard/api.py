@@ -22,11 +22,11 @@ from termchurn.dashboard.parameters import (
     Output,
 )
 from termchurn.errors import UsageError
-from termchurn.queries import catalog
-from termchurn.queries.declaring import Question
-from termchurn.queries.parameters import ROUTE_ROWS, Confined, Parameter, Texts
+from termchurn.inputs.gathering import documents
+from termchurn.questions import catalog
+from termchurn.questions.declaration import Question
+from termchurn.questions.parameters import ROUTE_ROWS, Confined, Parameter, Texts
 from termchurn.store import Store
-from termchurn.text.inputs import documents
 
 MAX_REPEATS = 100
 EXAMPLE_TEXT = "The tariff on steel rails is to be lowered."
@@ -156,7 +156,7 @@ def _reply_model(name: str, question: Question) -> Any:
     return create_model(f"{name}_reply", **fields)
 
 
-for _name in catalog.entries():
+for _name in catalog.HEADINGS:
     if (_question := catalog.find(_name)).route:
         _add_route(_name, _question.served or _question)
 router.include_router(console.router)

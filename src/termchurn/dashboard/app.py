@@ -26,7 +26,7 @@ from termchurn.dashboard.guards import MAX_BODY_BYTES, Guard
 from termchurn.dashboard.parameters import NoStoreError
 from termchurn.dashboard.rendering import PLOTLY_SCRIPT, OtherPage, compile_templates, render
 from termchurn.errors import TermchurnError, TransientError, UsageError
-from termchurn.queries.parameters import ROUTE_ROWS
+from termchurn.questions.parameters import ROUTE_ROWS
 from termchurn.store import Store
 
 DESCRIPTION = f"""What the dashboard shows, as JSON. Rows come under `rows`, and an error's message under `detail`.

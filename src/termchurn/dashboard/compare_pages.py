@@ -11,7 +11,7 @@ from termchurn.dashboard.listings import STRONGEST, Listing, listed, slowly
 from termchurn.dashboard.parameters import Direction, Page, Unit
 from termchurn.dashboard.rendering import moment, render
 from termchurn.dashboard.scope import Scope, Searched
-from termchurn.queries.parameters import Confined
+from termchurn.questions.parameters import Confined
 
 router = APIRouter(prefix="/compare")
 

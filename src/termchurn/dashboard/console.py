@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from termchurn.dashboard.downloads import attachment
 from termchurn.dashboard.parameters import MAX_TEXT_CHARACTERS, OpenStore, Output
 from termchurn.errors import UsageError
-from termchurn.queries.console import Answer
+from termchurn.snapshot.console import Answer
 from termchurn.store import Store
 
 AT_ONCE = 2

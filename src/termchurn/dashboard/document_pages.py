@@ -7,13 +7,13 @@ from typing import Annotated, Any, NamedTuple
 
 from fastapi import APIRouter, Query, Request, Response
 
-from termchurn.corpus.wording import readable
+from termchurn.corpus.shards.original_text import readable
 from termchurn.dashboard.listings import listed, slowly
 from termchurn.dashboard.parameters import PAGE_ROWS, Page, Typed
 from termchurn.dashboard.rendering import render
 from termchurn.dashboard.scope import Searched
 from termchurn.errors import UsageError
-from termchurn.queries.hits import corpus_of
+from termchurn.snapshot.hits import corpus_of
 from termchurn.store import Store
 
 router = APIRouter()

@@ -7,8 +7,8 @@ import orjson
 from fastapi import Response
 from polars import DataFrame
 
-from termchurn.queries.formats import written
-from termchurn.queries.rows import Rows, explaining_queries
+from termchurn.snapshot.row_formats import written
+from termchurn.snapshot.rows import Rows, explaining_queries
 
 _MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
 

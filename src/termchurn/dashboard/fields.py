@@ -5,8 +5,8 @@ from datetime import date
 from typing import Literal
 
 from termchurn.dashboard.filters import PERIOD_FORMATS
-from termchurn.queries import field_values
-from termchurn.queries.snapshot import Snapshot, remembered
+from termchurn.questions.explore import fields as field_values
+from termchurn.snapshot.run import Snapshot, remembered
 
 OFFERED_VALUES = 60
 # A field with more values names documents, and does not group them.

@@ -6,7 +6,7 @@ from urllib.parse import quote_plus, urlencode
 
 from starlette.requests import Request
 
-from termchurn.corpus.patterns import has_signs
+from termchurn.corpus.search.syntax import has_signs
 from termchurn.dashboard.filters import Filters
 
 # A form that fits becomes an address, which can be shared. By default, nginx passes on 4 kB of an answer's headers.

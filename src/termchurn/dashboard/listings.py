@@ -11,10 +11,10 @@ from typing import Any
 from termchurn.dashboard.parameters import PAGE_ROWS
 from termchurn.dashboard.scope import Scope
 from termchurn.errors import TransientError, UsageError
-from termchurn.queries import catalog
-from termchurn.queries.arguments import typed_phrase
-from termchurn.queries.rows import explaining_queries, statement
-from termchurn.queries.snapshot import Snapshot
+from termchurn.questions import catalog
+from termchurn.questions.arguments import typed_phrase
+from termchurn.snapshot.rows import explaining_queries, statement
+from termchurn.snapshot.run import Snapshot
 from termchurn.store import Store
 
 # Each further finding of a comparison must be folded into the stronger ones, so a page offers only these.
@@ -105,10 +105,10 @@ def _total(asked: _Asked) -> int:
 
 def _ngrams_among(snapshot: Snapshot, contains: str, whole: bool, **filters: Any) -> int:
     cursor = snapshot.cursor()
-    candidates = cursor.sql(statement("whole_ngrams" if whole else "all_ngrams"), params={"least_tf": 1})
+    candidates = cursor.sql(statement("rank/whole_ngrams" if whole else "rank/all_ngrams"), params={"least_tf": 1})
     cursor.register("candidates", candidates)
     parameters = filters | {"contains": contains and typed_phrase(snapshot, contains)}
-    return int(cursor.execute(statement("top_total"), parameters).fetchall()[0][0])
+    return int(cursor.execute(statement("rank/top_total"), parameters).fetchall()[0][0])
 
 
 class _Background:

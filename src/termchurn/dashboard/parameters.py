@@ -6,8 +6,8 @@ from fastapi import Depends, Query, Request
 from pydantic import BeforeValidator
 
 from termchurn.errors import UsageError
-from termchurn.queries import choices
-from termchurn.queries.formats import EXACT_HELP
+from termchurn.questions import choices
+from termchurn.snapshot.row_formats import EXACT_HELP
 from termchurn.store import Store
 
 MAX_QUERY_CHARACTERS = 4_000

@@ -20,7 +20,7 @@ from termchurn import __version__
 from termchurn.dashboard.columns import COLUMNS
 from termchurn.dashboard.filters import Filters
 from termchurn.dashboard.links import Links, as_pattern
-from termchurn.queries.parameters import ROUTE_OFFSET, ROUTE_ROWS
+from termchurn.questions.parameters import ROUTE_OFFSET, ROUTE_ROWS
 
 PLOTLY_SCRIPT = Path(str(resources.files("plotly") / "package_data" / "plotly.min.js"))
 

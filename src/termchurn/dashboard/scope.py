@@ -11,7 +11,7 @@ from termchurn.dashboard.guards import comes_from_another_site
 from termchurn.dashboard.parameters import MAX_QUERY_CHARACTERS, open_store
 from termchurn.dashboard.rendering import OtherPage
 from termchurn.errors import UsageError
-from termchurn.queries.snapshot import Step
+from termchurn.snapshot.run import Step
 from termchurn.store import Store
 
 

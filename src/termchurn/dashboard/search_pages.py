@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from termchurn.corpus.patterns import has_signs
+from termchurn.corpus.search.syntax import has_signs
 from termchurn.dashboard.filters import Filters
 from termchurn.dashboard.links import Links, as_pattern
 from termchurn.dashboard.listings import Listing, listed, paged
@@ -14,13 +14,13 @@ from termchurn.dashboard.parameters import BLANK_IS_NONE, Page, Typed
 from termchurn.dashboard.rendering import OtherPage, render
 from termchurn.dashboard.scope import Scope, Searched
 from termchurn.dashboard.trend_pages import trend_of
-from termchurn.queries.arguments import typed_segments, typed_tokens
-from termchurn.queries.collocation import WIDEST_WINDOW, Association
-from termchurn.queries.concordance import Order
-from termchurn.queries.snapshot import Snapshot, remembered
-from termchurn.queries.words import entropy_histogram
+from termchurn.questions.arguments import typed_segments, typed_tokens
+from termchurn.questions.explore.entropy_histogram import entropy_histogram
+from termchurn.questions.search.collocates import WIDEST_WINDOW, Association
+from termchurn.questions.search.search import Order
+from termchurn.snapshot.run import Snapshot, remembered
 from termchurn.store import Store
-from termchurn.text.tokenizer import plain_text
+from termchurn.tokens import plain_text
 
 router = APIRouter()
 

@@ -19,9 +19,9 @@ from termchurn.dashboard.parameters import MAX_QUERY_CHARACTERS, MAX_TEXT_CHARAC
 from termchurn.dashboard.rendering import render
 from termchurn.dashboard.scope import Counted, Searched
 from termchurn.errors import UsageError
-from termchurn.queries.console import ROWS, SECONDS
+from termchurn.inputs.gathering import documents
+from termchurn.snapshot.console import ROWS, SECONDS
 from termchurn.store import Store
-from termchurn.text.inputs import documents
 
 router = APIRouter()
 

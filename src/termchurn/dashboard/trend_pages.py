@@ -10,8 +10,8 @@ from termchurn.dashboard.listings import PATIENCE_SECONDS, STRONGEST, Listing, l
 from termchurn.dashboard.parameters import Page, Typed
 from termchurn.dashboard.rendering import render
 from termchurn.dashboard.scope import Scope, Searched
-from termchurn.queries.buckets import Buckets
-from termchurn.text.readers.groups import NO_GROUP
+from termchurn.questions.compare.buckets import Buckets
+from termchurn.readers.groups import NO_GROUP
 
 router = APIRouter(prefix="/trends")
 

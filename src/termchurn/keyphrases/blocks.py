@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.corpus.shards import Shard
-from termchurn.corpus.wording import Wording, readable
+from termchurn.corpus.shards.original_text import Wording, readable
+from termchurn.corpus.shards.shard import Shard
 from termchurn.keyphrases.constants import MOST_CUT_TEXT_BYTES, TOKENS_AT_ONCE
 from termchurn.native import I64
 from termchurn.settings import Settings
-from termchurn.text.kernels.constants import BREAK_BYTE
-from termchurn.text.tokenizer import token_spans
+from termchurn.tokens import token_spans
+from termchurn.tokens.kernels.constants import BREAK_BYTE
 
 log = logging.getLogger("termchurn")
 

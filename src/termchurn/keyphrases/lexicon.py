@@ -10,7 +10,7 @@ import pyarrow as pa
 from termchurn.keyphrases.constants import ENDING_LETTERS, ENDING_WORDS, PRIOR_OBSERVATIONS
 from termchurn.native import F64, I64
 from termchurn.settings import Settings
-from termchurn.text.tokenizer import stems
+from termchurn.tokens import stems
 
 # Without a tagger of parts of speech, these tell nouns from modifiers and verbs: a noun often ends a clause, say.
 HABITS = ("after_break", "before_break", "after_stop", "before_stop")
@@ -35,7 +35,9 @@ class Lexicon:
 
     def __init__(self, cursor: duckdb.DuckDBPyConnection, settings: Settings) -> None:
         self.settings = settings
-        self._statement = (resources.files("termchurn.sql") / "queries/tag_words.sql").read_text(encoding="utf-8")
+        self._statement = (resources.files("termchurn.sql") / "queries/retrieve/tag_words.sql").read_text(
+            encoding="utf-8"
+        )
         [(self._documents,)] = cursor.execute("SELECT documents FROM corpus").fetchall()
         commonest = cursor.execute("SELECT word FROM words ORDER BY tf DESC, word_id LIMIT ?", [ENDING_WORDS])
         words = [word for (word,) in commonest.fetchall()]

@@ -9,15 +9,15 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.shards import Shard
-from termchurn.corpus.wording import Wording
+from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.shard import Shard
 from termchurn.keyphrases.blocks import Block, blocks
 from termchurn.keyphrases.candidates import Candidates
 from termchurn.keyphrases.features import Features, described_candidates
 from termchurn.keyphrases.lexicon import Lexicon, Words
 from termchurn.keyphrases.network import Network
 from termchurn.native import F64
-from termchurn.text.tokenizer import plain_text, stems
+from termchurn.tokens import plain_text, stems
 
 TAGS = pa.schema({"document": pa.int64(), "rank": pa.int32(), "tag": pa.string(), "score": pa.float64()})
 

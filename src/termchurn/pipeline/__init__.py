@@ -33,7 +33,7 @@ def execute(
     with explaining_failures(), folder.claimed():
         if settings.model:
             # It imports NumPy, which the ranks should not wait for.
-            from termchurn.text.tokenizer import pinned
+            from termchurn.tokens import pinned
 
             settings = pinned(settings)
         try:

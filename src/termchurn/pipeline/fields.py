@@ -9,12 +9,12 @@ import numpy as np
 import orjson
 import pyarrow as pa
 
-from termchurn.corpus.shards import Shard
-from termchurn.corpus.wording import Wording
+from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.shard import Shard
+from termchurn.inputs.faults import listing
+from termchurn.readers.kept_fields import is_wanted
 from termchurn.settings import Settings
 from termchurn.sql.builder import Builder
-from termchurn.text.readers.faults import listing
-from termchurn.text.readers.keeping import is_wanted
 
 # How Hive and Spark name the partition of a null.
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from termchurn.compute.encode.corpus import Encoding, PlacedShard
-from termchurn.corpus.shards import Shard
+from termchurn.corpus.shards.shard import Shard
 from termchurn.settings import Settings
 from termchurn.sql.builder import Builder
 

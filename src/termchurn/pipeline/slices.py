@@ -23,7 +23,7 @@ from termchurn.pipeline.resources import available_memory
 from termchurn.pipeline.run import Progress, Run, explaining_failures
 from termchurn.settings import TUNING, Settings
 from termchurn.sql.builder import Builder
-from termchurn.text.stoplists import read_stoplists
+from termchurn.tokens.stoplists import read_stoplists
 
 BYTES_PER_TOKEN = 4
 

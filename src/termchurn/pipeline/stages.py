@@ -10,12 +10,12 @@ from termchurn.cache import key
 from termchurn.compute.encode.corpus import EncodedCorpus, Encoding
 from termchurn.compute.job import COUNT, Job
 from termchurn.folder import FORMAT_VERSION
+from termchurn.inputs.gathering import gather, warn_if_no_ids
 from termchurn.pipeline.database import Counts, build, check_counts, new_builder, record_run
 from termchurn.pipeline.jobs import do_job, new_job
 from termchurn.pipeline.run import Run
 from termchurn.settings import Settings
-from termchurn.text.inputs import gather, warn_if_no_ids
-from termchurn.text.stoplists import read_stoplists
+from termchurn.tokens.stoplists import read_stoplists
 
 if TYPE_CHECKING:
     from termchurn.pipeline.slices import Selection
@@ -88,7 +88,7 @@ def _warn(encoding: Encoding, settings: Settings) -> None:
     if html >= documents / 10:
         log.warning(f"{html:,} document(s) hold HTML tags, which count as words. See --markup html.")
     if (garbled := encoding.totals.decoded_twice) and garbled >= documents / 100:
-        from termchurn.text.tokenizer.mojibake import decoded_twice_warning
+        from termchurn.tokens.mojibake import decoded_twice_warning
 
         log.warning(decoded_twice_warning(garbled))
     warn_if_no_ids(encoding.totals.documents_with_id, settings)

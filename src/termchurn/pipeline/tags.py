@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termchurn.corpus.shards import Shard
-from termchurn.corpus.wording import Wording
+from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.shard import Shard
 from termchurn.keyphrases.lexicon import Lexicon
 from termchurn.keyphrases.network import Network
 from termchurn.keyphrases.tagger import TAGS, Tagger

@@ -1,13 +1,12 @@
 """The settings that turn files into documents."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
+from termchurn.formats import FORMATS
 from termchurn.settings import parsing
 from termchurn.settings.declaring import choice, setting
 
 # Each format is a file there. Listing them loads none.
-FORMATS = tuple(sorted(path.stem for path in (Path(__file__).parents[1] / "text/readers/formats").glob("[a-z]*.py")))
 
 # What `tag` takes of them. Its tokens are the store's.
 TAG_SETTINGS = (
@@ -45,7 +44,11 @@ def _pattern(value: object) -> str:
 
 @dataclass(frozen=True)
 class Reading:
-    format: str | None = choice(None, FORMATS, "Input format. By default, from each file's name.")
+    format: str | None = choice(
+        None,
+        tuple(name for name in FORMATS if not name.startswith("_")),
+        "Input format. By default, from each file's name.",
+    )
     docs: str = choice("file", ("file", "line", "paragraph"), "What a document is in a text file.")
     text_field: tuple[str, ...] = setting(
         ("text",), "FIELD", parsing.some_texts, "Where a record's text is: a name or dotted path. Repeatable."

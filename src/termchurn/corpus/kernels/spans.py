@@ -6,7 +6,7 @@ from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.words import LOW
 from termchurn.native import I64, U8, U32, Rows, inline, kernel
 from termchurn.native.machine import bytes_between, trailing_zeros
-from termchurn.text.kernels.constants import BREAK_BYTE, LONGEST_TOKEN_BYTES
+from termchurn.tokens.kernels.constants import BREAK_BYTE, LONGEST_TOKEN_BYTES
 
 SPACE, WORD, MARK = 0, 1, 2
 KINDS = np.full(256, WORD, np.uint8)

@@ -1,0 +1,1 @@
+"""Finds the hits of patterns in shards."""

@@ -1,0 +1,182 @@
+"""A run's shards as one corpus, of which a slice is a mask, and the hits of patterns in it."""
+
+import bisect
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from termchurn.corpus.kernels import matching
+from termchurn.corpus.kernels.lookup import find_words
+from termchurn.corpus.search.open_shard import Part
+from termchurn.corpus.search.query import Query
+from termchurn.errors import UsageError
+from termchurn.native import I64, U8, Rows
+
+# The comparisons that one pattern may take: for each token, for each shard, and for the corpus beyond those.
+WORK_PER_TOKEN, WORK_PER_SHARD, WORK_IN_ALL = 50, 1_000_000, 500_000_000
+
+# The pages of up to this many parts, some 7 MB each, stay mapped between searches.
+MAPPED_PARTS = 32
+
+_ALL = np.empty(0, np.uint8)
+
+
+@dataclass(frozen=True)
+class Hits:
+    """Some hits in one part. A row is a hit's first position, the one after its last, and its document in the part."""
+
+    part: Part
+    rows: Rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: slice | np.ndarray) -> Self:
+        return replace(self, rows=self.rows[chosen])
+
+    @property
+    def starts(self) -> I64:
+        return self.rows[:, 0].astype(np.int64)
+
+    @property
+    def ends(self) -> I64:
+        return self.rows[:, 1].astype(np.int64)
+
+    @property
+    def documents(self) -> I64:
+        return self.rows[:, 2].astype(np.int64)
+
+    @property
+    def doc_ids(self) -> I64:
+        return self.documents + self.part.first_document
+
+    def in_context(self, width: int) -> dict[str, pa.Array]:
+        """`left`, `match` and `right` as tokens, with up to `width` tokens or breaks of the document on each side."""
+        (firsts, lasts), starts, ends = self.part.extent(self.documents), self.starts, self.ends
+        return {
+            "left": self.part.spelled(np.maximum(starts - width, firsts), starts),
+            "match": self.part.spelled(starts, ends),
+            "right": self.part.spelled(ends, np.minimum(ends + width, lasts)),
+        }
+
+    def windows(self, left: int, right: int, across_breaks: bool) -> I64:
+        """How often each word of the shard is within reach of a hit."""
+        shard = self.part.shard
+        counts = np.zeros(len(shard.words), np.int64)
+        matching.count_windows(shard.tokens, shard.ends, self.rows, left, right, across_breaks, counts)
+        return counts
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`doc_ids` are the documents of a slice, in order, or None for all. Threads may share it."""
+
+    parts: Sequence[Part]
+    doc_ids: I64 | None = None
+
+    def only(self, doc_ids: I64) -> Self:
+        """A slice, which shares the open files."""
+        return replace(self, doc_ids=doc_ids)
+
+    @cached_property
+    def masked_parts(self) -> list[tuple[Part, U8]]:
+        """The parts that hold a document of the slice, each with its mask, which is empty if it holds no others."""
+        if self.doc_ids is None:
+            return [(part, _ALL) for part in self.parts]
+        found = []
+        for part in self.parts:
+            low, high = self.doc_ids.searchsorted([part.first_document, part.first_document + part.documents])
+            mask = np.zeros(part.documents, np.uint8)
+            mask[self.doc_ids[low:high] - part.first_document] = 1
+            if high > low:
+                found.append((part, _ALL if mask.all() else mask))
+        return found
+
+    def locate(self, doc_id: int) -> tuple[Part, int]:
+        """A document's part, and its number there."""
+        part = self.parts[bisect.bisect_right(self.parts, doc_id, key=lambda part: part.first_document) - 1]
+        return part, doc_id - part.first_document
+
+    def texts(self, doc_ids: Iterable[int]) -> Iterator[bytes]:
+        """See `Wording.texts`. It is fastest in order of `doc_id`."""
+        for part, located in groupby(map(self.locate, doc_ids), key=lambda found: found[0]):
+            yield from part.wording.texts(document for _, document in located)
+            part.wording.release()
+
+    def spelled_documents(self, breaks: bool) -> Iterator[tuple[int, int, bytes]]:
+        """The `doc_id`, the line and the tokens of each document, in order. See `Part.spelled`."""
+        for part, mask in self.masked_parts:
+            documents = np.flatnonzero(mask) if len(mask) else np.arange(part.documents)
+            tokens = part.spelled(*part.extent(documents), breaks).cast(pa.large_binary()).to_pylist()
+            doc_ids, lines = part.first_document + documents, part.shard.lines[documents]
+            yield from zip(doc_ids.tolist(), lines.tolist(), tokens, strict=True)
+            part.release()
+
+    def count(self, query: Query) -> tuple[I64, I64]:
+        """Each pattern's tf and df."""
+        search = _Search(query, self.parts, with_hits=False)
+        for part, mask in self._visited(query):
+            search.visit(part, mask)
+        return search.tf, search.df
+
+    def hits(self, query: Query) -> Iterator[Hits]:
+        """Those of a query of one pattern, in the corpus's order, for each part that has any."""
+        search = _Search(query, self.parts, with_hits=True)
+        for part, mask in self._visited(query):
+            if count := search.visit(part, mask):
+                rows = search.hits[:count]
+                yield Hits(part, rows.copy() if len(query.owners) == 1 else rows[rows[:, 0].argsort()])
+
+    def _visited(self, query: Query) -> Iterator[tuple[Part, U8]]:
+        """Mapping a part's pages is most of a visit, so one that lacks a word is passed over."""
+        needed = query.needed_hashes()
+        for part, mask in self.masked_parts:
+            if needed and not part.word_filter.may_have_all(needed):
+                continue
+            try:
+                yield part, mask
+            finally:
+                if len(self.parts) > MAPPED_PARTS:
+                    part.release()
+
+
+class _Search:
+    """A query on its way through the parts: its counts so far, and scratch that grows to suit the largest part."""
+
+    def __init__(self, query: Query, parts: Sequence[Part], with_hits: bool) -> None:
+        self._query, self._with_hits, self._room = query, with_hits, 0
+        self._allowance = WORK_PER_SHARD + WORK_IN_ALL // len(parts)
+        self.tf, self.df = np.zeros((2, len(query)), np.int64)
+        self._words = query.words.text, query.words.offsets, query.order
+        self._ids = np.empty(len(query.order), np.uint32)
+
+    def _make_room(self, tokens: int) -> None:
+        """A shard has no more words, documents or hits than tokens. Memory that is never written costs nothing."""
+        self._room = size = 2 * tokens
+        self.hits: Rows = np.empty((size * self._with_hits, 3), np.uint32)
+        classes = np.zeros(size * self._query.has_classes, np.uint32)
+        bitmap, marked = np.zeros(size // 64 + 1, np.int64), np.zeros(size // 64**2 + 1, np.int64)
+        ways, counted_for = np.empty(1 + 2 * (self._query.slack + 1), np.int64), np.empty(size, np.int64)
+        self._scratch = classes, bitmap, marked, ways, counted_for
+
+    def visit(self, part: Part, mask: U8) -> int:
+        """Add the part's counts, and return how many of `hits` it has written."""
+        query, shard, index = self._query, part.shard, part.index
+        find_words(*self._words, *part.spelling, index.word_order, self._ids)
+        if len(shard.tokens) > self._room:
+            self._make_room(len(shard.tokens))
+        text = shard.tokens, shard.ends, shard.tf, shard.df, index.positions, index.section[0], mask, self._ids
+        patterns = query.steps, query.edges, query.owners, query.members, query.across_breaks
+        allowance = self._allowance + WORK_PER_TOKEN * len(shard.tokens)
+        count = matching.find_hits(*text, *patterns, allowance, *self._scratch, self.tf, self.df, self.hits)
+        if count == matching.TOO_COSTLY:
+            raise UsageError(
+                "The pattern is too costly: it fits too many places in too many ways. "
+                "Add a rarer word, or use fewer and narrower gaps."
+            )
+        return count

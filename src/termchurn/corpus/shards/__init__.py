@@ -1,0 +1,1 @@
+"""Makes, writes and opens shards."""

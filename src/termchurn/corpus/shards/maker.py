@@ -1,0 +1,110 @@
+"""Parses and tokenises a batch, and numbers its words."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from termchurn.bounds import Bounds
+from termchurn.corpus.kernels import recent_words, spans
+from termchurn.corpus.shards.index import Index
+from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.shard import Shard, count_words, strings
+from termchurn.corpus.shards.splits import Batch, size_of
+from termchurn.corpus.shards.stored import Stored
+from termchurn.corpus.shards.vocabulary import Vocabulary
+from termchurn.native import I64, U8, U32
+from termchurn.readers import Documents, parse
+from termchurn.settings import Settings
+from termchurn.tokens import tokenize
+from termchurn.tokens.mojibake import count_decoded_twice
+from termchurn.tokens.texts import Texts
+
+
+class ShardMaker:
+    def __init__(self, settings: Settings, bounds: Bounds, document_limit: int) -> None:
+        self._settings, self._bounds, self._document_limit = settings, bounds, document_limit
+        self._vocabulary = Vocabulary()
+        self._starts, self._ends = np.empty((2, bounds.span_block), np.int64)
+        self._missed = np.empty(bounds.span_block, np.uint32)
+        self._recent = np.zeros(recent_words.CACHE_NUMBERS, np.int64)
+
+    def make_files(self, batch: Batch, digests: Sequence[int]) -> Iterator[Stored]:
+        """All that a store keeps of a batch. Each is made once the last is let go, as a document may be huge."""
+        shard, parsed, texts, kept = self._make(batch, digests)
+        if not self._settings.lean:
+            too_long = {name for found in parsed for name in found.long_fields}
+            yield Wording.of(texts, kept, _labels(parsed, "fields", kept), too_long, self._bounds.text_block_bytes)
+            del parsed, texts
+            yield Index.of(shard, self._bounds.index_section)
+        yield shard
+
+    def _make(self, batch: Batch, digests: Sequence[int]) -> tuple[Shard, list[Documents], Texts, I64]:
+        """The shard, what was parsed, the texts of that, and which of those have a token."""
+        parsed = [parse(portion.file, portion.piece, self._settings, self._document_limit) for portion in batch]
+        texts = _joined([found.texts for found in parsed])
+        tokens, ends, oversized = self._to_ids(tokenize(texts, self._settings))
+        tf, df, lengths = count_words(tokens, ends, len(self._vocabulary))
+        kept = np.flatnonzero(lengths)
+        numbers = np.array([portion.number for portion in batch], np.uint32)
+        rejects = [reject for found in parsed for reject in found.rejects]
+        shard = Shard(
+            tokens=tokens[: ends[kept].max(initial=0)],
+            words=strings(self._vocabulary.text, self._vocabulary.offsets),
+            tf=tf,
+            df=df,
+            ends=ends[kept],
+            lengths=lengths[kept],
+            files=numbers.repeat([len(found.texts) for found in parsed])[kept],
+            lines=np.concatenate([found.lines for found in parsed])[kept],
+            ids=_labels(parsed, "ids", kept),
+            groups=_labels(parsed, "groups", kept),
+            reject_files=numbers.repeat([len(found.rejects) for found in parsed]),
+            reject_lines=np.array([line for line, _ in rejects], np.int64),
+            reject_reasons=pa.array([reason for _, reason in rejects], pa.string()),
+            digests=np.array(digests, np.uint64),
+            totals=np.array(
+                [size_of(batch), oversized, sum(found.tagged for found in parsed), count_decoded_twice(texts)], np.int64
+            ),
+        )
+        return shard, parsed, texts, kept
+
+    def _to_ids(self, texts: Texts) -> tuple[U32, I64, int]:
+        """The ids of tokenised text, where each document ends among them, and the number of oversized tokens."""
+        self._vocabulary.clear()
+        self._recent[:] = 0
+        # Room for a token a byte. Memory that is never written costs nothing.
+        tokens = np.empty(len(texts.data) + len(texts), np.uint32)
+        document_ends = np.empty(len(texts), np.int64)
+        state = np.zeros(4, np.int64)
+        state[spans.AT] = texts.offsets[0]
+        while state[spans.DOCUMENT] < len(texts):
+            done = state[spans.SPANS]
+            count = spans.find_spans(texts.data, texts.offsets, state, self._starts, self._ends, document_ends)
+            self._intern(texts.data, count, tokens[done : done + count])
+        return tokens, document_ends, int(state[spans.OVERSIZED])
+
+    def _intern(self, data: U8, count: int, ids: U32) -> None:
+        starts, ends, cache = self._starts[:count], self._ends[:count], self._recent
+        missed = recent_words.recall(data, starts, ends, cache, ids, self._missed)
+        found = self._vocabulary.intern(data, starts[:missed], ends[:missed])
+        recent_words.remember(data, starts, ends, self._missed, found, cache, ids)
+
+
+def _joined(batches: list[Texts]) -> Texts:
+    if len(batches) == 1:
+        return batches[0]
+    data = np.concatenate([texts.data[texts.offsets[0] : texts.offsets[-1]] for texts in batches])
+    sizes = [texts.offsets[1:] - texts.offsets[:-1] for texts in batches]
+    return Texts(data, np.concatenate([[0], *sizes]).cumsum())
+
+
+def _labels(parsed: list[Documents], kind: str, kept: I64) -> pa.Array:
+    """The ids, groups or fields of the documents that are kept."""
+    columns = [(getattr(found, kind), len(found.texts)) for found in parsed]
+    if all(column is None for column, _ in columns):
+        return pa.nulls(len(kept), pa.string())
+    labels = pa.concat_arrays(
+        [pa.nulls(size, pa.string()) if column is None else pa.array(column, pa.string()) for column, size in columns]
+    )
+    return labels if len(kept) == len(labels) else labels.take(kept)

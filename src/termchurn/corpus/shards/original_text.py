@@ -1,0 +1,71 @@
+"""A shard's documents as they were written, and their fields."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from termchurn.corpus.shards.stored import Stored
+from termchurn.native import I64, U8
+from termchurn.tokens.kernels.constants import BREAK_BYTE
+from termchurn.tokens.texts import Texts
+
+_CODEC = pa.Codec("zstd", compression_level=1)
+
+
+@dataclass(frozen=True)
+class Wording(Stored):
+    """Document i is bytes `starts[i]` to `stops[i]` of a text that is compressed in blocks, each on its own.
+
+    Block b holds the text from `text_edges[b]` on, in `packed` from `packed_edges[b]` on. `fields` has a flat JSON
+    object or a null for each document, and `long_fields` names those that had a value too long to keep.
+    """
+
+    SUFFIX = ".text"
+
+    packed: U8
+    packed_edges: I64
+    text_edges: I64
+    starts: I64
+    stops: I64
+    fields: pa.Array
+    long_fields: pa.Array
+
+    @classmethod
+    def of(cls, texts: Texts, kept: I64, fields: pa.Array, long_fields: set[str], block_bytes: int) -> Self:
+        """`kept` numbers the texts that are documents of the shard."""
+        first, last = int(texts.offsets[0]), int(texts.offsets[-1])
+        edges = [*range(first, last, block_bytes), last]
+        blocks = [_CODEC.compress(texts.data[start:stop], asbytes=True) for start, stop in pairwise(edges)]
+        return cls(
+            packed=np.frombuffer(b"".join(blocks), np.uint8),
+            packed_edges=np.cumsum([0, *map(len, blocks)]),
+            text_edges=np.array(edges, np.int64),
+            starts=texts.offsets[kept],
+            stops=texts.offsets[kept + 1],
+            fields=fields,
+            long_fields=pa.array(sorted(long_fields), pa.string()),
+        )
+
+    def texts(self, documents: Iterable[int]) -> Iterator[bytes]:
+        """Each as its tokeniser saw it, with `BREAK_BYTE` for a break. Neighbours share the inflating of a block."""
+        inflated, content = -1, b""
+        for document in documents:
+            start, stop = int(self.starts[document]), int(self.stops[document])
+            first, last = (self.text_edges.searchsorted([start, stop - 1], "right") - 1).tolist()
+            pieces = []
+            for block in range(first, last + 1):
+                edge, next_edge = self.text_edges[block : block + 2].tolist()
+                if block != inflated:
+                    packed = self.packed[self.packed_edges[block] : self.packed_edges[block + 1]]
+                    inflated, content = block, _CODEC.decompress(packed, next_edge - edge, asbytes=True)
+                pieces.append(content[max(0, start - edge) : stop - edge])
+            yield b"".join(pieces)
+
+
+def readable(text: bytes) -> str:
+    """As users see it: a line end stands for each break that reading made, as between two fields."""
+    return text.replace(bytes([BREAK_BYTE]), b"\n").decode()

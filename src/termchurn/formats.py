@@ -1,0 +1,74 @@
+"""The formats that `--format` names. Finding files needs only this table, and so loads no reader's libraries."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Format:
+    """How a format's files are recognised, and what the number of a record in one counts."""
+
+    # The module of `termchurn.readers` that has its `cut` and `parse`.
+    reader: str
+    extensions: tuple[str, ...] = ()
+    # A regular expression for the first bytes, which decides where the name says nothing.
+    start: bytes = b""
+    # A regular expression for names that other files have too, so that `start` must confirm them.
+    names: str = ""
+    is_binary: bool = False
+    # `--docs` divides prose, and `--text-field` picks from records.
+    holds: Literal["records", "prose", "files"] = "records"
+    unit: str = "line"
+
+    def starts(self, data: bytes) -> bool:
+        return bool(self.start and re.match(self.start, data))
+
+
+FORMATS = {
+    "_strings": Format("json.strings", unit="item"),
+    "arrow": Format(
+        "tables.arrow",
+        extensions=("arrow", "arrows", "feather", "ipc"),
+        start=rb"ARROW1\0\0|\xff{4}(?s:...)\0",
+        is_binary=True,
+        unit="row",
+    ),
+    "conllu": Format("prose.conllu", extensions=("conllu",), start=rb"(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\r?\n"),
+    "csv": Format("tables.csv", extensions=("csv",)),
+    "docx": Format("prose.docx", extensions=("docx",), holds="prose"),
+    "eml": Format(
+        "mail.eml",
+        extensions=("eml",),
+        start=rb"(?i)(?:Return-Path|Delivered-To|Received|Message-ID|MIME-Version): .*\n\s*\S",
+    ),
+    "gigaword": Format("markup.gigaword", names=r"[a-z]{3}(?:_[a-z]{3}_)?\d{6}|.*\.sgml?", start=rb"\s*<DOC[\s>]"),
+    "html": Format(
+        "markup.html", extensions=("html", "htm", "xhtml"), start=rb"(?i)\s*<(?:!doctype html|html)[\s>]", holds="prose"
+    ),
+    "json": Format(
+        "json.json",
+        extensions=("json",),
+        start=rb'\s*(?:(?:(?:var|let|const) +)?[\w$.]+ *=\s*)?(?:\[\s*)?\{\s*"[^"\n]*"\s*:',
+    ),
+    "jsonl": Format("json.json", extensions=("jsonl", "ndjson")),
+    "mbox": Format("mail.mbox", extensions=("mbox", "mbx"), start=rb"From \S.*\d:\d\d.*\d{4}.*\n[\w-]+:"),
+    "ods": Format("tables.ods", extensions=("ods",), unit="row"),
+    "parquet": Format("tables.parquet", extensions=("parquet", "pq"), start=rb"PAR1\x15", is_binary=True, unit="row"),
+    "pdf": Format("prose.pdf", extensions=("pdf",), start=rb"%PDF-\d", is_binary=True, holds="prose"),
+    "srt": Format("prose.subtitles", extensions=("srt",), start=rb"\s*\d+\s+\d+:\d\d:\d\d[,.]\d+ --> ", holds="prose"),
+    "tar": Format(
+        "archives.tar",
+        extensions=("tar", "tgz", "tbz2", "txz"),
+        start=rb"(?s:.{257})ustar(?:  )?\0",
+        is_binary=True,
+        holds="files",
+    ),
+    "text": Format("prose.text", extensions=("txt", "text", "md"), holds="prose"),
+    "tsv": Format("tables.csv", extensions=("tsv", "tab")),
+    "vtt": Format("prose.subtitles", extensions=("vtt",), start=rb"WEBVTT\s", holds="prose"),
+    "warc": Format("markup.warc", extensions=("warc", "wet"), start=rb"WARC/\d\.\d+\r?\n", unit="record"),
+    "xlsx": Format("tables.xlsx", extensions=("xlsx", "xlsm"), unit="row"),
+    "xml": Format("markup.xml", extensions=("xml", "tei", "sgml", "sgm"), start=rb"\s*<(?:\?xml\s|doc[\s>]|TEI[\s>])"),
+    "zip": Format("archives.zip", extensions=("zip",), start=rb"PK\x03\x04", is_binary=True, holds="files"),
+}

@@ -1,4 +1,0 @@
-"""The questions that a store answers. declaring.py says how to add one.
-
-What `top`, `entropy` and `sql` use imports no Polars, NumPy or Arrow, so that those commands answer at once.
-"""

@@ -1,0 +1,1 @@
+"""Compare and follow over time."""

@@ -1,0 +1,1 @@
+from termchurn.questions.compare.groups import by_group  # noqa: F401

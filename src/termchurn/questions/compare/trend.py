@@ -1,0 +1,50 @@
+"""Patterns over time, or over the values of any field."""
+
+from typing import Annotated
+
+import pyarrow as pa
+
+from termchurn.errors import UsageError
+from termchurn.questions.arguments import each_text, encodable
+from termchurn.questions.compare.buckets import Buckets, ByField, DateFormat
+from termchurn.questions.declaration import question
+from termchurn.questions.parameters import Argument, Limit, Offset, Texts
+from termchurn.snapshot.hits import AcrossBreaks, IsLiteral, across_breaks_note
+from termchurn.snapshot.patterns import one_pattern
+from termchurn.snapshot.rows import Rows
+from termchurn.snapshot.run import Snapshot
+
+MOST_ROWS = 5_000_000
+
+
+@question(
+    {"pattern": str, "bucket": str, "documents": int, "tokens": int, "tf": int, "df": int, "per_million": float | None},
+    [{"patterns": ["tariff*", "civil rights"], "by": "party"}, {"patterns": ["refund"], "by": "created:week"}],
+)
+def trend(
+    snapshot: Snapshot,
+    patterns: Annotated[Texts, Argument("Patterns, as `search` reads them.", "PATTERN", route_name="q")],
+    by: ByField,
+    limit: Limit = 0,
+    offset: Offset = 0,
+    literal: IsLiteral = False,
+    across_breaks: AcrossBreaks = False,
+    date_format: DateFormat = None,
+) -> Rows:
+    """Count patterns in each period, or value, of a field.
+
+    Empty periods are listed. A document whose field is a list counts under each item.
+    """
+    if not (asked := list(map(encodable, each_text(patterns)))):
+        raise UsageError("Give a pattern to follow.")
+    buckets, tables, notes = Buckets.of(snapshot, by, date_format), [], []
+    if len(asked) * len(buckets.names) > MOST_ROWS:
+        raise UsageError(f"That is over {MOST_ROWS:,} rows. Give fewer patterns, or a --by with fewer values.")
+    for pattern in asked:
+        query = one_pattern(snapshot, pattern, literal, across_breaks)
+        counts = buckets.counts(snapshot, query)
+        tables.append(counts.add_column(0, "pattern", pa.repeat(pattern, len(counts))))
+        if not counts["tf"].to_numpy().any():
+            notes += across_breaks_note(snapshot, query, [pattern])
+    cursor = snapshot.whole.cursor()
+    return Rows(cursor, [cursor.from_arrow(pa.concat_tables(tables))], snapshot, notes).page(limit, offset)

@@ -1,0 +1,76 @@
+"""A user's own SQL, which is trusted. console.py is for SQL that is not."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import duckdb
+
+from termchurn.errors import UsageError
+from termchurn.questions.arguments import encodable
+from termchurn.questions.declaration import TableLayout, question
+from termchurn.questions.parameters import Argument, Limit, Offset
+from termchurn.snapshot.rows import Rows
+from termchurn.snapshot.run import Snapshot, connect
+
+_TEXT_TABLES = re.compile(r"\b(hits|texts)\b", re.IGNORECASE)
+
+
+@question(
+    {},
+    [{"query": "SHOW TABLES"}, {"query": "SELECT word, entropy FROM words WHERE tf > 1000"}],
+    layout=TableLayout(rounded=False),
+    route=False,
+)
+def sql(
+    snapshot: Snapshot,
+    query: Annotated[str, Argument("A - is read from standard input.", "QUERY", stdin=True)],
+    parameters: Any = None,
+    limit: Limit = 0,
+    offset: Offset = 0,
+) -> Rows:
+    """Ask the store in DuckDB's SQL.
+
+    The store is read-only, and the query may use your files. `hits(PATTERN)` and `texts` read the corpus itself.
+    """
+    cursor = snapshot.cursor()
+    query = without_final_semicolon(encodable(query))
+    reads_text = _TEXT_TABLES.search(query)
+    if any(found.type != duckdb.StatementType.SELECT for found in statements_of(cursor, query)) or reads_text:
+        # It may change settings, or make tables and functions, which other queries must not see.
+        cursor = connect(snapshot.path)
+    if reads_text:
+        from termchurn.snapshot.text_tables import add_text_tables
+
+        add_text_tables(cursor, snapshot)
+    with naming_flags(snapshot):
+        relation = cursor.sql(query, params=parameters)
+    return Rows(cursor, [relation], snapshot).page(limit, offset)
+
+
+def statements_of(cursor: duckdb.DuckDBPyConnection, query: str) -> list[duckdb.Statement]:
+    if not (found := cursor.extract_statements(query)):
+        raise UsageError("The query is empty. Try: SELECT * FROM top_ngrams LIMIT 10")
+    return found
+
+
+def without_final_semicolon(query: str) -> str:
+    """So that it can be a subquery, even where a comment follows the semicolon."""
+    text = query.encode()
+    for start, kind in reversed(duckdb.tokenize(query)):
+        if kind != duckdb.token_type.comment and text[start : start + 1] not in (b";", b""):
+            break
+        text = text[:start]
+    return text.decode()
+
+
+@contextmanager
+def naming_flags(snapshot: Snapshot) -> Iterator[None]:
+    """Say how to get a table that the store was built without."""
+    try:
+        yield
+    except (duckdb.CatalogException, UsageError) as problem:
+        if missing := re.search(r"Table with name (\w+) does not exist", str(problem)):
+            snapshot.require(missing[1].lower())
+        raise

@@ -1,0 +1,1 @@
+"""Rank words and phrases."""

@@ -1,0 +1,1 @@
+"""Find and tag documents, and improve queries."""

@@ -1,0 +1,26 @@
+"""`extensions`: the longer phrases that hold a word or a phrase."""
+
+from dataclasses import replace
+
+from termchurn.errors import UsageError
+from termchurn.questions.arguments import page, typed_phrase
+from termchurn.questions.declaration import question
+from termchurn.questions.parameters import Limit, Offset, Phrase
+from termchurn.questions.rank.top import COUNTS, clue_of, top
+from termchurn.snapshot.rows import Rows
+from termchurn.snapshot.run import Snapshot
+
+
+@question(COUNTS, [{"phrase": "national bank"}])
+def extensions(snapshot: Snapshot, phrase: Phrase, limit: Limit = 10, offset: Offset = 0) -> Rows:
+    """List the commonest longer phrases that hold a word or a phrase.
+
+    In a store without phrases, any n-grams stand in.
+    """
+    if not (spelled := typed_phrase(snapshot, phrase)):
+        raise UsageError(f"{phrase!r} has no word to look for.")
+    if "phrases" in snapshot.tables:
+        return snapshot.rows("search/extensions", phrase=spelled, clue=clue_of(spelled), **page(limit, offset))
+    rows = top(snapshot, by="tf", limit=limit and offset + limit + 1, contains=spelled)
+    longer = [part.filter(f"n > {spelled.count(' ') + 1}").project("ngram, n, tf, df") for part in rows.parts]
+    return replace(rows, parts=longer).page(limit, offset)

@@ -1,0 +1,1 @@
+from termchurn.questions.search.search import kwic  # noqa: F401

@@ -1,0 +1,17 @@
+"""`neighbors`: a word's most frequent neighbours."""
+
+from typing import Annotated
+
+from termchurn.questions.arguments import typed_phrase
+from termchurn.questions.declaration import question
+from termchurn.questions.parameters import Argument, Limit, Offset
+from termchurn.snapshot.rows import Rows
+from termchurn.snapshot.run import Snapshot
+
+Word = Annotated[str, Argument("A word, which is tokenised as the corpus was.", "WORD", route_name="q")]
+
+
+@question({"neighbor": str, "count": int, "left_count": int, "right_count": int}, [{"word": "tariff"}])
+def neighbors(snapshot: Snapshot, word: Word, limit: Limit = 0, offset: Offset = 0) -> Rows:
+    """List a word's 20 most frequent neighbours."""
+    return snapshot.rows("search/neighbors", word=typed_phrase(snapshot, word)).page(limit, offset)

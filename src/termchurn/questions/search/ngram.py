@@ -1,0 +1,21 @@
+"""`ngram`: one n-gram's counts and scores."""
+
+from termchurn.questions.arguments import BREAK, typed_phrase
+from termchurn.questions.declaration import question
+from termchurn.questions.parameters import Limit, Offset, Phrase
+from termchurn.questions.rank.top import COUNTS
+from termchurn.snapshot.rows import Rows
+from termchurn.snapshot.run import Snapshot
+
+
+@question(COUNTS | {"idf": float, "tfidf": float, "ridf": float, "is_stop": bool}, [{"phrase": "civil war"}])
+def ngram(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset = 0) -> Rows:
+    """Give an n-gram's counts and scores.
+
+    One that is under the cut-off has no row.
+    """
+    spelled = typed_phrase(snapshot, phrase)
+    rows = snapshot.rows("search/ngram", ngram=spelled, n=spelled.count(" ") + 1).page(limit, offset)
+    if BREAK in spelled:
+        rows.notes.append(f"{phrase!r} has a break, which no n-gram crosses. `kwic` finds such a phrase.")
+    return rows

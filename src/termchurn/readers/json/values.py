@@ -1,0 +1,60 @@
+"""Parses the JSON records that orjson refuses, or would need too much memory for."""
+
+import io
+import json
+import re
+from typing import Any
+
+from termchurn.inputs.decoding import decoded
+from termchurn.inputs.faults import Fault
+from termchurn.readers.field_paths import text_of
+
+# As a str, a text with one emoji takes four bytes a letter. So a longer string goes to UTF-8 a part at a time.
+LONG_STRING_BYTES = 1 << 22
+
+TOO_DEEP = "this record is nested deeper than the limit of 1,024 levels. Flatten it."
+
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.?)*+("?)', re.DOTALL)
+_STRING_PART = re.compile(
+    rb"(?:[^\\]{1,1000}+[\x80-\xbf]{0,3}+|\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}|\\.){1,1000}+", re.DOTALL
+)
+# A number that no program writes. With an index after it, it stands in for a long string.
+_STAND_IN = "-0.0e-0000000000"
+
+
+def lenient(record: bytes, line: int, encoding: str, long_strings: list[bytes] | None = None) -> Any:
+    """Also reads what Python writes but JSON forbids: NaN, Infinity and halves of surrogate pairs."""
+
+    def number(text: str) -> Any:
+        if long_strings and text.startswith(_STAND_IN):
+            return long_strings[int(text.removeprefix(_STAND_IN))]
+        return float(text)
+
+    try:
+        return json.loads(decoded(record, line, encoding), strict=False, parse_float=number)
+    except RecursionError:
+        raise Fault(TOO_DEEP) from None
+    except json.JSONDecodeError as problem:
+        place = f"line {line + problem.lineno - 1}, " * (problem.lineno > 1) + f"column {problem.colno}"
+        cause = problem.msg.removesuffix(" at") + (f" at {place}" if long_strings is None else "")
+        raise Fault(f"this record is not valid JSON ({cause}). Mend it, or check --format.") from None
+    except (ValueError, IndexError):
+        raise Fault("this record holds a number with too many digits. Put it in quotes.") from None
+
+
+def large(record: memoryview, line: int, encoding: str) -> Any:
+    """The record, with its long strings as UTF-8 bytes."""
+    outline: list[bytes | memoryview] = []
+    strings: list[bytes] = []
+    at = 0
+    for string in _STRING.finditer(record):
+        if string.end() - string.start() > LONG_STRING_BYTES:
+            if not string[1]:
+                raise Fault("this record is not valid JSON (a string is never closed). Mend it.")
+            text = io.BytesIO()
+            for part in _STRING_PART.finditer(record, string.start() + 1, string.end() - 1):
+                text.write(text_of(lenient(b'"%s"' % part[0], line, encoding, []), ""))
+            outline += record[at : string.start()], f"{_STAND_IN}{len(strings)}".encode()
+            strings.append(text.getvalue())
+            at = string.end()
+    return lenient(b"".join([*outline, record[at:]]), line, encoding, strings)

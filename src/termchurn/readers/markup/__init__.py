@@ -1,0 +1,1 @@
+"""HTML, XML, SGML and web archives."""

@@ -1,0 +1,96 @@
+"""XML and SGML. A document is each element that `--records` names, or else each outermost one."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from termchurn.inputs.decoding import decoded, open_text
+from termchurn.inputs.faults import Fault, Rejects, listing, quoted
+from termchurn.inputs.files import Documents, InputFile, Piece, Unreadable
+from termchurn.readers.markup.xml_records import element_record, without_prefixes
+from termchurn.readers.packing import Item, pack, read_packed
+from termchurn.readers.sections import split_at
+from termchurn.settings import Settings
+
+_ENCODING = re.compile(rb"""\A<\?xml[^<>]+encoding\s*=\s*["']([\w-]+)""")
+_DOCTYPE = r"<!DOCTYPE[^<>\[]*(?:\[.*?\]\s*)?>"
+_ASIDE = re.compile(rf"<!--.*?-->|<\?.*?\?>|{_DOCTYPE}".encode(), re.DOTALL | re.IGNORECASE)
+_NAME = re.compile(rb"<([^\s<>/!?]+)")
+_EMPTY_ELEMENT = re.compile(r"""<(?:[^"'>]|"[^"]*"|'[^']*')*+(?<=/)>""")
+# As a tree, an element takes about ten times its size.
+_TREE_WEIGHT = 4
+
+
+class _Edges:
+    """Finds where the outermost elements of one name start and end, outside comments and CDATA."""
+
+    def __init__(self, name: str) -> None:
+        tag = rf"(?:[\w.-]+:)?{re.escape(name)}"
+        # An opening tag is taken up to the next `<`, since its attributes may hold `>`.
+        self.pattern = re.compile(
+            rf"<(?:!--.*?(?:-->|\Z)|!\[CDATA\[.*?(?:\]\]>|\Z)|(?P<open>{tag})(?=[\s/>])[^<]{{0,1000000}}|(?P<close>/{tag})\s*>)",
+            re.DOTALL | re.IGNORECASE,
+        )
+        self.depth = 0
+
+    def places(self, match: re.Match[str]) -> list[int]:
+        if match["open"]:
+            if empty := _EMPTY_ELEMENT.match(match[0]):
+                return [] if self.depth else [match.start(), match.start() + empty.end()]
+            self.depth += 1
+            return [match.start()] * (self.depth == 1)
+        if match["close"] and self.depth:
+            self.depth -= 1
+            return [match.end()] * (self.depth == 0)
+        return []
+
+
+def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
+    head, blocks = open_text(file, settings.encoding, _ENCODING)
+    names = [name.decode(errors="replace") for name in dict.fromkeys(_NAME.findall(_ASIDE.sub(b"", head)))]
+    if not names:
+        if _ASIDE.sub(b"", head).strip():
+            raise Fault("the file has no element, so it is not XML. Check --format.")
+        return iter(())
+    doctype = re.search(_DOCTYPE, head.decode(errors="replace"), re.DOTALL)
+    entities = doctype[0] if doctype and "<!ENTITY" in doctype[0] else ""
+    return pack(_elements(blocks, names, settings, limit // _TREE_WEIGHT), piece_bytes, limit, context=entities)
+
+
+def _elements(blocks: Iterator[bytes], names: list[str], settings: Settings, limit: int) -> Iterator[Item]:
+    root = names[0]
+    edges = _Edges(name := settings.records or root)
+    remedy = "XML has a quarter of the usual limit. Name the element that is a document with --records"
+    sections = split_at(blocks, edges.pattern, limit, remedy, edges.places)
+    # Sections take turns: what lies between two elements, and an element.
+    for is_element, section in zip(itertools.cycle((False, True)), sections):
+        content = section.content()
+        if is_element:
+            # Only the last can be unclosed, and what follows it is yielded when it is whole.
+            last_line, element = section.line, content
+            continue
+        if section.match:
+            yield last_line, element
+        if not settings.records and (
+            isinstance(content, Unreadable) or _ASIDE.sub(b"", content).strip(b" \t\n\xef\xbb\xbf")
+        ):
+            yield (
+                section.line,
+                Unreadable(f"what follows is outside any <{root}>. Name the documents' element with --records."),
+            )
+    if edges.depth:
+        raise Fault(f"this <{name}> has no </{name}>, so the file is truncated or broken. Mend it.", section.line)
+    if not section.match:
+        raise Fault(f"there is no element {quoted(name)}. Give --records one of: {listing(names)}.")
+    is_enclosed = not edges.pattern.match(f"<{root}>")
+    if is_enclosed and isinstance(content, bytes) and f"</{root}".lower().encode() not in content.lower():
+        raise Fault(f"<{root}> is never closed, so the file is truncated or broken. Mend it.", section.last_line)
+
+
+def parse(file: InputFile, piece: Piece[str], settings: Settings, rejects: Rejects) -> Documents:
+    return read_packed(
+        piece,
+        without_prefixes(settings),
+        rejects,
+        lambda data, line: element_record(decoded(data, line, settings.encoding), piece.context, settings),
+    )

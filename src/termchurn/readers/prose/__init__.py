@@ -1,0 +1,1 @@
+"""Running text: plain files, PDF, Word, treebanks and subtitles."""

@@ -1,0 +1,103 @@
+"""What the formats of running text share: `--docs` divides it, and its file's name can be its group."""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from termchurn.inputs.faults import Fault, Rejects, too_large
+from termchurn.inputs.files import Documents, InputFile, Piece
+from termchurn.native import I64
+from termchurn.readers.field_paths import TEXT_BREAK, require, text_of
+from termchurn.readers.groups import Grouping
+from termchurn.readers.kept_fields import FieldKeeper, keeps_fields
+from termchurn.readers.pieces import Scanner, line_ends, lines_at, record_offsets
+from termchurn.readers.records import read_records
+from termchurn.settings import Settings
+from termchurn.tokens.texts import Texts
+
+# The paragraphs of a file, and its fields.
+Prose = tuple[list[str], dict[str, Any]]
+
+# White space, with the two bytes of a no-break space.
+_SPACES = b" \t\f\v\xc2\xa0"
+_BLANK_LINE = re.compile(b"\n[%s]*+(?=\n)" % _SPACES)
+
+
+class _ParagraphEnds:
+    """A paragraph ends with a blank line. Each further blank line is an empty paragraph."""
+
+    def __init__(self) -> None:
+        self._before = b"\n"
+
+    def __call__(self, block: bytes) -> I64:
+        text, shift = self._before + block, 1 - len(self._before)
+        self._before = b"\n" if text.rstrip(_SPACES).endswith(b"\n") else b""
+        return np.fromiter(map(re.Match.end, _BLANK_LINE.finditer(text)), np.int64) + shift
+
+
+def document_ends(docs: str) -> Scanner:
+    if docs == "file":
+        return lambda block: np.empty(0, np.int64)
+    return line_ends if docs == "line" else _ParagraphEnds()
+
+
+def divided(piece: Piece, docs: str) -> tuple[Texts, I64]:
+    """The documents of a piece of text, and their lines."""
+    offsets = record_offsets(piece.data, document_ends(docs)(piece.data))
+    if docs == "paragraph":
+        lines = lines_at(piece, offsets[:-1])
+    else:
+        lines = np.arange(piece.line, piece.line + len(offsets) - 1)
+    return Texts(np.frombuffer(piece.data, np.uint8), offsets), lines
+
+
+def path_group(file: InputFile, settings: Settings) -> str | None:
+    """The file's group, if `--group-by` names a part of its path."""
+    if not settings.group_by:
+        return None
+    grouping, path = Grouping(settings), PurePath(file.name)
+    parts = {"file": path.name, "folder": path.parent.name, "path": file.name}
+    return grouping.name(parts[grouping.field]) if grouping.field in parts else None
+
+
+def cut_whole(file: InputFile, blocks: Iterable[bytes], settings: Settings, limit: int) -> Iterator[Piece[str | None]]:
+    """One piece, for a file that cannot be read in parts."""
+    content = io.BytesIO()
+    for block in blocks:
+        content.write(block)
+        if content.tell() > limit:
+            raise Fault(too_large(limit, what="the file, which must be read whole,"))
+    if content.tell():
+        yield Piece(content.getvalue(), 1, path_group(file, settings))
+
+
+def read_prose(
+    piece: Piece[str | None], settings: Settings, rejects: Rejects, extract: Callable[[bytes], Prose]
+) -> Documents:
+    """The documents of a whole file. Their lines are those of the extracted text."""
+    group = piece.context
+    try:
+        paragraphs, fields = extract(piece.data)
+        if settings.group_by and group is None:
+            grouping = Grouping(settings)
+            group = grouping.name(require(fields, grouping.field, "--group-by"))
+    except Fault as fault:
+        rejects.add(fault.line, fault)
+        return read_records([], settings, rejects)
+    between = b"\n%b\n" % TEXT_BREAK if settings.docs == "file" else b"\n\n"
+    text = between.join(text_of(paragraph, "") for paragraph in map(str.strip, paragraphs) if paragraph)
+    texts, lines = divided(Piece(text, 1, None), settings.docs)
+    keeper = FieldKeeper(replace(settings, text_field=Settings.text_field, id_field=Settings.id_field))
+    known = {name: value for name, value in fields.items() if value not in (None, "", [])}
+    return Documents(
+        texts,
+        lines,
+        groups=[group] * len(texts) if settings.group_by else None,
+        fields=[keeper.json(known)] * len(texts) if keeps_fields(settings) else None,
+        long_fields=keeper.long_fields,
+    )

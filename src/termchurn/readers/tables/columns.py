@@ -1,0 +1,115 @@
+"""Turns the columns of a table into documents, for CSV, TSV and Parquet."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termchurn.inputs.faults import Fault, Rejects, quoted
+from termchurn.inputs.files import Documents
+from termchurn.native import I64
+from termchurn.readers.field_paths import TEXT_BREAK, first_step, match_name, missing_field
+from termchurn.readers.groups import Grouping
+from termchurn.readers.kept_fields import FieldKeeper, keeps_fields
+from termchurn.readers.records import read_records
+from termchurn.readers.tables.column_fields import CONVERSION_FAILURES, fields_of
+from termchurn.settings import Settings
+from termchurn.tokens.texts import Texts
+
+
+def needed_columns(names: Collection[str], settings: Settings) -> list[str]:
+    """The columns that hold the text, the id and the group."""
+    wanted = [(path, "--text-field") for path in settings.text_field]
+    if settings.id_field != Settings.id_field or first_step(settings.id_field, names):
+        wanted.append((settings.id_field, "--id-field"))
+    if settings.group_by:
+        wanted.append((Grouping(settings).field, "--group-by"))
+    columns = []
+    for path, flag in wanted:
+        if not (step := first_step(path, names)):
+            raise missing_field(path, names, flag)
+        if flag != "--id-field" and list(names).count(step[0]) > 1:
+            raise Fault(f"several columns are named {quoted(step[0])}. Rename all but one.")
+        columns.append(step[0])
+    return list(dict.fromkeys(columns))
+
+
+def read_table(table: pa.Table, lines: I64, settings: Settings, rejects: Rejects) -> Documents:
+    needed = table.select([table.column_names.index(name) for name in needed_columns(table.column_names, settings)])
+    documents = _read_needed(needed, lines, replace(settings, fields=("none",)), rejects)
+    if not keeps_fields(settings):
+        return documents
+    if len(documents.lines) < len(lines):
+        table = table.take(lines.searchsorted(documents.lines))
+    keeper = FieldKeeper(settings)
+    return replace(documents, fields=fields_of(table, keeper), long_fields=keeper.long_fields)
+
+
+def _read_needed(table: pa.Table, lines: I64, settings: Settings, rejects: Rejects) -> Documents:
+    with suppress(*CONVERSION_FAILURES):
+        table.validate(full=True)
+        return _read_by_column(table, lines, settings) or read_records(
+            zip(lines.tolist(), _as_records(table), strict=True), settings, rejects
+        )
+    return read_records(_convertible_rows(table, lines, rejects), settings, rejects)
+
+
+def _convertible_rows(table: pa.Table, lines: I64, rejects: Rejects) -> Iterator[tuple[int, Any]]:
+    for row, line in enumerate(lines.tolist()):
+        try:
+            yield line, _as_records(table[row : row + 1])[0]
+        except CONVERSION_FAILURES as problem:
+            rejects.add(line, f"this row holds a bad value ({problem}). Mend it, and save the file again.")
+
+
+def _as_records(table: pa.Table) -> list[dict[str, Any]]:
+    return table.to_pylist(maps_as_pydicts="strict")
+
+
+def _read_by_column(table: pa.Table, lines: I64, settings: Settings) -> Documents | None:
+    """The documents with no work per row, if the columns are plain and every row is good."""
+    names = table.column_names
+    columns = [match_name(path, names) for path in settings.text_field]
+    if not all(name is not None and _is_string(table[name].type) for name in columns):
+        return None
+    ids = groups = None
+    if step := first_step(settings.id_field, names):
+        ids = table[step[0]].combine_chunks()
+        if step[1] or not (_is_string(ids.type) or pa.types.is_integer(ids.type)):
+            return None
+        ids = _strings(ids)
+    if settings.group_by:
+        grouping = Grouping(settings)
+        if (name := match_name(grouping.field, names)) is None:
+            return None
+        try:
+            values = table[name].combine_chunks().dictionary_encode(null_encoding="encode")
+            groups = pa.array(map(grouping.name, values.dictionary.to_pylist()), pa.string()).take(values.indices)
+        except (Fault, pa.ArrowNotImplementedError):
+            return None
+    return Documents(_joined([table[name] for name in columns]), lines, ids, groups)
+
+
+def _is_string(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string())
+
+
+def _strings(ids: pa.Array) -> pa.Array:
+    ids = ids.cast(pa.string())
+    return pc.if_else(pc.equal(ids, ""), None, ids)
+
+
+def _joined(columns: list[pa.ChunkedArray]) -> Texts:
+    columns = [column.cast(pa.large_binary()) for column in columns]
+    columns = [column.fill_null(b"") if column.null_count else column for column in columns]
+    joined = columns[0]
+    if len(columns) > 1:
+        joined = pc.binary_join_element_wise(*columns, pa.scalar(TEXT_BREAK, pa.large_binary()))
+    array = joined.chunk(0) if joined.num_chunks == 1 else joined.combine_chunks()
+    _, offsets, data = array.buffers()
+    offsets = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
+    return Texts(np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0])

@@ -1,0 +1,114 @@
+"""What the questions about patterns share: a run's corpus, their parameters, and pages of hits."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Annotated
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from termchurn.corpus.search.hits import Corpus, Hits
+from termchurn.corpus.search.open_shard import Part
+from termchurn.corpus.search.query import Query
+from termchurn.errors import UsageError
+from termchurn.questions.parameters import Argument, Option
+from termchurn.snapshot.rows import Rows, statement
+from termchurn.snapshot.run import Snapshot, remembered
+
+WIDEST_CONTEXT = 1000
+TOKENS_AT_ONCE = 1_000_000
+
+PatternText = Annotated[
+    str, Argument("Words, with *, {0,3}, a|b, /regex/ or ~stem among them.", "PATTERN", route_name="q", joined=True)
+]
+IsLiteral = Annotated[bool, Option("Read no sign as special.")]
+AcrossBreaks = Annotated[bool, Option("Ignore the breaks of the corpus and of the pattern.")]
+Context = Annotated[int, Option("Tokens on each side.", most=WIDEST_CONTEXT, route_range=(0, 30))]
+
+
+@remembered
+def corpus_of(snapshot: Snapshot) -> Corpus:
+    """The run's shards, masked if the snapshot is a slice. It counts nothing."""
+    if snapshot.doc_ids is not None:
+        return corpus_of(snapshot.whole).only(snapshot.doc_ids)
+    cursor = snapshot.cursor()
+    shards = cursor.execute(
+        "SELECT name, first_doc_id, documents FROM shards WHERE documents > 0 ORDER BY 2"
+    ).fetchall()
+    folder, is_lean = snapshot.folder.shards, snapshot.recorded["lean"]
+    corpus = Corpus([Part(folder / name, first, documents, is_lean) for name, first, documents in shards])
+    if sum(part.documents for part in corpus.parts) == snapshot.run["documents"]:
+        return corpus
+    # A slice that was published as a store has the shards of all the documents.
+    return corpus.only(cursor.sql("SELECT doc_id FROM document_rows ORDER BY doc_id").fetchnumpy()["doc_id"])
+
+
+def require_text(snapshot: Snapshot, what: str) -> None:
+    if snapshot.whole.recorded["lean"]:
+        raise UsageError(f"{what} needs the documents' text. {how_to_keep_text(snapshot)}")
+
+
+def how_to_keep_text(snapshot: Snapshot) -> str:
+    if snapshot.whole.run["format_version"] == 1:
+        return "This run is of store format 1, which keeps none: run termchurn again on the same inputs."
+    return "This run keeps none: run termchurn again without --lean."
+
+
+def across_breaks_note(snapshot: Snapshot, query: Query, patterns: Sequence[str]) -> list[str]:
+    """For patterns that have no hit, a word on those that would have one across breaks."""
+    if query.across_breaks or not (tf := corpus_of(snapshot).count(query.ignoring_breaks())[0]).any():
+        return []
+    first, *others = np.flatnonzero(tf).tolist()
+    note = f"{patterns[first]!r} has no hit as typed, but {tf[first]:,} where breaks such as punctuation are ignored."
+    return [note + f" So it is with {len(others):,} more." * bool(others) + " See --across-breaks."]
+
+
+def on_page(found: Iterable[Hits], limit: int, offset: int) -> Iterator[Hits]:
+    """It looks no further than the page needs."""
+    passed = 0
+    for hits in found:
+        if len(chosen := hits[max(0, offset - passed) : offset + limit - passed if limit else None]):
+            yield chosen
+        passed += len(hits)
+        if limit and passed >= offset + limit:
+            return
+
+
+def with_documents(
+    snapshot: Snapshot,
+    found: Iterable[Hits],
+    columns: Callable[[Hits], dict[str, pa.Array]],
+    context: int,
+    name: str,
+    ranks: np.ndarray | None = None,
+) -> Rows:
+    """The result of the statement `name`, which reads the hits as `occurrences`: `place`, `doc_id` and their `columns`.
+
+    They come a batch at a time, unless they have `ranks`, which put them in another order.
+    """
+    cursor = snapshot.whole.cursor()
+
+    def joined(tables: list[pa.Table]) -> duckdb.DuckDBPyRelation:
+        table = pa.concat_tables(tables) if tables else _NO_OCCURRENCES
+        places = np.arange(len(table)) if ranks is None else ranks
+        cursor.register("occurrences", table.append_column("place", pa.array(places)).combine_chunks())
+        return cursor.sql(statement(name))
+
+    def parts() -> Iterator[duckdb.DuckDBPyRelation]:
+        tables: list[pa.Table] = []
+        for hits in found:
+            at_once = 1 + TOKENS_AT_ONCE // (2 * context + int((hits.ends - hits.starts).max()))
+            for at in range(0, len(hits), at_once):
+                some = hits[at : at + at_once]
+                tables.append(pa.table({"doc_id": some.doc_ids, **columns(some)}))
+                if ranks is None and sum(map(len, tables)) >= at_once:
+                    yield joined(tables)
+                    tables = []
+        yield joined(tables)
+
+    return Rows(cursor, parts(), snapshot)
+
+
+_NO_OCCURRENCES = pa.schema(
+    dict.fromkeys(("doc_id", "start", "end"), pa.int64()) | dict.fromkeys(("left", "match", "right"), pa.large_string())
+).empty_table()

@@ -1,0 +1,102 @@
+"""Counted slices, and other files made from a run: in the store's `slices/` or, if that is read-only, the user's cache.
+
+A file is `RUN-KEY-CHECKSUM.SUFFIX`. Readers take no lock, and one that has a file open outlives its removal.
+Whoever makes one holds the lock of its suffix, so that files of a kind are made one at a time, and each only once.
+"""
+
+import atexit
+import fcntl
+import functools
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import xxhash
+
+from termchurn import cache
+from termchurn.errors import UsageError
+from termchurn.snapshot.run import Snapshot
+
+MOST_FILES = 32
+# Of each suffix, a folder holds this much, or twice the size of the run's own database if that is more.
+LEAST_BYTES = 512 << 20
+
+
+def made(run: Snapshot, key: str, suffix: str, make: Callable[[Path], None]) -> Path:
+    """Unless another has just done so, `make` writes the file. It may work in the folder of the path that it gets."""
+    with _locked_folder(run, suffix) as folder:
+        if found := find(run, key, suffix):
+            return found
+        work = folder / f"work{suffix}"
+        # A process that was killed has left its own.
+        shutil.rmtree(work, ignore_errors=True)
+        work.mkdir()
+        try:
+            make(unfinished := work / f"unfinished{suffix}")
+            path = unfinished.replace(folder / f"{run.run['run_id']}-{key}-{_checksum(unfinished)}{suffix}")
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
+        _evict(run, path)
+        return path
+
+
+def find(run: Snapshot, key: str, suffix: str) -> Path | None:
+    """The file, if it is there and undamaged. It then counts as just used."""
+    for folder in _folders(run):
+        with suppress(OSError):
+            for path in folder.glob(f"{run.run['run_id']}-{key}-*{suffix}"):
+                if path.stem.endswith(_checksum(path)):
+                    with suppress(OSError):
+                        os.utime(path)
+                    return path
+    return None
+
+
+def _folders(run: Snapshot) -> list[Path]:
+    return [run.folder.path / "slices", cache.cache_folder() / "slices", _temporary_folder()]
+
+
+@functools.cache
+def _temporary_folder() -> Path:
+    """The last resort, which lasts as long as this process."""
+    folder = Path(tempfile.gettempdir(), f"termchurn-{os.urandom(8).hex()}")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+@contextmanager
+def _locked_folder(run: Snapshot, suffix: str) -> Iterator[Path]:
+    for folder in _folders(run):
+        with suppress(OSError):
+            # Outside the store, its words are nobody else's to read.
+            folder.mkdir(0o777 if folder.parent == run.folder.path else 0o700, parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                lock = (folder / f"lock{suffix}").open("a")
+                break
+    else:
+        raise UsageError("There is nowhere to count the slice. Set TERMCHURN_CACHE to a folder that can be written.")
+    with lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield folder
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+
+
+def _evict(run: Snapshot, newest: Path) -> None:
+    """Keep the most recently used, within the bounds. Those of a store's pruned runs go too."""
+    kept_runs = tuple(run.folder.run_ids()) if newest.parent.parent == run.folder.path else ("",)
+    room = max(LEAST_BYTES, 2 * run.identity[2]) - newest.stat().st_size
+    others = sorted(
+        set(newest.parent.glob(f"*-*{newest.suffix}")) - {newest}, key=lambda path: -path.stat().st_mtime_ns
+    )
+    for place, path in enumerate(others, 2):
+        room -= path.stat().st_size
+        if room < 0 or place > MOST_FILES or not path.name.startswith(kept_runs):
+            path.unlink(missing_ok=True)

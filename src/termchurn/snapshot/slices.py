@@ -1,0 +1,258 @@
+"""A run's documents that meet a condition, as if they were a store of their own.
+
+A search only masks its hits by the slice's documents. Any other question reads a database of the slice's own, which
+the passes of a run count from the run's shards when it is first wanted. So no question needs a second form.
+"""
+
+import functools
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import duckdb
+import xxhash
+
+from termchurn import __version__, cache
+from termchurn.errors import TransientError
+from termchurn.questions.arguments import encodable
+from termchurn.questions.parameters import Confined
+from termchurn.snapshot import slice_cache
+from termchurn.snapshot.run import Once, Snapshot, Step, remembered
+
+if TYPE_CHECKING:
+    from termchurn.native import I64
+
+Value = TypeVar("Value")
+
+OPEN_SLICES = 8
+# A condition may name the time, so its documents are found again after this.
+CONDITION_SECONDS = 60
+
+log = logging.getLogger("termchurn")
+
+
+class _Admission:
+    """Bounds the work that confined conditions start. Some wait for their turn, and the rest are turned away."""
+
+    def __init__(self, at_once: int, waiting: int) -> None:
+        self._turns, self._places = threading.Semaphore(at_once), threading.Semaphore(at_once + waiting)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        if not self._places.acquire(blocking=False):
+            raise TransientError("The server is busy with other slices. Try again in a moment.")
+        try:
+            with self._turns:
+                yield
+        finally:
+            self._places.release()
+
+
+_EVALUATING = _Admission(at_once=2, waiting=10)
+_COUNTING = _Admission(at_once=1, waiting=7)
+
+
+class _Recent(Generic[Value]):
+    """The values that were last used. Threads that want the same one wait for the first."""
+
+    def __init__(self) -> None:
+        self._slots: OrderedDict[Hashable, Once[Value]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        with self._lock:
+            slot = self._slots.setdefault(key, Once())
+            self._slots.move_to_end(key)
+            if len(self._slots) > OPEN_SLICES:
+                self._slots.popitem(last=False)
+        return slot.get(make)
+
+
+class _Count:
+    """What all who ask about the same documents share. It does not hold the run, which can therefore be closed."""
+
+    def __init__(self) -> None:
+        self.snapshot: Snapshot | None = None
+        self.step: Step | None = None
+        self.failure: Exception | None = None
+        self.starting, self.opening = threading.Lock(), threading.Lock()
+        self.remembered: dict = {}
+
+
+@remembered
+def _recent(run: Snapshot) -> "tuple[_Recent[I64], _Recent[_Count]]":
+    """The documents of conditions, and the counts of documents."""
+    return _Recent(), _Recent()
+
+
+def sliced(snapshot: Snapshot, condition: str | None, confined: bool = False) -> Snapshot:
+    """A condition that is `confined`, or `Confined`, has no more power than the console."""
+    if condition is None:
+        return snapshot
+    return not_empty(_narrowed(snapshot, condition, confined))
+
+
+def not_empty(snapshot: Snapshot) -> Snapshot:
+    if not snapshot.documents:
+        from termchurn.sql.conditions import empty_slice
+
+        raise empty_slice(snapshot.conditions)
+    return snapshot
+
+
+def _narrowed(snapshot: Snapshot, condition: str, confined: bool = False) -> Snapshot:
+    import numpy as np
+
+    is_confined = confined or isinstance(condition, Confined)
+    run, text = snapshot.whole, encodable(condition)
+    moment = time.monotonic() // CONDITION_SECONDS
+    doc_ids = _recent(run)[0].get((text, is_confined, moment), lambda: _evaluated(run, text, is_confined))
+    conditions = [Confined(text) if is_confined else text]
+    if isinstance(snapshot, Slice):
+        doc_ids, conditions = np.intersect1d(snapshot.doc_ids, doc_ids, True), [*snapshot.conditions, *conditions]
+    return Slice(snapshot, doc_ids, conditions)
+
+
+def sliced_alike(run: Snapshot, model: Snapshot) -> Snapshot:
+    """The documents of another run that meet the conditions of `model`. There may be none."""
+    return functools.reduce(_narrowed, model.conditions, run)
+
+
+def _evaluated(run: Snapshot, condition: str, is_confined: bool) -> "I64":
+    from termchurn.snapshot import console
+    from termchurn.sql.conditions import matching_documents
+
+    if not is_confined:
+        return matching_documents(run.cursor(), condition)
+    with _EVALUATING.turn():
+        return console.matching(run, condition)
+
+
+def cached_file(snapshot: Snapshot, ingredients: tuple, suffix: str, make: Callable[[Path], None]) -> Path:
+    """A file that is made from a run's or a slice's documents, and from the ingredients. See slice_cache.py."""
+    run, key = snapshot.whole, _key(snapshot, ingredients)
+    if found := slice_cache.find(run, key, suffix):
+        return found
+    is_confined = any(isinstance(condition, Confined) for condition in snapshot.conditions)
+    with _COUNTING.turn() if is_confined else nullcontext():
+        return slice_cache.made(run, key, suffix, make)
+
+
+def _key(snapshot: Snapshot, ingredients: tuple) -> str:
+    documents = snapshot.digest if isinstance(snapshot, Slice) else None
+    return cache.key(documents, snapshot.whole.run["finished_at"], __version__, ingredients)
+
+
+class Slice(Snapshot):
+    """It opens no file until one is wanted, and so does not call `Snapshot.__init__`.
+
+    | To read                          | Use                                           | It waits for a count |
+    | the slice's own tables           | `cursor`, `run`, `path`, `tables`, `cut_off`  | Yes                  |
+    | its rows of `documents`          | `masking_cursor`, `documents`, `tokens`       | No                   |
+    | the run's tables, and its shards | `whole`, `hits.corpus_of`                     | No                   |
+    """
+
+    doc_ids: "I64"
+
+    def __init__(self, parent: Snapshot, doc_ids: "I64", conditions: Sequence[str] = ()) -> None:
+        self._parent, self.doc_ids, self.conditions, run = parent, doc_ids, conditions, parent.whole
+        self.folder, self.identity, self.recorded = run.folder, run.identity, run.recorded
+        self.digest = xxhash.xxh3_128_hexdigest(doc_ids.astype("int64", copy=False).data)
+        self._count = _recent(run)[1].get(self.digest, _Count)
+        self._remembered = self._count.remembered
+
+    @property
+    def whole(self) -> Snapshot:
+        return self._parent.whole
+
+    @property
+    def parent(self) -> Snapshot:
+        return self._parent
+
+    @property
+    def documents(self) -> int:
+        return len(self.doc_ids)
+
+    @cached_property
+    def tokens(self) -> int:
+        [(tokens,)] = self.masking_cursor().execute("SELECT sum(tokens) FROM chosen_documents").fetchall()
+        return int(tokens or 0)
+
+    @property
+    def counted(self) -> Snapshot:
+        if self.documents == self.whole.documents:
+            return self.whole
+        with self._count.opening:
+            while not (snapshot := self._count.snapshot) or not snapshot.path.exists():
+                path = cached_file(self, (), ".duckdb", self._count_into)
+                # Another count may evict it before it is open.
+                with suppress(TransientError):
+                    self._count.snapshot = Snapshot(self.folder, path=path)
+        return snapshot
+
+    @property
+    def path(self) -> Path:  # type: ignore[override]
+        return self.counted.path
+
+    @property
+    def run(self) -> dict[str, Any]:  # type: ignore[override]
+        return self.counted.run
+
+    @property
+    def tables(self) -> set[str]:
+        return self.counted.tables
+
+    @property
+    def stop_words(self) -> set[str]:
+        return (self.counted if "auto" in self.recorded["stoplist"] else self.whole).stop_words
+
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        return self.counted.cursor()
+
+    def masking_cursor(self) -> duckdb.DuckDBPyConnection:
+        import pyarrow as pa
+
+        cursor = self.whole.cursor()
+        cursor.register("slice_ids", pa.table({"doc_id": self.doc_ids}))
+        cursor.register("chosen_documents", cursor.sql("FROM documents SEMI JOIN slice_ids USING (doc_id)"))
+        return cursor
+
+    def preparing(self) -> Step | None:
+        count = self._count
+        with count.starting:
+            if failure := count.failure:
+                count.failure = None
+                raise failure
+            is_open = count.snapshot and count.snapshot.path.exists()
+            if is_open or self.documents == self.whole.documents:
+                return None
+            if count.step is None:
+                if slice_cache.find(self.whole, _key(self, ()), ".duckdb"):
+                    return None
+                count.step = Step("Waiting for other slices", 0, 1)
+                threading.Thread(target=self._count_quietly, daemon=True).start()
+            return count.step
+
+    def _count_quietly(self) -> None:
+        try:
+            self.counted  # noqa: B018
+        except Exception as problem:
+            self._count.failure = problem
+        finally:
+            self._count.step = None
+
+    def _count_into(self, target: Path) -> None:
+        from termchurn.pipeline.slices import count_slice
+
+        def progress(name: str, done: int, total: int) -> None:
+            if self._count.step:
+                self._count.step = Step(name, done, total)
+
+        log.info(f"Counting a slice of {self.documents:,} documents, which later questions will reuse.")
+        count_slice(self.folder, self.whole.path, self.doc_ids, target, progress)

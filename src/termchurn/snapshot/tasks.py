@@ -1,0 +1,41 @@
+"""What the questions that start ranks on a run's shards share."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from termchurn.settings import Settings
+from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.slices import cached_file
+
+RANK_SETTINGS = ("workers", "memory", "scratch", "launcher")
+
+
+def given_tuning(tuning: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that were given. A bad one is an error even where no rank is started."""
+    given = {name: value for name, value in tuning.items() if value is not None}
+    Settings(**given)
+    return given
+
+
+def on_ranks(snapshot: Snapshot, task: str, argument: Any, work: Path, tuning: Mapping[str, Any]) -> Any:
+    """The result of a task of `compute.duplicates` on the snapshot's documents."""
+    from termchurn.pipeline.slices import run_task
+
+    run, task = snapshot.whole, f"termchurn.compute.duplicates.{task}"
+    return run_task(run.folder, run.path, task, argument, work, lambda *_: None, snapshot.doc_ids, tuning)
+
+
+def cached_table(snapshot: Snapshot, ingredients: tuple, find: Callable[[Path], pa.RecordBatchReader]) -> pa.Table:
+    """What `find` gave, now or earlier, mapped from its file. It is given a folder to work in."""
+
+    def make(target: Path) -> None:
+        batches = find(target.parent)
+        with pa.ipc.new_file(str(target), batches.schema) as file:
+            for batch in batches:
+                file.write_batch(batch)
+
+    with pa.memory_map(str(cached_file(snapshot, ingredients, ".arrow", make))) as file:
+        return pa.ipc.open_file(file).read_all()

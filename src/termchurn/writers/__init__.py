@@ -1,0 +1,58 @@
+"""Writes an input file again, without some of its records, and with passages cut out of others."""
+
+import bz2
+import itertools
+import lzma
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+from isal import igzip
+
+from termchurn.inputs.files import Unreadable
+from termchurn.inputs.recognition import format_by_extension
+from termchurn.inputs.streams import SUFFIXES
+from termchurn.readers import InputFile
+from termchurn.readers.json.json import ARRAY, OBJECTS
+from termchurn.settings import Settings
+from termchurn.writers.conversion import write_documents, write_json_records
+from termchurn.writers.cuts import Cuts, tokens_of
+from termchurn.writers.lines import write_lines
+from termchurn.writers.parquet import write_parquet
+from termchurn.writers.verdicts import KEEP, Judged
+
+__all__ = ["KEEP", "Cuts", "Judged", "rewrite", "tokens_of"]
+
+_AS_THEY_CAME = dict.fromkeys(("jsonl", "json", "csv", "tsv"), write_lines) | {"parquet": write_parquet}
+_COMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
+    **dict.fromkeys((".gz", ".gzip"), lambda file: igzip.IGzipFile("", "wb", 3, file, mtime=0)),
+    **dict.fromkeys((".zst", ".zstd"), lambda file: pa.CompressedOutputStream(file, "zstd")),
+    ".bz2": partial(bz2.BZ2File, mode="wb"),
+    ".xz": partial(lzma.LZMAFile, mode="wb", preset=2),
+}
+
+
+def rewrite(file: InputFile, pieces: Iterator[Judged], target: Path, settings: Settings) -> None:
+    """`target` must not exist. It gains `.jsonl` if the format changes, and is compressed as its name says.
+
+    A file of which nothing could be read gives none.
+    """
+    head: list[Judged] = []
+    for judged in pieces:
+        head.append(judged)
+        if not isinstance(judged.piece.context, Unreadable):
+            break
+    else:
+        if any(judged.piece.ends_file_early for judged in head):
+            return
+    writer = _AS_THEY_CAME.get(file.format, write_documents)
+    if file.format in ("json", "jsonl") and head and head[-1].piece.context in (ARRAY, OBJECTS):
+        writer = write_json_records
+    packing = target.suffix if target.suffix.lower() in SUFFIXES else ""
+    if writer in (write_documents, write_json_records) and format_by_extension(target.name) != "jsonl":
+        target = target.with_name(f"{target.name.removesuffix(packing)}.jsonl{packing}")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("xb") as stream, _COMPRESSORS[packing.lower()](stream) if packing else stream as sink:
+        writer(file, itertools.chain(head, pieces), sink, settings)

@@ -1,7 +1,0 @@
-import pytest
-from tokenizer.tiny_models import write_models
-
-
-@pytest.fixture(scope="session")
-def models(tmp_path_factory):
-    return write_models(tmp_path_factory.mktemp("models"))
