@@ -14,7 +14,7 @@ __version__ = "0.1.0"
 __all__ = ["InputError", "Store", "TermchurnError", "TransientError", "UsageError", "documents", "run"]
 
 # Imported on first use, since the command line and every rank import this package too.
-_MODULES = {"run": "api", "documents": "text.inputs", "Store": "store"}
+_MODULES = {"run": "api", "documents": "inputs.gathering", "Store": "store"}
 
 
 def __getattr__(name: str) -> Any:
