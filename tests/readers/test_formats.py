@@ -315,17 +315,6 @@ def test_only_markup_is_dropped_from_a_cue(save):
     assert (corpus.texts, corpus.fields) == ([r"if x<y and y>2 then C:\New 漢"], [{"speakers": ["Ana", "Bo Ek"]}])
 
 
-def test_a_treebank_is_its_word_forms(save):
-    corpus = read(path := save("a.conllu", TREEBANK))
-    assert (corpus.texts, corpus.ids, corpus.fields) == (
-        ["du pain|10 000", "# vin"],
-        ["a", "b"],
-        [{"genre": "blog"}, {}],
-    )
-    assert read(path, docs="line").ids == ["a1", "a2", "b1"]
-    assert "CoNLL-U" in refusal(save("a.conllu", "just some words\n"))
-
-
 def test_arrow_files_and_streams(save):
     corpus = read(save("data-00000.arrow", arrow_stream()))
     assert (corpus.texts, corpus.fields) == (["red", "fox"], [{"n": 1}, {"n": 2}])

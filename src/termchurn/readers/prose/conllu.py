@@ -39,7 +39,7 @@ def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Reje
         texts: list[str] = []
         for sentence in map(_parsed, sentences):
             about = about or dict(sentence.metadata)
-            texts.append(" ".join(_forms(sentence)))
+            texts.append("".join(map(_with_space, _written_tokens(sentence))).rstrip())
         name = about.get({"file": "newdoc id", "paragraph": "newpar id", "line": "sent_id"}[settings.docs])
         fields = {key: value for key, value in about.items() if not key.startswith(_OF_SENTENCE)}
         return fields | {"id": name, "text": texts} if texts else None
@@ -49,18 +49,23 @@ def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Reje
 
 def _parsed(sentence: str) -> conllu.TokenList:
     try:
-        return conllu.parse_token_and_metadata(sentence, fields=("id", "form"))
+        return conllu.parse_token_and_metadata(sentence)
     except ParseException as problem:
         raise Fault(f"this document is not valid CoNLL-U ({str(problem)[:200]}). Mend it, or check --format.") from None
 
 
-def _forms(sentence: conllu.TokenList) -> Iterator[str]:
+def _written_tokens(sentence: conllu.TokenList) -> Iterator[conllu.Token]:
     """A range such as 1-2 stands for its words, and a node such as 8.1 was never written."""
     covered = 0
     for token in sentence:
         number = token["id"]
         if isinstance(number, tuple) and number[1] == "-":
             covered = number[2]
-            yield token["form"]
+            yield token
         elif isinstance(number, int) and number > covered:
-            yield token["form"]
+            yield token
+
+
+def _with_space(token: conllu.Token) -> str:
+    is_joined = (token.get("misc") or {}).get("SpaceAfter") == "No"
+    return token["form"] if is_joined else token["form"] + " "
