@@ -2,7 +2,8 @@ import json
 import os
 
 import pytest
-from running import ADDRESSES
+from rivers import north_store, river_records, river_store  # noqa: F401
+from running import ADDRESSES, ROOT
 
 import termchurn
 
@@ -14,7 +15,7 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 def pytest_collection_modifyitems(items):
     """Side by side, each folder keeps to one process, since its tests share servers, ports and stores."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.relative_to(ROOT).parts[:2][-1]))
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -34,6 +35,14 @@ def set_bounds(monkeypatch):
 def demo_store(own_environment, tmp_path_factory):
     """What `make demo` builds."""
     return termchurn.run(ADDRESSES, store=tmp_path_factory.mktemp("demo"), group_by="party", repeats=12)
+
+
+@pytest.fixture(scope="session")
+def bare_store(tmp_path_factory):
+    """With no optional table, and words that other programs would obey."""
+    texts = ["=cmd|x [/red] \x1b[31m @sum", "=cmd|x [/red] \x1b[31m 'quoted\"", "a a a a b", "b a"]
+    folder = tmp_path_factory.mktemp("it's bare")
+    return termchurn.run(termchurn.documents(texts), store=folder, tokenizer="whitespace", phrases=False, min_count=1)
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -38,11 +38,3 @@ def ticket_store(tickets, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TERMCHURN_BOUNDS", '{"piece_bytes": 200000}')
         return termchurn.run(folder / "a.jsonl", store=folder / "store", group_by="created:month")
-
-
-@pytest.fixture(scope="session")
-def bare_store(tmp_path_factory):
-    """With no optional table, and words that other programs would obey."""
-    texts = ["=cmd|x [/red] \x1b[31m @sum", "=cmd|x [/red] \x1b[31m 'quoted\"", "a a a a b", "b a"]
-    folder = tmp_path_factory.mktemp("it's bare")
-    return termchurn.run(termchurn.documents(texts), store=folder, tokenizer="whitespace", phrases=False, min_count=1)

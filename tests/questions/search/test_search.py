@@ -1,4 +1,4 @@
-"""`kwic`."""
+"""`search`."""
 
 import shutil
 

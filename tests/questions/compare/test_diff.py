@@ -1,65 +1,14 @@
-"""`keyness` and `diff`."""
+"""`diff`."""
 
-import math
 import random
 
 import duckdb
-import polars as pl
 import pytest
+from contrasting import by_ngram, log_likelihood
 
 import termchurn
 from termchurn import UsageError
 from termchurn.questions.compare import contrasts, folding
-
-
-def log_likelihood(count, size, other_count, other_size):
-    rate = (count + other_count) / (size + other_size)
-    return 2 * sum(c * math.log(c / (s * rate)) for c, s in [(count, size), (other_count, other_size)] if c)
-
-
-def by_ngram(frame):
-    return {row["ngram"]: row for row in frame.to_dicts()}
-
-
-def test_the_known_value_by_documents_and_by_occurrences(tmp_path):
-    texts = ["zebra"] * 100 + ["only"] * 8 + ["x"] * 9892 + ["zebra"] * 50 + ["x"] * 19950 + ["zebra zebra"] * 9
-    corpus = pl.DataFrame({"text": texts, "side": ["a"] * 10_000 + ["b"] * 20_000 + ["c"] * 9})
-    store = termchurn.run(corpus, store=tmp_path, group_by="side")
-    for by in ("df", "tf"):
-        rows = by_ngram(store.keyness("a", "b", by=by))
-        assert list(rows) == ["zebra", "only"]
-        assert (rows["zebra"]["log_likelihood"], rows["zebra"]["log_ratio"]) == pytest.approx((69.314718, 2))
-        assert rows["only"]["log_ratio"] == pytest.approx(math.log2(8 / 10_000 / (0.5 / 20_000)))
-    assert by_ngram(store.keyness("a"))["zebra"]["log_likelihood"] == pytest.approx(
-        log_likelihood(100, 1e4, 59, 20_009)
-    )
-    assert by_ngram(store.keyness("a", by="tf"))["zebra"]["other_count"] == 68
-    with pytest.raises(UsageError, match=r"no group 'd'.*'a'"):
-        store.keyness("d")
-    with pytest.raises(UsageError, match="no other group"):
-        store.keyness("a", "a")
-
-
-def test_a_planted_phrase_leads_dates_and_a_pasted_log(ticket_store):
-    rows = ticket_store.keyness("2024-03", limit=10)
-    assert rows["ngram"][:2].to_list() == ["mar", "payment gateway timeout"]
-    assert not {"payment gateway", "timeout"} & set(rows["ngram"])
-    assert "kernel panic at address zero" in ticket_store.keyness("2024-03", by="tf", limit=3)["ngram"]
-    assert "payment gateway" in ticket_store.keyness("2024-03", fragments=True)["ngram"]
-    assert ticket_store.keyness("2024-03", numbers=True)["ngram"].str.contains("2024-03").any()
-
-
-def test_a_passage_longer_than_the_ngrams_is_one_row(ticket_store, tickets):
-    footer = tickets[3300]["text"].rpartition(". ")[2]
-    rows = ticket_store.keyness("2024-02", limit=5)
-    assert rows.select("ngram", "n", "count").row(1) == (footer, 14, 30)
-    assert rows["count"].to_list().count(30) == 1
-
-
-def test_a_page_does_not_depend_on_how_many_candidates_were_thinned(demo_store, monkeypatch):
-    whole = demo_store.keyness("Federalist", limit=0)
-    monkeypatch.setattr(contrasts, "FIRST_CANDIDATES", 1)
-    assert demo_store.keyness("Federalist", limit=3, offset=2).equals(whole[2:5])
 
 
 @pytest.fixture

@@ -1,33 +1,14 @@
-"""`refine`, `rewrite`, and the lists that `export` writes for search engines."""
+"""`rewrite`."""
 
 import json
-import shutil
 
-import polars as pl
 import pytest
 import tantivy
+from news import NEWS
 from running import cli
 
 import termchurn
 from termchurn.questions.retrieve import query_syntax
-
-NEWS = [
-    *(f"Corn futures for May rose, and dealers may sell lot {n} in the first quarter, I hear." for n in range(6)),
-    *(f"OPEC set a quota for oil output at well {n}, and I hear that Kuwait exceeds its quotas." for n in range(3)),
-    "OPEC has a quota for oil, as Gabon knows.",
-    "Kuwait raised its output.",
-    *(" ".join(f"the w{n}x{place} of" for place in range(6)) for n in range(20)),
-]
-
-
-@pytest.fixture(scope="module")
-def news_store(tmp_path_factory):
-    news = pl.DataFrame({"text": NEWS, "number": range(len(NEWS))})
-    return termchurn.run(news, store=tmp_path_factory.mktemp("news"))
-
-
-def kept(store, query):
-    return " ".join(store.refine(query).filter("keep")["word"])
 
 
 def index_of(texts):
@@ -43,44 +24,6 @@ def index_of(texts):
 def found(index, query):
     searcher = index.searcher()
     return [searcher.doc(address)["body"][0] for _, address in searcher.search(index.parse_query(query), 100).hits]
-
-
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
-        ("a of the attleboro", "attleboro"),
-        ("Is any of the tariff from Cuba?", "tariff cuba"),
-        ("the new deal", "new deal"),
-        ("government of the people", "government people"),
-        ("the treaty was not ratified", "treaty not ratified"),
-        ("US AND Cuba", "us cuba"),
-        ("Congress may adjourn", "congress adjourn"),
-        ("to be or not to be", "to be or not to be"),
-        ("?", ""),
-    ],
-)
-def test_refine_keeps_the_topic_and_gives_a_reason_for_the_rest(demo_store, query, expected):
-    rows = demo_store.refine(query)
-    assert rows.columns == ["word", "entropy", "idf", "weight", "keep", "reason"]
-    assert kept(demo_store, query) == expected
-    assert rows["reason"].to_list() == [None if keep else "stop word" for keep in rows["keep"]]
-
-
-def test_topic_words_weigh_more_and_a_repeated_word_no_more(demo_store):
-    weights = dict(demo_store.refine("important tariff").select("word", "weight").rows())
-    assert 1 > weights["tariff"] > 2 * weights["important"] > 0
-    assert demo_store.refine("tariff tariff")["weight"].sum() == pytest.approx(weights["tariff"])
-
-
-def test_a_stop_word_stays_where_the_corpus_makes_it_a_name_or_part_of_one(news_store):
-    assert kept(news_store, "may corn futures") == "may corn futures"
-    assert kept(news_store, "I sell in the first quarter") == "sell first quarter"
-    assert kept(news_store, "I sell first. Quarter") == "sell quarter"
-
-
-def test_refine_needs_only_the_database(news_store, tmp_path):
-    shutil.copy(news_store.path / "current.duckdb", tmp_path)
-    assert kept(termchurn.Store(tmp_path), "the first quarter") == "first quarter"
 
 
 def test_rewrite_adds_phrases_forms_and_the_words_that_the_best_documents_share(news_store):
@@ -131,12 +74,3 @@ def test_a_query_of_unknown_words_or_none(news_store):
     assert news_store.rewrite("zeppelin").select("term", "kind").rows() == [("zeppelin", "word")]
     assert news_store.rewrite("?").columns == ["term", "weight", "kind"]
     assert json.loads(news_store.rewrite("?", syntax="elasticsearch")) == {"query": {"match_none": {}}}
-
-
-def test_lists_as_plain_lines(demo_store, tmp_path):
-    stop_words = demo_store.export("stoplist", tmp_path / "stop.txt").read_text().splitlines()
-    assert stop_words == sorted(demo_store.sql("FROM stoplist")["word"])
-    cli("export", "phrases", tmp_path / "phrases.txt", "--limit", 50, "--store", demo_store.path)
-    assert (tmp_path / "phrases.txt").read_text().splitlines() == demo_store.phrases(limit=50)["ngram"].to_list()
-    with pytest.raises(termchurn.UsageError, match="stoplist, phrases"):
-        demo_store.export("documents", tmp_path / "documents.txt")
