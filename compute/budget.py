@@ -64,7 +64,7 @@ class Budget:
         if fitting >= self.workers:
             return
         enough = HOST_BYTES + self.workers * _least_for_worker(dictionary)
-        holding = f", each with a dictionary of about {words:,} words and groups" if words else ""
+        holding = f", each with a dictionary of about {words:,} words" if words else ""
         fewer = f", or --workers {fitting} a host" if fitting else ""
         raise TooLittleMemory(
             f"A memory cap of {self.memory / MB:g}MB is too small for {self.workers} worker(s) on a host{holding}. "

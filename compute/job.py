@@ -43,6 +43,11 @@ class Job:
         return self.work_folder / "counts"
 
     @property
+    def groups_path(self) -> Path:
+        """With `--group-by`, a NumPy file with the number of each document's group, by doc_id."""
+        return self.work_folder / "groups.npy"
+
+    @property
     def report_path(self) -> Path:
         return self.work_folder / "report.pickle"
 

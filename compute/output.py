@@ -31,7 +31,6 @@ def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
         "neighbors": {"word_id": small, "neighbor_id": small, "left_count": count, "right_count": count},
         "ngrams": {**ngram, "is_stop": flag, **({"ngram_id": large} if with_ngram_ids else {})},
         "phrases": {**ngram, **partials, **dict.fromkeys(beside_phrase, count)},
-        "groups": {"group_id": small, "group_name": pa.large_string()},
         "group_counts": {"ngram_id": large, "group_id": small, **counts, "corpus_tf": count},
         "repeats": {"text": text, "n": large, "tf": large, "df": large, "doc_id": large},
     }

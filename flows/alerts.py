@@ -13,8 +13,8 @@ from termchurn.flows.ledger import Ledger, Spike, ledger_of
 from termchurn.flows.naming import store_label
 from termchurn.flows.notifying import Recipient, recipients
 from termchurn.questions.compare.buckets import Buckets
-from termchurn.readers.groups import NO_GROUP, Grouping
 from termchurn.settings import Settings
+from termchurn.sql.periods import NO_GROUP, Grouping
 from termchurn.store import Store
 
 EVENT = "termchurn.spikes.found"

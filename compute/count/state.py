@@ -12,7 +12,6 @@ from termchurn.compute.assignment import Assignment
 from termchurn.compute.budget import dictionary_bytes
 from termchurn.compute.encode.corpus import PlacedShard
 from termchurn.compute.encode.dictionary import Dictionary, estimate_size
-from termchurn.compute.encode.groups import Groups, spelling_of
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.kernels.suffixes import ROW_BITS
@@ -50,11 +49,14 @@ class Workspace:
 
 @dataclass(frozen=True)
 class WorkerState(Assignment):
-    """An assignment, and all that its worker counts with. `is_stop` has an element for each word id."""
+    """An assignment, and all that its worker counts with. `is_stop` has an element for each word id.
+
+    `groups` has the number of each document's group, or is empty.
+    """
 
     dictionary: Dictionary
     is_stop: U8
-    groups: Groups
+    groups: U32
     workspace: Workspace
     output: Output
 
@@ -62,22 +64,20 @@ class WorkerState(Assignment):
     def set_up(cls, assignment: Assignment, output: Output | None = None) -> Self:
         """Build the dictionary, and divide the memory that is left. All workers must call this together."""
         team, budget = assignment.team, assignment.budget
-        is_grouped = bool(assignment.job.settings.group_by)
 
         def spellings() -> Iterator[tuple[U8, I64]]:
             for _, shard in assignment.shards():
                 yield shard.spelling()
-                if is_grouped:
-                    yield spelling_of(shard.groups)
 
         # The shards' vocabularies, taken as if they had no word in common, are a bound that costs nothing.
         at_most = team.combine(sum(dictionary_bytes(len(ends), int(ends[-1])) for _, ends in spellings()), operator.add)
         if team.any(budget.workers_that_fit(at_most) < budget.workers)[0]:
             budget.require(*estimate_size(team, spellings()))
         dictionary = Dictionary(team, (shard for _, shard in assignment.shards()), assignment.job.scratch_folder)
-        groups = Groups.build(team, (shard.groups for _, shard in assignment.shards()) if is_grouped else ())
+        job = assignment.job
+        groups = np.load(job.groups_path, "r") if job.settings.group_by else np.empty(0, np.uint32)
 
-        held = sum(dictionary_bytes(len(words), int(words.offsets[-1])) for words in (dictionary, groups))
+        held = dictionary_bytes(len(dictionary), int(dictionary.offsets[-1])) + 8 * int(groups.max(initial=0))
         free = budget.workspace(held)
         return cls(
             **vars(assignment),

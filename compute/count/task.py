@@ -55,8 +55,6 @@ def _run_passes(worker: WorkerState) -> Choices:
     own = {n: scores for n, scores in cutoff.best.items() if n > 1}
     cutoff.adopt(cutoff.best | team.combine(own, cutoff.merge))
     write_words(worker, cutoff.value)
-    if team.is_root:
-        worker.output.write("groups", group_id=np.arange(len(worker.groups)), group_name=worker.groups.names())
 
     if settings.group_by and settings.ngrams[0] == 1:
         with team.metrics.stage("groups"):

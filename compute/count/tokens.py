@@ -32,7 +32,7 @@ def suffix_blocks(worker: WorkerState, layout: Layout, round: Round, buffer: Row
     for number, (placed, shard, ids) in enumerate(worker.translated_shards(), 1):
         tokens, ends = without_breaks(shard) if layout.across_breaks else (shard.tokens, shard.ends)
         is_wanted = ((ids >= round.words.start) & (ids < round.words.stop)).view(np.uint8)
-        groups = worker.groups.ids_of(shard.groups) if layout.payload == "group" else np.empty(0, np.uint32)
+        groups = np.array(worker.groups[placed.first_document :][: len(ends) if layout.payload == "group" else 0])
         state[:ROWS] = 0
         while True:
             cut_suffixes(tokens, ends, ids, is_wanted, placed.first_document, groups, *shape, state, positions, buffer)

@@ -14,7 +14,7 @@ from termchurn.compute.exchange.channel import Channel
 from termchurn.compute.job import Job
 from termchurn.corpus.shards.splits import Split, read_batches, shard_recipe, size_of, split_files
 from termchurn.errors import InputError
-from termchurn.settings import COUNTING
+from termchurn.settings import COUNTING, VALUES
 
 log = logging.getLogger("termchurn")
 
@@ -100,7 +100,7 @@ def _fingerprint(job: Job, corpus: EncodedCorpus) -> str:
     """A hash of everything that a run's result depends on."""
     inputs = [file.name for file in job.files], [shard.name for shard in corpus.shards], job.stoplist_text
     code = __version__, folder_digest("termchurn.compute"), folder_digest("termchurn.sql")
-    return key(code, shard_recipe(job.settings), job.settings.as_dict(COUNTING), inputs)
+    return key(code, shard_recipe(job.settings), job.settings.as_dict(VALUES, COUNTING), inputs)
 
 
 def _sources(split: Split, summaries: list[ShardSummary], cached: bool) -> Iterator[Source]:

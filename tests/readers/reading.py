@@ -22,7 +22,6 @@ class Corpus:
     texts: list = field(default_factory=list)
     lines: list = field(default_factory=list)
     ids: list = field(default_factory=list)
-    groups: list = field(default_factory=list)
     rejects: list = field(default_factory=list)
     tagged: int = 0
     fields: list = field(default_factory=list)
@@ -56,17 +55,13 @@ def _read_files(files, settings, piece_bytes, limit):
             documents = parse(file, pickle.loads(pickle.dumps(piece)), settings, limit)
             count = len(documents.texts)
             assert documents.lines.dtype == documents.texts.offsets.dtype == "int64"
-            assert (documents.groups is not None) == bool(settings.group_by)
-            ids, groups, fields = (
-                _listed(values, count) for values in (documents.ids, documents.groups, documents.fields)
-            )
-            for at, (line, name, group) in enumerate(zip(documents.lines.tolist(), ids, groups, strict=True)):
+            ids, fields = (_listed(values, count) for values in (documents.ids, documents.fields))
+            for at, (line, name) in enumerate(zip(documents.lines.tolist(), ids, strict=True)):
                 segments = (" ".join(part.decode().split()) for part in documents.texts[at].split(b"\xff"))
                 if text := "|".join(filter(None, segments)):
                     corpus.texts.append(text)
                     corpus.lines.append(line)
                     corpus.ids.append(name)
-                    corpus.groups.append(group)
                     corpus.fields.append(json.loads(fields[at] or "null"))
             corpus.long_fields |= documents.long_fields
             corpus.rejects += documents.rejects

@@ -44,8 +44,9 @@ def test_members_are_read_in_their_own_formats(archive, tmp_path):
 def test_flags_are_about_the_members(archive):
     path = archive({"sport/1": "red\nfox", "tax/2": "owl", "tax/README": "hen"})
     assert "--format" in refusal(path)
-    corpus = read(path, format="text", docs="line", group_by="folder")
-    assert (corpus.texts, corpus.groups) == (["red", "fox", "owl", "hen"], ["sport", "sport", "tax", "tax"])
+    corpus = read(path, format="text", docs="line")
+    assert corpus.texts == ["red", "fox", "owl", "hen"]
+    assert [fields["folder"] for fields in corpus.fields] == ["sport", "sport", "tax", "tax"]
     assert corpus.ids == ["sport/1:1", "sport/1:2", "tax/2:1", "tax/README:1"]
     assert read(path, format="text", id_field="key").ids == ["sport/1", "tax/2", "tax/README"]
 

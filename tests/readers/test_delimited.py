@@ -93,7 +93,6 @@ def test_quotes_in_an_unquoted_file_are_text(save):
         ("Survey\ntext\nred\n", {}, ["line 1", "'Survey'", "title"]),
         ("Text\nid,text\n1,red\n", {}, ["line 1", "title"]),
         ("id,text\n1,a\n", {"id_field": "key"}, ["'key'", "--id-field"]),
-        ("id,text\n1,a\n", {"group_by": "day:year"}, ["'day'", "--group-by"]),
         ('id,text\n1,a\n2,"b\n3,c\n', {}, ["line 3", "never closed", "line 4"]),
         ("id,größe\n1,a\n".encode("cp1252"), {"text_field": "größe"}, ["--encoding"]),
     ],
@@ -109,8 +108,3 @@ def test_a_bad_row_is_refused_or_listed(save, row):
     assert "a.csv, line 4" in refusal(path)
     corpus = read(path, on_error="skip")
     assert (corpus.lines, corpus.rejected_lines) == ([2, 5], [4])
-
-
-def test_empty_rows_have_no_date_to_object_to(save):
-    path = save("a.csv", "text,day\na,2024-03-01\n,\n\nb,\n")
-    assert read(path, group_by="day:month").groups == ["2024-03", "(none)"]

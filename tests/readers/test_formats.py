@@ -120,8 +120,8 @@ def test_each_format_is_declared_and_documented():
 def test_a_page_is_its_visible_text(save):
     assert read(save("a.html", "<script>var tracker</script><p>wild <b>yeast</b>")).texts == ["wild yeast"]
     page = '<meta charset="windows-1251"><title>Чай &amp; c</title><style>\np {}\n</style><p>red<p>fox'
-    corpus = read(save("a.htm", page.encode("cp1251")), docs="paragraph", group_by="title")
-    assert (corpus.texts, corpus.fields[0], corpus.groups[2]) == (
+    corpus = read(save("a.htm", page.encode("cp1251")), docs="paragraph")
+    assert (corpus.texts, corpus.fields[0], corpus.fields[2]["title"]) == (
         ["Чай & c", "red", "fox"],
         {"title": "Чай & c"},
         "Чай & c",

@@ -34,20 +34,16 @@ def test_headline_and_text_count(save, any_blocks, name):
 
 
 @pytest.mark.parametrize(
-    ("field", "groups"),
+    ("field", "values"),
     [
         ("source", ["AFP_ENG", "AFE"]),
         ("type", ["story", "advis"]),
         ("date", ["1994-05-12", "1994-06-01"]),
-        ("date:month", ["1994-05", "1994-06"]),
+        ("date", ["1994-05-12", "1994-06-01"]),
     ],
 )
-def test_groups(save, field, groups):
-    assert read(save("afp_eng_199405", STORY + BARE), group_by=field).groups == groups
-
-
-def test_another_group_field_is_refused(save):
-    assert "'source', 'date', 'type'" in refusal(save("afp_eng_199405", STORY), group_by="year")
+def test_fields(save, field, values):
+    assert [found.get(field, "(none)") for found in read(save("afp_eng_199405", STORY + BARE)).fields] == values
 
 
 @pytest.mark.parametrize(

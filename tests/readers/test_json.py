@@ -121,7 +121,6 @@ def test_a_broken_first_line_costs_only_itself(save, first):
 def test_nesting_up_to_the_limit_is_read(save):
     deep = "[" * 1020 + '"red"' + "]" * 1020
     assert read(save("a.jsonl", f'{{"text": {deep}, "id": {deep}}}')).texts == ["red"]
-    assert "not a single value" in refusal(save("a.jsonl", f'{{"text": "a", "g": {deep}}}'), group_by="g")
 
 
 def test_joined_files_keep_their_byte_order_marks(save):

@@ -44,7 +44,8 @@ def test_lists_structs_and_maps(parquet):
     labels = pa.array([[("en", "hen")], None], pa.map_(pa.string(), pa.string()))
     path = parquet({"list": [["red fox", "red fox"], None], "a": [{"b": "x", "n": 1}, {"b": "y", "n": 2}], "m": labels})
     corpus = read(path, text_field=["list", "a.b", "m.en"], id_field="a.n", group_by="a.b")
-    assert (corpus.texts, corpus.ids, corpus.groups) == (["red fox|red fox|x|hen", "y"], ["1", "2"], ["x", "y"])
+    assert (corpus.texts, corpus.ids) == (["red fox|red fox|x|hen", "y"], ["1", "2"])
+    assert corpus.fields == [{"a.b": "x"}, {"a.b": "y"}]
     assert "'a.b', 'a.n'" in refusal(path, text_field="a.c")
     assert "'list', 'a.b', 'm.en'" in refusal(path)
 
@@ -58,7 +59,8 @@ def test_lists_structs_and_maps(parquet):
     ],
 )
 def test_date_columns(parquet, dates, day):
-    assert read(parquet({"text": ["a", "b"], "at": dates}), group_by="at:day").groups == [day, "(none)"]
+    dated, undated = read(parquet({"text": ["a", "b"], "at": dates})).fields
+    assert (dated["at"][:10], undated) == (day, {})
 
 
 def test_bad_rows_are_refused_or_listed(parquet):

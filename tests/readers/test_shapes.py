@@ -117,9 +117,9 @@ def test_records_in_plain_text(save, monkeypatch, reach):
     pair = "01/03/24, 09:11 - Ana Reyes: lunch at\nthe pier\n02/03/24, 09:12 - Bö: yes\n"
     path = save("chat.txt", "Messages are encrypted\n" + pair * 200)
     monkeypatch.setattr("termchurn.inputs.decoding.BLOCK_BYTES", 7)
-    corpus = read(path, record_pattern=r"^(?P<sent>\S+), \S+ - (?P<who>[^:]+): ", group_by="who")
+    corpus = read(path, record_pattern=r"^(?P<sent>\S+), \S+ - (?P<who>[^:]+): ")
     assert corpus.texts == ["lunch at the pier", "yes"] * 200
-    assert (corpus.lines[:3], corpus.groups[:2], corpus.rejected_lines) == ([2, 4, 5], ["Ana Reyes", "Bö"], [1])
+    assert (corpus.lines[:3], corpus.rejected_lines) == ([2, 4, 5], [1])
     assert corpus.fields[1] == {"sent": "02/03/24", "who": "Bö"}
     assert "matches nowhere" in refusal(path, record_pattern="^Subject:")
 
@@ -185,7 +185,7 @@ def test_int96_timestamps_of_any_year(tmp_path):
     times = pa.array(["1600-01-01", "9999-12-31"]).cast(pa.timestamp("us"))
     table = pa.table({"text": ["red", "fox"], "at": times})
     pq.write_table(table, tmp_path / "a.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
-    assert read(tmp_path, group_by="at:year").groups == ["1600", "9999"]
+    assert [fields["at"][:4] for fields in read(tmp_path).fields] == ["1600", "9999"]
 
 
 def test_a_footer_that_says_no_rows(save):

@@ -36,8 +36,8 @@ def test_tei_keeps_its_words_whole_and_as_the_source_has_them(save):
 
 def test_flags_may_name_a_namespace(save):
     path = save("a.xml", "<item><text>red</text><dc:identifier>7</dc:identifier><dc:date>2024-03-01</dc:date></item>")
-    corpus = read(path, id_field="dc:identifier", group_by="dc:date:month")
-    assert (corpus.ids, corpus.groups) == (["7"], ["2024-03"])
+    corpus = read(path, id_field="dc:identifier", group_by="dc:date:month", lean=True)
+    assert (corpus.ids, corpus.fields) == (["7"], [{"dc:date": "2024-03-01"}])
 
 
 def test_children_are_the_text_or_fields(save):
@@ -47,7 +47,7 @@ def test_children_are_the_text_or_fields(save):
     corpus = read(path, records="page")
     assert (corpus.texts, corpus.ids) == (["red </page>"], ["7"])
     assert corpus.fields == [{"tag": ["a", "b"], "revision.by": "Ana"}]
-    assert read(path, records="page", text_field="tag", group_by="revision.by").groups == ["Ana"]
+    assert read(path, records="page", text_field="tag").fields[0]["revision.by"] == "Ana"
 
 
 @pytest.mark.parametrize("is_small", [False, True])

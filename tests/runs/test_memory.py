@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import psutil
 import pytest
-from running import ADDRESSES, TERMCHURN, cli, query
+from running import ADDRESSES, TERMCHURN, query
 
 import termchurn
 from termchurn.cli.run import summary
@@ -64,8 +64,7 @@ class TestTheCapHolds:
     def test_with_very_many_groups(self, store, tmp_path):
         (path := tmp_path / "in.csv").write_text("text,user\n" + "".join(f"fox,u{n}\n" for n in range(400_000)))
         flags = [path, "--store", store, "--group-by", "user", "--lean", "--memory"]
-        enough = int(re.search(r"groups. Use --memory (\d+)MB", cli("run", *flags, "350MB", status=2).stderr)[1])
-        assert peak_megabytes(*flags, f"{enough}MB") < enough < 420
+        assert peak_megabytes(*flags, "400MB") < 400
         assert query(store, "SELECT count(*) FROM groups") == [(400_000,)]
 
     def test_with_very_many_broken_lines(self, store, tmp_path):

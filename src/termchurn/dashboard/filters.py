@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from duckdb import ConstantExpression
 
 from termchurn.errors import UsageError
-from termchurn.readers.groups import NO_GROUP
 from termchurn.sql.conditions import quoted
+from termchurn.sql.periods import NO_GROUP
 
 # The second slice of a comparison has this before its names.
 OTHER = "vs."

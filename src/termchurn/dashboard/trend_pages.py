@@ -11,7 +11,7 @@ from termchurn.dashboard.parameters import Page, Typed
 from termchurn.dashboard.rendering import render
 from termchurn.dashboard.scope import Scope, Searched
 from termchurn.questions.compare.buckets import Buckets
-from termchurn.readers.groups import NO_GROUP
+from termchurn.sql.periods import NO_GROUP
 
 router = APIRouter(prefix="/trends")
 

@@ -74,7 +74,7 @@ class Unreadable:
 
 @dataclass(frozen=True)
 class Documents:
-    """The documents of a piece. `ids` and `groups` are None, lists of strings or Arrow string arrays.
+    """The documents of a piece. `ids` are None, lists of strings or Arrow string arrays.
 
     So are `fields`, which hold one flat JSON object for each document, and may also be a list of bytes.
     `long_fields` names those of which a value was too long to keep.
@@ -83,7 +83,6 @@ class Documents:
     texts: "Texts"
     lines: "I64"
     ids: Any = None
-    groups: Any = None
     rejects: list[tuple[int, str]] = field(default_factory=list)
     tagged: int = 0
     fields: Any = None
@@ -91,5 +90,5 @@ class Documents:
 
 
 def listed(labels: Any, count: int) -> list[Any]:
-    """The ids, groups or fields of some `Documents`."""
+    """The ids or fields of some `Documents`."""
     return [None] * count if labels is None else labels if isinstance(labels, list) else labels.to_pylist()

@@ -9,7 +9,6 @@ import numpy as np
 import orjson
 import pyarrow as pa
 
-from termchurn.corpus.shards.original_text import Wording
 from termchurn.corpus.shards.shard import Shard
 from termchurn.inputs.faults import listing
 from termchurn.readers.kept_fields import is_wanted
@@ -32,10 +31,10 @@ def add_fields(
 
     def batches() -> Iterator[pa.RecordBatch]:
         for path, first_document, first_source in shards:
-            wording, files = Wording.read(path), Shard.read(path).files
-            too_long.update(wording.long_fields.to_pylist())
-            columns = first_document + np.arange(len(files)), wording.fields, inherited.take(first_source + files)
-            yield pa.record_batch(list(columns), _SCHEMA)
+            shard = Shard.read(path)
+            too_long.update(shard.long_fields.to_pylist())
+            doc_ids = first_document + np.arange(len(shard.files))
+            yield pa.record_batch([doc_ids, shard.fields, inherited.take(first_source + shard.files)], _SCHEMA)
 
     names = builder.build_fields(pa.RecordBatchReader.from_batches(_SCHEMA, batches()), settings.date_format)
     if too_long:

@@ -31,11 +31,15 @@ def list_corpus(builder: Builder, encoding: Encoding, shard_folder: Path, settin
         ),
     }
     builder.build(["listings"], inputs)
-    if not settings.lean:
+    if not settings.lean or settings.group_by:
         from termchurn.pipeline.fields import add_fields
 
         placed = [(shard_folder / each.name, each.first_document, each.first_source) for each in shards]
         add_fields(builder, placed, [source.path for source in encoding.sources], settings)
+    if settings.group_by:
+        from termchurn.pipeline.groups import assign_groups
+
+        assign_groups(builder.connection, settings)
 
 
 def _documents(placed: PlacedShard, shard: Shard) -> dict[str, Any]:
@@ -45,7 +49,8 @@ def _documents(placed: PlacedShard, shard: Shard) -> dict[str, Any]:
         "source_id": (placed.first_source + shard.files).astype(np.int32),
         "line": shard.lines,
         "tokens": shard.lengths,
-        "group_name": shard.groups,
+        # Filled in once the fields have their types.
+        "group_name": pa.nulls(placed.documents, pa.string()),
     }
 
 

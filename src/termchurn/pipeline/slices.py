@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
@@ -18,6 +18,7 @@ from termchurn.errors import InputError
 from termchurn.folder import StoreFolder
 from termchurn.native import I64
 from termchurn.pipeline.database import Counts, build, check_counts, new_builder, record_run
+from termchurn.pipeline.groups import hand_over_groups
 from termchurn.pipeline.jobs import do_job, new_job
 from termchurn.pipeline.resources import available_memory
 from termchurn.pipeline.run import Progress, Run, explaining_failures
@@ -93,7 +94,7 @@ def _revisiting(
     folder: StoreFolder, database: Path, doc_ids: I64 | None, scratch: Path, progress: Progress, /, **tuning: Any
 ) -> Iterator[tuple[Run, Job, Selection, dict[str, Any]]]:
     """A run with the settings of a finished one, a job on its shards, the documents, and the row of its `run`."""
-    with explaining_failures():
+    with explaining_failures(), ExitStack() as stack:
         # Connecting to the path would clash with this process's other connections to it.
         with duckdb.connect() as connection:
             connection.execute(f"ATTACH {duckdb.ConstantExpression(str(database))} AS parent (READ_ONLY); USE parent")
@@ -101,9 +102,12 @@ def _revisiting(
             chosen = Selection.of(connection, database, doc_ids)
             settings = _settings_for(json.loads(parent["settings"]) | {"store": str(folder.path)}, tuning)
             stoplist_text = _stoplist_text(connection, settings)
-        with Run(settings, folder, scratch.absolute() / f"work-{os.urandom(8).hex()}", progress) as run:
+            run = stack.enter_context(
+                Run(settings, folder, scratch.absolute() / f"work-{os.urandom(8).hex()}", progress)
+            )
             job = new_job(run, BYTES_PER_TOKEN * chosen.corpus.tokens)
-            yield run, replace(job, corpus=chosen.corpus, stoplist_text=stoplist_text), chosen, parent
+            hand_over_groups(connection, chosen.doc_ids, job)
+        yield run, replace(job, corpus=chosen.corpus, stoplist_text=stoplist_text), chosen, parent
 
 
 def _settings_for(recorded: dict[str, Any], tuning: Mapping[str, Any]) -> Settings:

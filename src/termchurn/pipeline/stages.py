@@ -26,7 +26,7 @@ log = logging.getLogger("termchurn")
 
 @dataclass(frozen=True)
 class Counted:
-    """There are no `counts` if nothing has changed, and a `slice` only with `--where`."""
+    """There are no `counts` if nothing has changed, and a `slice` only with `--where` or `--group-by`."""
 
     encoding: Encoding
     counts: Counts | None
@@ -48,27 +48,30 @@ def find_inputs(run: Run, inputs: object, last_run_id: str | None) -> Job:
 
 def count(run: Run, job: Job) -> Counted:
     """The MPI stage."""
-    condition = run.settings.where
-    job, report = do_job(run, replace(job, task=None) if condition else job)
+    needs_fields = run.settings.where or run.settings.group_by
+    job, report = do_job(run, replace(job, task=None) if needs_fields else job)
     assert report.encoding
     _warn(report.encoding, run.settings)
-    if condition:
-        return _count_where(run, job, report.encoding, condition)
+    if needs_fields:
+        return _count_by_fields(run, job, report.encoding)
     return Counted(report.encoding, report.result and Counts(job, report.encoding.corpus, report.result, report.costs))
 
 
-def _count_where(run: Run, job: Job, encoding: Encoding, condition: str) -> Counted:
-    """A condition needs the fields of all documents, so the ranks stop after encoding, and start again."""
+def _count_by_fields(run: Run, job: Job, encoding: Encoding) -> Counted:
+    """A condition or a group needs the fields of all documents, so the ranks stop after encoding, and start again."""
+    from termchurn.pipeline.groups import hand_over_groups
     from termchurn.pipeline.listings import list_corpus
     from termchurn.pipeline.slices import Selection
     from termchurn.sql.conditions import empty_slice, matching_documents
 
-    with run.timed("where"):
+    condition, doc_ids = run.settings.where, None
+    with run.timed("where" if condition else "fields"):
         builder = new_builder(run, job, listings := run.work / "listings.duckdb")
         list_corpus(builder, encoding, job.shard_folder, run.settings)
-        if not len(doc_ids := matching_documents(builder.connection, condition)):
+        if condition and not len(doc_ids := matching_documents(builder.connection, condition)):
             raise empty_slice([condition])
         chosen = Selection.of(builder.connection, listings, doc_ids)
+        hand_over_groups(builder.connection, chosen.doc_ids, job)
         builder.finish()
     # The same condition may choose other documents tomorrow.
     encoding = replace(encoding, fingerprint=key(encoding.fingerprint, chosen.corpus))

@@ -72,10 +72,9 @@ def _chosen(items: list[Any], name: str, wanted: str | None, rest: str) -> Any:
     return find([item for item, value in zip(items, single, strict=True) if value == wanted], rest)
 
 
-def require(record: dict[str, Any], path: str, flag: str) -> Any:
-    if (value := find(record, path)) is MISSING:
-        raise missing_field(path, paths_in(record), flag)
-    return value
+def unprefixed(path: str) -> str:
+    """XML's fields are named without their namespace: `dc:date` is `date`."""
+    return ".".join(name.rpartition(":")[2] for name in path.split("."))
 
 
 def missing_field(path: str, names: Collection[str], flag: str) -> Fault:

@@ -15,8 +15,9 @@ import orjson
 
 from termchurn.inputs.decoding import is_utf8
 from termchurn.inputs.faults import Fault
-from termchurn.readers.field_paths import spelling
+from termchurn.readers.field_paths import MISSING, find, spelling, unprefixed
 from termchurn.settings import Settings
+from termchurn.settings.values import field_and_unit
 
 MOST_VALUE_BYTES = 1000
 
@@ -39,12 +40,30 @@ def whole_values() -> Iterator[None]:
 
 
 def keeps_fields(settings: Settings) -> bool:
-    return not settings.lean and settings.fields != ("none",)
+    return _keeps_any(settings) or extra_field(settings) is not None
 
 
 def is_wanted(name: str, settings: Settings) -> bool:
-    """Whether `--fields` lets the field be kept. Naming an object names all that is in it."""
-    return keeps_fields(settings) and (not settings.fields or any(_covers(path, name) for path in settings.fields))
+    """Whether a field is kept, by `--fields` or for `--group-by`."""
+    return is_published(name, settings) or name.casefold() == (extra_field(settings) or "").casefold()
+
+
+def is_published(name: str, settings: Settings) -> bool:
+    """Whether `--fields` lets the field into the table `fields`. Naming an object names all that is in it."""
+    return _keeps_any(settings) and (not settings.fields or any(_covers(path, name) for path in settings.fields))
+
+
+def extra_field(settings: Settings) -> str | None:
+    """The path of `--group-by`, if shards would not hold its values anyway."""
+    if not settings.group_by:
+        return None
+    path, _ = field_and_unit(settings.group_by)
+    is_taken = any(_covers(_SELECTOR.sub("", taken), path) for taken in (*settings.text_field, settings.id_field))
+    return path if is_taken or _SELECTOR.search(path) or not is_published(path, settings) else None
+
+
+def _keeps_any(settings: Settings) -> bool:
+    return not settings.lean and settings.fields != ("none",)
 
 
 def _covers(path: str, name: str) -> bool:
@@ -58,6 +77,7 @@ class FieldKeeper:
         self.long_fields: set[str] = set()
         self.is_whole = _is_whole.get()
         self.most_bytes = sys.maxsize if self.is_whole else MOST_VALUE_BYTES
+        self.extra = extra_field(settings)
         self._settings = settings
         self._names: dict[tuple[str, ...], list[str]] = {}
 
@@ -72,10 +92,13 @@ class FieldKeeper:
             found = self._names[key] = [
                 name
                 for name in key
-                if name.strip()
-                and name not in used
-                and not any(_covers(path, name) for path in outer)
-                and is_wanted(name, self._settings)
+                if name == self.extra
+                or (
+                    name.strip()
+                    and name not in used
+                    and not any(_covers(path, name) for path in outer)
+                    and is_published(name, self._settings)
+                )
             ]
         return found
 
@@ -84,6 +107,9 @@ class FieldKeeper:
             # What JSON cannot hold, such as half of a surrogate pair, is mended in flattening.
             with suppress(TypeError):
                 return memoryview(orjson.dumps(record, _as_written, orjson.OPT_NON_STR_KEYS)).tobytes()
+        if self.extra:
+            found = (find(record, path) for path in (self.extra, unprefixed(self.extra)))
+            record = record | {self.extra: next((value for value in found if value is not MISSING), None)}
         return self._flat_json(record)
 
     def _flat_json(self, record: dict[str, Any]) -> bytes:

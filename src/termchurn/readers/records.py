@@ -9,8 +9,7 @@ import numpy as np
 
 from termchurn.inputs.faults import Fault, Rejects, quoted
 from termchurn.inputs.files import Documents
-from termchurn.readers.field_paths import MISSING, TEXT_BREAK, find, require, spelling, text_of
-from termchurn.readers.groups import Grouping
+from termchurn.readers.field_paths import MISSING, TEXT_BREAK, find, spelling, text_of
 from termchurn.readers.kept_fields import FieldKeeper, keeps_fields
 from termchurn.readers.suggestions import missing_text
 from termchurn.settings import Settings
@@ -19,8 +18,7 @@ from termchurn.tokens.texts import Texts
 
 def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects: Rejects) -> Documents:
     """The documents of (line, record) pairs. The loop runs once a document, so the usual record takes a short way."""
-    texts, lines, ids, groups = [], [], [], []
-    grouping = Grouping(settings) if settings.group_by else None
+    texts, lines, ids = [], [], []
     only_field = settings.text_field[0] if len(settings.text_field) == 1 else None
     id_field, encode = settings.id_field, str.encode
     without_id: set[str] = set()
@@ -32,8 +30,6 @@ def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects
                 text = encode(record[only_field])
             except (KeyError, TypeError, UnicodeEncodeError):
                 text = _text(record, settings)
-            if grouping:
-                groups.append(grouping.name(require(record, grouping.field, "--group-by")))
         except Fault as fault:
             rejects.add(line, fault)
             continue
@@ -56,7 +52,6 @@ def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects
         Texts.of(texts),
         np.array(lines, np.int64),
         ids,
-        groups if grouping else None,
         fields=fields,
         long_fields=keeper.long_fields,
     )

@@ -11,13 +11,15 @@ from termchurn.settings.reading import TAG_SETTINGS, Reading
 from termchurn.settings.storing import Storing, default_store
 from termchurn.settings.tokens import Tokens
 from termchurn.settings.tuning import Tuning
+from termchurn.settings.values import Values
 
 __all__ = ["TAG_SETTINGS", "Settings", "checked", "default_store", "flag_name"]
 
 Value = TypeVar("Value")
 
 READING, TOKENS, COUNTING, STORE, TUNING = "Reading", "Tokens", "Counting", "Store", "Tuning and clusters"
-_GROUPS = {READING: Reading, TOKENS: Tokens, COUNTING: Counting, STORE: Storing, TUNING: Tuning}
+VALUES = "Values of fields"
+_GROUPS = {READING: Reading, VALUES: Values, TOKENS: Tokens, COUNTING: Counting, STORE: Storing, TUNING: Tuning}
 GROUP_OF = {setting.name: title for title, group in _GROUPS.items() for setting in fields(group)}
 
 
@@ -35,7 +37,7 @@ def checked(name: str, value: Any, parse: Callable[[Any], Value]) -> Value:
 
 # A dataclass takes the fields of its last base first.
 @dataclass(frozen=True)
-class Settings(Tuning, Storing, Counting, Tokens, Reading):
+class Settings(Tuning, Storing, Counting, Tokens, Values, Reading):
     """Every setting, checked. Each takes its Python value or its spelling on the command line."""
 
     def __post_init__(self) -> None:

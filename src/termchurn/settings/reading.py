@@ -79,9 +79,3 @@ class Reading:
         100, "N", parsing.whole(1), "Refuse a zip or tar archive that expands past N MB and N times its size."
     )
     on_error: str = choice("fail", ("fail", "skip"), "Stop at a bad record, or list it in `rejects`.")
-    group_by: str | None = setting(
-        None, "FIELD", parsing.text, "Also count by this field, or by FIELD:year|month|week|day of a date."
-    )
-    date_format: str | None = setting(
-        None, "FORMAT", parsing.text, "How the dates of fields and of --group-by are written, such as %d/%m/%Y."
-    )

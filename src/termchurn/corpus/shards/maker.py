@@ -31,16 +31,15 @@ class ShardMaker:
 
     def make_files(self, batch: Batch, digests: Sequence[int]) -> Iterator[Stored]:
         """All that a store keeps of a batch. Each is made once the last is let go, as a document may be huge."""
-        shard, parsed, texts, kept = self._make(batch, digests)
+        shard, texts, kept = self._make(batch, digests)
         if not self._settings.lean:
-            too_long = {name for found in parsed for name in found.long_fields}
-            yield Wording.of(texts, kept, _labels(parsed, "fields", kept), too_long, self._bounds.text_block_bytes)
-            del parsed, texts
+            yield Wording.of(texts, kept, self._bounds.text_block_bytes)
+            del texts
             yield Index.of(shard, self._bounds.index_section)
         yield shard
 
-    def _make(self, batch: Batch, digests: Sequence[int]) -> tuple[Shard, list[Documents], Texts, I64]:
-        """The shard, what was parsed, the texts of that, and which of those have a token."""
+    def _make(self, batch: Batch, digests: Sequence[int]) -> tuple[Shard, Texts, I64]:
+        """The shard, the texts that were parsed, and which of those have a token."""
         parsed = [parse(portion.file, portion.piece, self._settings, self._document_limit) for portion in batch]
         texts = _joined([found.texts for found in parsed])
         tokens, ends, oversized = self._to_ids(tokenize(texts, self._settings))
@@ -58,7 +57,8 @@ class ShardMaker:
             files=numbers.repeat([len(found.texts) for found in parsed])[kept],
             lines=np.concatenate([found.lines for found in parsed])[kept],
             ids=_labels(parsed, "ids", kept),
-            groups=_labels(parsed, "groups", kept),
+            fields=_labels(parsed, "fields", kept),
+            long_fields=pa.array(sorted({name for found in parsed for name in found.long_fields}), pa.string()),
             reject_files=numbers.repeat([len(found.rejects) for found in parsed]),
             reject_lines=np.array([line for line, _ in rejects], np.int64),
             reject_reasons=pa.array([reason for _, reason in rejects], pa.string()),
@@ -67,7 +67,7 @@ class ShardMaker:
                 [size_of(batch), oversized, sum(found.tagged for found in parsed), count_decoded_twice(texts)], np.int64
             ),
         )
-        return shard, parsed, texts, kept
+        return shard, texts, kept
 
     def _to_ids(self, texts: Texts) -> tuple[U32, I64, int]:
         """The ids of tokenised text, where each document ends among them, and the number of oversized tokens."""
@@ -100,7 +100,7 @@ def _joined(batches: list[Texts]) -> Texts:
 
 
 def _labels(parsed: list[Documents], kind: str, kept: I64) -> pa.Array:
-    """The ids, groups or fields of the documents that are kept."""
+    """The ids or fields of the documents that are kept."""
     columns = [(getattr(found, kind), len(found.texts)) for found in parsed]
     if all(column is None for column, _ in columns):
         return pa.nulls(len(kept), pa.string())

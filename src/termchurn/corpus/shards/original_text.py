@@ -1,4 +1,4 @@
-"""A shard's documents as they were written, and their fields."""
+"""A shard's documents as they were written."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,8 +20,7 @@ _CODEC = pa.Codec("zstd", compression_level=1)
 class Wording(Stored):
     """Document i is bytes `starts[i]` to `stops[i]` of a text that is compressed in blocks, each on its own.
 
-    Block b holds the text from `text_edges[b]` on, in `packed` from `packed_edges[b]` on. `fields` has a flat JSON
-    object or a null for each document, and `long_fields` names those that had a value too long to keep.
+    Block b holds the text from `text_edges[b]` on, in `packed` from `packed_edges[b]` on.
     """
 
     SUFFIX = ".text"
@@ -31,11 +30,9 @@ class Wording(Stored):
     text_edges: I64
     starts: I64
     stops: I64
-    fields: pa.Array
-    long_fields: pa.Array
 
     @classmethod
-    def of(cls, texts: Texts, kept: I64, fields: pa.Array, long_fields: set[str], block_bytes: int) -> Self:
+    def of(cls, texts: Texts, kept: I64, block_bytes: int) -> Self:
         """`kept` numbers the texts that are documents of the shard."""
         first, last = int(texts.offsets[0]), int(texts.offsets[-1])
         edges = [*range(first, last, block_bytes), last]
@@ -46,8 +43,6 @@ class Wording(Stored):
             text_edges=np.array(edges, np.int64),
             starts=texts.offsets[kept],
             stops=texts.offsets[kept + 1],
-            fields=fields,
-            long_fields=pa.array(sorted(long_fields), pa.string()),
         )
 
     def texts(self, documents: Iterable[int]) -> Iterator[bytes]:

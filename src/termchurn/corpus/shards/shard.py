@@ -1,6 +1,6 @@
 """A shard: some documents as word ids, with their own vocabulary. docs/store.md has the file format."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -17,6 +17,7 @@ class Shard(Stored):
 
     `files` and `reject_files` number the files of the shard's split from 0, and `digests` hashes what was read of each.
     `totals` counts the bytes read, the oversized tokens, and the documents that seem to be HTML or decoded twice.
+    `fields` has a flat JSON object or a null for each document. `long_fields` names those that had too long a value.
     """
 
     SUFFIX = ".shard"
@@ -30,12 +31,14 @@ class Shard(Stored):
     files: np.ndarray
     lines: np.ndarray
     ids: pa.Array
-    groups: pa.Array
     reject_files: np.ndarray
     reject_lines: np.ndarray
     reject_reasons: pa.Array
     digests: np.ndarray
     totals: np.ndarray
+    # Shards of formats 1 and 2 lack these. Only the run that a shard is made for reads them.
+    fields: pa.Array = field(default_factory=lambda: pa.nulls(0, pa.string()))
+    long_fields: pa.Array = field(default_factory=lambda: pa.nulls(0, pa.string()))
 
     @property
     def identified(self) -> int:

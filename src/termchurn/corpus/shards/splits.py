@@ -11,6 +11,7 @@ from termchurn.bounds import Bounds
 from termchurn.cache import code_digest, folder_digest, key
 from termchurn.inputs.places import is_url
 from termchurn.readers import InputFile, Piece, cut
+from termchurn.readers.kept_fields import extra_field
 from termchurn.readers.pieces import MOST_LINES
 from termchurn.settings import READING, TOKENS, Settings
 
@@ -55,7 +56,7 @@ def shard_recipe(settings: Settings) -> str:
         *map(folder_digest, ("termchurn.inputs", "termchurn.readers", "termchurn.tokens")),
         code_digest("termchurn.corpus.shards.maker"),
     )
-    return key(code, tokens.identity(settings), settings.as_dict(READING, TOKENS), settings.lean)
+    return key(code, tokens.identity(settings), settings.as_dict(READING, TOKENS), settings.lean, extra_field(settings))
 
 
 def split_files(files: Sequence[InputFile], bounds: Bounds) -> list[Split]:

@@ -36,7 +36,8 @@ class Stored:
         with pa.memory_map(str(shard_path.with_suffix(cls.SUFFIX))) as file:
             mapping = file.read_buffer()
         row = pa.ipc.open_stream(mapping).read_next_batch()
-        return cls(**{name: _as_numpy(row[name].values) for name in row.schema.names}, mapping=mapping)
+        names = {array.name for array in fields(cls)}.intersection(row.schema.names)
+        return cls(**{name: _as_numpy(row[name].values) for name in names}, mapping=mapping)
 
     def release(self) -> None:
         """Let go of the pages that were read, so that a pass over many files holds only one. They stay readable."""

@@ -26,7 +26,7 @@ class Sources:
     """`files` are in the run's order, each with its name below the folder that they all share."""
 
     def __init__(self, run: Snapshot) -> None:
-        reading = {name: run.recorded[name] for name in Settings().as_dict(READING)}
+        reading = {name: run.recorded[name] for name in (*Settings().as_dict(READING), "group_by")}
         tokens = run.tokenization.as_dict(TOKENS)
         self.settings = Settings(**reading | tokens, lean=run.recorded["lean"], store=str(run.folder.path))
         self.document_limit = document_limit(run.recorded["memory"])

@@ -16,10 +16,10 @@ from termchurn.native import I64
 from termchurn.questions.arguments import encodable
 from termchurn.questions.explore.fields import field_named, values_of
 from termchurn.questions.parameters import Option
-from termchurn.readers.groups import NO_GROUP, Grouping
 from termchurn.settings import Settings
 from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.run import Snapshot
+from termchurn.sql.periods import NO_GROUP, Grouping
 
 MOST_PERIODS = 200_000
 

@@ -14,11 +14,11 @@ from termchurn.questions.compare.runs import side_by_side
 from termchurn.questions.compare.significance import critical_counts
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset, Option
-from termchurn.readers.groups import NO_GROUP
 from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.slices import Slice
+from termchurn.sql.periods import NO_GROUP
 
 EXAMPLES = 3
 

@@ -11,8 +11,7 @@ from termchurn.inputs.decoding import decoded, is_utf8, open_text
 from termchurn.inputs.faults import Fault, Rejects
 from termchurn.inputs.files import Documents, InputFile, Piece
 from termchurn.native import I64
-from termchurn.readers.field_paths import TEXT_BREAK, require
-from termchurn.readers.groups import Grouping
+from termchurn.readers.field_paths import TEXT_BREAK
 from termchurn.readers.kept_fields import FieldKeeper, keeps_fields
 from termchurn.readers.pieces import cut_records, lines_at, record_offsets
 from termchurn.settings import Settings
@@ -47,17 +46,14 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
 
 
 def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
-    texts, lines, ids, groups, kept = [], [], [], [], []
+    texts, lines, ids, kept = [], [], [], []
     keeper = FieldKeeper(replace(settings, text_field=("text",), id_field="id"))
-    grouping = Grouping(settings) if settings.group_by else None
     valid = is_utf8(piece.data)
     for line, element in _elements(piece, rejects):
         try:
             if not valid:
                 decoded(element, line, settings.encoding)
             text, fields = _text(element), _fields(element)
-            if grouping:
-                groups.append(grouping.name(require(fields, grouping.field, "--group-by")))
         except Fault as fault:
             rejects.add(line, fault)
             continue
@@ -70,7 +66,6 @@ def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Reje
         Texts.of(texts),
         np.array(lines, np.int64),
         ids,
-        groups if grouping else None,
         fields=kept or None,
         long_fields=keeper.long_fields,
     )

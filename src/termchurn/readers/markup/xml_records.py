@@ -11,7 +11,6 @@ from xml.parsers import expat
 
 from termchurn.inputs.faults import Fault
 from termchurn.readers.filters import BLOCK_TAGS, BREAK_MARK
-from termchurn.readers.groups import Grouping
 from termchurn.readers.kept_fields import MOST_VALUE_BYTES
 from termchurn.settings import Settings
 
@@ -55,10 +54,7 @@ def without_prefixes(settings: Settings) -> Settings:
     def plain(path: str) -> str:
         return ".".join(map(_plain_name, path.split("."))) if ":" in path else path
 
-    if group_by := settings.group_by:
-        field = Grouping(settings).field
-        group_by = plain(field) + group_by.removeprefix(field)
-    return replace(settings, id_field=plain(settings.id_field), group_by=group_by)
+    return replace(settings, id_field=plain(settings.id_field))
 
 
 def _plain_name(name: str) -> str:

@@ -1,10 +1,9 @@
-"""What the formats of running text share: `--docs` divides it, and its file's name can be its group."""
+"""What the formats of running text share: `--docs` divides it."""
 
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,7 @@ import numpy as np
 from termchurn.inputs.faults import Fault, Rejects, too_large
 from termchurn.inputs.files import Documents, InputFile, Piece
 from termchurn.native import I64
-from termchurn.readers.field_paths import TEXT_BREAK, require, text_of
-from termchurn.readers.groups import Grouping
+from termchurn.readers.field_paths import TEXT_BREAK, text_of
 from termchurn.readers.kept_fields import FieldKeeper, keeps_fields
 from termchurn.readers.pieces import Scanner, line_ends, lines_at, record_offsets
 from termchurn.readers.records import read_records
@@ -56,16 +54,7 @@ def divided(piece: Piece, docs: str) -> tuple[Texts, I64]:
     return Texts(np.frombuffer(piece.data, np.uint8), offsets), lines
 
 
-def path_group(file: InputFile, settings: Settings) -> str | None:
-    """The file's group, if `--group-by` names a part of its path."""
-    if not settings.group_by:
-        return None
-    grouping, path = Grouping(settings), PurePath(file.name)
-    parts = {"file": path.name, "folder": path.parent.name, "path": file.name}
-    return grouping.name(parts[grouping.field]) if grouping.field in parts else None
-
-
-def cut_whole(file: InputFile, blocks: Iterable[bytes], settings: Settings, limit: int) -> Iterator[Piece[str | None]]:
+def cut_whole(file: InputFile, blocks: Iterable[bytes], settings: Settings, limit: int) -> Iterator[Piece[None]]:
     """One piece, for a file that cannot be read in parts."""
     content = io.BytesIO()
     for block in blocks:
@@ -73,19 +62,15 @@ def cut_whole(file: InputFile, blocks: Iterable[bytes], settings: Settings, limi
         if content.tell() > limit:
             raise Fault(too_large(limit, what="the file, which must be read whole,"))
     if content.tell():
-        yield Piece(content.getvalue(), 1, path_group(file, settings))
+        yield Piece(content.getvalue(), 1, None)
 
 
 def read_prose(
-    piece: Piece[str | None], settings: Settings, rejects: Rejects, extract: Callable[[bytes], Prose]
+    piece: Piece[None], settings: Settings, rejects: Rejects, extract: Callable[[bytes], Prose]
 ) -> Documents:
     """The documents of a whole file. Their lines are those of the extracted text."""
-    group = piece.context
     try:
         paragraphs, fields = extract(piece.data)
-        if settings.group_by and group is None:
-            grouping = Grouping(settings)
-            group = grouping.name(require(fields, grouping.field, "--group-by"))
     except Fault as fault:
         rejects.add(fault.line, fault)
         return read_records([], settings, rejects)
@@ -97,7 +82,6 @@ def read_prose(
     return Documents(
         texts,
         lines,
-        groups=[group] * len(texts) if settings.group_by else None,
         fields=[keeper.json(known)] * len(texts) if keeps_fields(settings) else None,
         long_fields=keeper.long_fields,
     )

@@ -5,14 +5,12 @@ from collections.abc import Iterator
 
 import orjson
 
-from termchurn.errors import InputError
 from termchurn.inputs.decoding import decoded, is_utf8, open_text
-from termchurn.inputs.faults import Fault, Rejects, quoted
+from termchurn.inputs.faults import Fault, Rejects
 from termchurn.inputs.files import Documents, InputFile, Piece, Unreadable
-from termchurn.readers.groups import Grouping
 from termchurn.readers.packing import Item, from_json, pack, read_packed
 from termchurn.readers.pieces import cut_records
-from termchurn.readers.prose.division import divided, document_ends, path_group
+from termchurn.readers.prose.division import divided, document_ends
 from termchurn.readers.sections import split_at
 from termchurn.settings import Settings
 from termchurn.tokens.texts import Texts
@@ -25,21 +23,14 @@ _REMEDIES = {
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
-    group = path_group(file, settings)
     if settings.record_pattern:
-        named = {Grouping(settings).field: group} if group else {}
-        return pack(_matched_records(file, settings, limit, named), piece_bytes, limit)
-    if settings.group_by and not group:
-        raise InputError(
-            f"{file.name!r} is read as plain text, which has no field {quoted(Grouping(settings).field)}. "
-            "Text files can be grouped with --group-by file, folder or path. For other fields, give --record-pattern."
-        )
+        return pack(_matched_records(file, settings, limit), piece_bytes, limit)
     _, blocks = open_text(file, settings.encoding)
     scan = document_ends(settings.docs)
-    return cut_records(blocks, scan, piece_bytes, limit, context=group, remedy=_REMEDIES[settings.docs])
+    return cut_records(blocks, scan, piece_bytes, limit, remedy=_REMEDIES[settings.docs])
 
 
-def _matched_records(file: InputFile, settings: Settings, limit: int, named: dict[str, str]) -> Iterator[Item]:
+def _matched_records(file: InputFile, settings: Settings, limit: int) -> Iterator[Item]:
     pattern = re.compile(str(settings.record_pattern), re.MULTILINE)
     before_first: bytes | Unreadable = b""
     for section in split_at(open_text(file, settings.encoding)[1], pattern, limit, "Check --record-pattern"):
@@ -54,7 +45,7 @@ def _matched_records(file: InputFile, settings: Settings, limit: int, named: dic
             if isinstance(content, bytes):
                 groups = section.match.groupdict()
                 rest = decoded(content, section.line, settings.encoding)[len(section.match[0]) :]
-                content = orjson.dumps(named | groups | {"text": (groups.get("text") or "") + rest})
+                content = orjson.dumps(groups | {"text": (groups.get("text") or "") + rest})
         except Fault as fault:
             content = Unreadable(str(fault))
         yield section.line, content
@@ -62,7 +53,7 @@ def _matched_records(file: InputFile, settings: Settings, limit: int, named: dic
         raise Fault("--record-pattern matches nowhere in the file. Check it against the start of a record.")
 
 
-def parse(file: InputFile, piece: Piece[str | None], settings: Settings, rejects: Rejects) -> Documents:
+def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
     if settings.record_pattern:
         return read_packed(piece, settings, rejects, from_json)
     texts, lines = divided(piece, settings.docs)
@@ -75,4 +66,4 @@ def parse(file: InputFile, piece: Piece[str | None], settings: Settings, rejects
             except Fault as fault:
                 rejects.add(line, fault)
         texts, lines = Texts.of([texts[document] for document in good]), lines[good]
-    return Documents(texts, lines, groups=[piece.context] * len(texts) if settings.group_by else None)
+    return Documents(texts, lines)

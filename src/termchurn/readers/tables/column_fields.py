@@ -13,7 +13,7 @@ CONVERSION_FAILURES = (pa.ArrowException, OverflowError, ValueError, KeyError)
 
 
 def fields_of(table: pa.Table, keeper: FieldKeeper) -> pa.Array | list[bytes]:
-    if keeper.is_whole:
+    if keeper.is_whole or keeper.extra:
         rows = zip(*(python_values(column.combine_chunks()) for column in table.columns), strict=True)
         return [keeper.json(dict(zip(table.column_names, row, strict=True))) for row in rows]
     while any(pa.types.is_struct(kind) for kind in table.schema.types):

@@ -13,8 +13,7 @@ from termchurn.inputs.faults import Fault, Rejects, quoted
 from termchurn.inputs.files import Documents
 from termchurn.native import I64
 from termchurn.readers.field_paths import TEXT_BREAK, first_step, match_name, missing_field
-from termchurn.readers.groups import Grouping
-from termchurn.readers.kept_fields import FieldKeeper, keeps_fields
+from termchurn.readers.kept_fields import FieldKeeper, extra_field, keeps_fields
 from termchurn.readers.records import read_records
 from termchurn.readers.tables.column_fields import CONVERSION_FAILURES, fields_of
 from termchurn.settings import Settings
@@ -22,12 +21,12 @@ from termchurn.tokens.texts import Texts
 
 
 def needed_columns(names: Collection[str], settings: Settings) -> list[str]:
-    """The columns that hold the text, the id and the group."""
+    """The columns that hold the text, the id and any extra field."""
     wanted = [(path, "--text-field") for path in settings.text_field]
     if settings.id_field != Settings.id_field or first_step(settings.id_field, names):
         wanted.append((settings.id_field, "--id-field"))
-    if settings.group_by:
-        wanted.append((Grouping(settings).field, "--group-by"))
+    if (extra := extra_field(settings)) and first_step(extra, names):
+        wanted.append((extra, "--group-by"))
     columns = []
     for path, flag in wanted:
         if not (step := first_step(path, names)):
@@ -40,7 +39,7 @@ def needed_columns(names: Collection[str], settings: Settings) -> list[str]:
 
 def read_table(table: pa.Table, lines: I64, settings: Settings, rejects: Rejects) -> Documents:
     needed = table.select([table.column_names.index(name) for name in needed_columns(table.column_names, settings)])
-    documents = _read_needed(needed, lines, replace(settings, fields=("none",)), rejects)
+    documents = _read_needed(needed, lines, replace(settings, fields=("none",), group_by=None), rejects)
     if not keeps_fields(settings):
         return documents
     if len(documents.lines) < len(lines):
@@ -76,22 +75,13 @@ def _read_by_column(table: pa.Table, lines: I64, settings: Settings) -> Document
     columns = [match_name(path, names) for path in settings.text_field]
     if not all(name is not None and _is_string(table[name].type) for name in columns):
         return None
-    ids = groups = None
+    ids = None
     if step := first_step(settings.id_field, names):
         ids = table[step[0]].combine_chunks()
         if step[1] or not (_is_string(ids.type) or pa.types.is_integer(ids.type)):
             return None
         ids = _strings(ids)
-    if settings.group_by:
-        grouping = Grouping(settings)
-        if (name := match_name(grouping.field, names)) is None:
-            return None
-        try:
-            values = table[name].combine_chunks().dictionary_encode(null_encoding="encode")
-            groups = pa.array(map(grouping.name, values.dictionary.to_pylist()), pa.string()).take(values.indices)
-        except (Fault, pa.ArrowNotImplementedError):
-            return None
-    return Documents(_joined([table[name] for name in columns]), lines, ids, groups)
+    return Documents(_joined([table[name] for name in columns]), lines, ids)
 
 
 def _is_string(kind: pa.DataType) -> bool:

@@ -1,0 +1,38 @@
+import pytest
+from readers.reading import read
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<p>red <b>f</b>ox</p><p>jumps<br>high</p>", "red fox|jumps|high"),
+        ("<title>T</title><style>p {}</style>a<script>if (a<b) x</script> b<!-- c --> <a href='u'>d</a>", "T|a b d"),
+        ("<table><tr><td>red</td><td>fox</td></tr></table>", "red|fox"),
+        ("<td>red</td><td>fox</td>", "red|fox"),
+        ("red<img src=x>fox", "red fox"),
+        ("AT&amp;T caf&eacute; 1 < 2 &lt;p&gt;", "AT&T café 1 < 2 <p>"),
+        ("&amp;lt; stays for the tokeniser to decode once", "&amp;lt; stays for the tokeniser to decode once"),
+        ("<div>" * 3000 + "deep", "deep"),
+    ],
+    ids=lambda value: "",
+)
+def test_html(html, text):
+    corpus = read(iter([html]), markup="html")
+    assert (corpus.texts, corpus.tagged) == ([text], 0)
+
+
+def test_documents_with_closing_tags_are_counted():
+    assert read(iter(["<p>a</p><p>b</p>", "a </s>", "1 </ 2", "", "<unk></x></DIV>"])).tagged == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "keywords", "left"),
+    [
+        ("red\r\nSent from my phone\r\nfox", {"ignore": "^Sent from.*phone$"}, "red|fox"),
+        ("red 12 fox\n-- \nAnn\nLee", {"ignore": [r"\d+", r"(?s)^-- $.*"]}, "red|fox"),
+        ("red fox", {"ignore": "z*"}, "red fox"),
+        ("<p>red</p><p>Sent <i>by</i> Ann</p><p>fox</p>", {"ignore": "^Sent by.*", "markup": "html"}, "red|fox"),
+    ],
+)
+def test_ignored_matches_become_breaks(text, keywords, left):
+    assert read(iter([text]), **keywords).texts == [left]
