@@ -18,8 +18,6 @@ NO_TELEMETRY = {
 
 # Prefect reads its settings when it is imported, and every server or run that it starts inherits them.
 os.environ.update(NO_TELEMETRY)
-# On a busy machine, a first start takes longer than the 20 s that Prefect allows its own temporary server.
-os.environ.setdefault("PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS", "300")
 
 
 def __getattr__(name: str) -> Any:

@@ -12,9 +12,9 @@ from prefect.cache_policies import NO_CACHE
 
 from termchurn import __version__, pipeline
 from termchurn.errors import TransientError, UsageError
-from termchurn.flows.addresses import revealed
 from termchurn.flows.alerts import look_for_spikes
 from termchurn.flows.artifacts import report
+from termchurn.flows.concealing import revealed
 from termchurn.flows.live import FOLLOWER, Follower, forwarding_logs, showing_progress
 from termchurn.flows.parameters import CorpusFlow, with_settings
 from termchurn.flows.unattended import check_watch
@@ -38,7 +38,7 @@ log = logging.getLogger("termchurn")
 @with_settings
 def analyze(inputs: Any, *, watch: str | None = None, **keywords: Any) -> Outcome:
     """Do what `termchurn.run` does, with the same arguments, as a Prefect flow."""
-    settings = Settings.from_keywords(**keywords)
+    settings = Settings.from_keywords(**keywords | {"ignore": revealed(keywords.get("ignore", ()))})
     _require_lasting_store(settings.store)
     if watch:
         check_watch(watch, settings)
@@ -47,7 +47,7 @@ def analyze(inputs: Any, *, watch: str | None = None, **keywords: Any) -> Outcom
         with showing_progress() as progress:
             outcome = _execute(revealed(inputs), settings, progress, tasks)
         # The run is published, whatever becomes of its report.
-        if (state := tasks.run(report, outcome)).is_failed():
+        if (state := tasks.run(report, outcome, settings.keep)).is_failed():
             log.warning(f"The run is complete, but Prefect has no report of it. {state.message}")
         if watch and (state := tasks.run(look_for_spikes, Store(outcome.store, outcome.run_id), watch)).is_failed():
             log.warning(f"The run is complete, but could not be watched. {state.result(raise_on_failure=False)}")

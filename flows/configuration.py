@@ -42,4 +42,4 @@ def prefect_settings() -> Any:
         return get_current_settings()
     except (ValueError, OSError) as problem:
         cause = " ".join(str(problem).split())
-        raise UsageError(f"Prefect cannot load its settings ({cause}). Mend them, {WITHOUT_PREFECT}") from None
+        raise UsageError(f"Prefect cannot load its settings ({cause}). Correct them, {WITHOUT_PREFECT}") from None

@@ -2,13 +2,16 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from uuid import UUID
 
+from prefect import get_client
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
+from prefect.exceptions import ObjectNotFound
 from prefect.logging import get_run_logger
 
 from termchurn.errors import TermchurnError
@@ -17,6 +20,7 @@ from termchurn.pipeline import Progress
 
 SECONDS_BETWEEN_UPDATES = 1
 SECONDS_FOR_LAST_UPDATE = 5
+SECONDS_TO_RECORD = 10
 
 
 @dataclass
@@ -28,6 +32,30 @@ class Follower:
 
 
 FOLLOWER: ContextVar[Follower] = ContextVar("follower")
+
+
+@contextmanager
+def recorded_in_full() -> Iterator[None]:
+    """For a server that ends with the flow. Logs and the states of tasks travel through queues, and could be lost."""
+    following = FOLLOWER.set(follower := FOLLOWER.get(Follower()))
+    try:
+        yield
+    finally:
+        FOLLOWER.reset(following)
+        if follower.last_task_run:
+            _wait_for_record(follower.last_task_run)
+
+
+def _wait_for_record(task_run: UUID) -> None:
+    for handler in logging.getLogger("prefect.flow_runs").handlers:
+        handler.flush()
+    deadline = time.monotonic() + SECONDS_TO_RECORD
+    with get_client(sync_client=True) as client:
+        while time.monotonic() < deadline:
+            with suppress(ObjectNotFound):
+                if (state := client.read_task_run(task_run).state) and state.is_final():
+                    return
+            time.sleep(0.05)
 
 
 @contextmanager

@@ -51,5 +51,12 @@ def _recipient(url: str, number: int) -> Recipient:
             f"Apprise cannot use URL {number} of --notify or {VARIABLE}, which is not shown since it is a secret. "
             "Give one such as slack://TOKEN/CHANNEL, mailtos://USER:PASSWORD@DOMAIN or, for a webhook, jsons://HOST/PATH."
         )
+    for plugin in service:
+        # By default a message that is too long is sent whole, and the service refuses it.
+        if plugin.overflow_mode == apprise.OverflowMode.UPSTREAM:
+            plugin.overflow_mode = apprise.OverflowMode.SPLIT
+        # These render Markdown even in a plain message, so Apprise must escape it.
+        if plugin.service_name in ("Discord", "Guilded"):
+            plugin.notify_format = apprise.NotifyFormat.MARKDOWN
     key = hashlib.scrypt(os.fsencode(url), salt=b"termchurn", n=1 << 14, r=8, p=1, dklen=8).hex()
     return Recipient(key, f"URL {number} of --notify ({service[0].service_name})", service)

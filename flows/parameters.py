@@ -8,8 +8,13 @@ from inspect import Parameter, Signature, getdoc
 from typing import Any, Literal, Self, TypeVar
 
 from prefect import Flow
+from prefect.context import FlowRunContext, TaskRunContext
 
 from termchurn.escaping import printable
+from termchurn.flows.configuration import prefect_settings
+from termchurn.flows.live import recorded_in_full
+from termchurn.flows.server import own_server
+from termchurn.folder import HIDDEN_PATTERN
 from termchurn.inputs.places import public_name
 from termchurn.settings import Settings
 
@@ -23,7 +28,7 @@ MOST_RECORDED_INPUTS = 100
 
 
 def with_settings(function: Function) -> Function:
-    """Spell out `**settings` in the signature and the docstring, from which Prefect makes its form."""
+    """Write out `**settings` in the signature and the docstring, from which Prefect makes its form."""
     inputs = Parameter("inputs", Parameter.POSITIONAL_OR_KEYWORD, annotation=list[str] | str)
     watch = Parameter("watch", Parameter.KEYWORD_ONLY, default=None, annotation=str | None)
     function.__signature__ = Signature([inputs, *map(_parameter, fields(Settings)), watch])  # type: ignore[attr-defined]
@@ -52,7 +57,18 @@ class CorpusFlow(Flow[..., Any]):
     """Records what names the inputs, never the corpus. Prefect would upload a list of texts, and use up an iterator."""
 
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
-        return super().serialize_parameters(parameters | {"inputs": _recorded(parameters.get("inputs"))})
+        shown = {
+            "inputs": _recorded(parameters.get("inputs")),
+            "ignore": [HIDDEN_PATTERN] if parameters.get("ignore") else [],
+        }
+        return super().serialize_parameters(parameters | shown)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """With no server configured, Prefect would start one that has no password."""
+        if prefect_settings().api.url or FlowRunContext.get() or TaskRunContext.get():
+            return super().__call__(*args, **kwargs)
+        with own_server(temporary=True), recorded_in_full():
+            return super().__call__(*args, **kwargs)
 
     def with_options(self, **options: Any) -> Self:
         """Prefect's own gives a plain `Flow`, which would record the corpus. It cannot be asked for a subclass."""

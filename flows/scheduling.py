@@ -18,7 +18,7 @@ from zoneinfo import ZoneInfo
 from termchurn.errors import TransientError, UsageError
 from termchurn.flows.configuration import prefect_settings
 from termchurn.flows.naming import store_label
-from termchurn.flows.server import connected
+from termchurn.flows.server import OwnServer, connected
 from termchurn.flows.unattended import absolute_parameters, check_settings, check_watch
 from termchurn.folder import StoreFolder
 from termchurn.settings import Settings
@@ -42,8 +42,19 @@ def serve(inputs: Iterable[str], settings: Settings, cron: str, timezone: str, w
         pass
     with _only_schedule_of(store), connected(temporary=False) as own_server:
         if own_server:
-            log.info(f"Started a Prefect server at {own_server}")
-        asyncio.run(_serve(store_label(store), parameters, cron, timezone, first_run, own_server))
+            log.info(_how_to_log_in(own_server))
+        ui = own_server.address if own_server else None
+        asyncio.run(_serve(store_label(store), parameters, cron, timezone, first_run, ui))
+
+
+def _how_to_log_in(server: OwnServer) -> str:
+    if not server.random_login:
+        return f"Started a Prefect server at {server.address}, with the login that you have set."
+    return (
+        f"Started a Prefect server at {server.address}. Log in to its pages with {server.random_login}\n"
+        f"For the prefect command: export PREFECT_API_URL={server.address}/api "
+        f"PREFECT_API_AUTH_STRING={server.random_login}"
+    )
 
 
 def _next_time(cron: str, timezone: str) -> datetime:

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import re
+import secrets
 import socket
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -33,17 +35,25 @@ NEEDLESS = ["UI_ENABLED", "REGISTER_BLOCKS_ON_START", "MEMOIZE_BLOCK_AUTO_REGIST
 NEEDLESS += [f"SERVICES_{service}_ENABLED" for service in SERVICES.split()]
 
 
+@dataclass(frozen=True)
+class OwnServer:
+    """`random_login` is its `user:password`, unless the user has set one."""
+
+    address: str
+    random_login: str | None
+
+
 @contextmanager
-def connected(temporary: bool) -> Iterator[str | None]:
-    """Explains the server's failures, and gives its address if it is this command's own."""
+def connected(temporary: bool) -> Iterator[OwnServer | None]:
+    """Explains the server's failures, and gives the server if it is this command's own."""
     url = configured_server()
     try:
         if url:
             _greet()
             yield None
         else:
-            with own_server(temporary) as address:
-                yield address
+            with own_server(temporary) as server:
+                yield server
     except (httpx.HTTPError, httpx.InvalidURL) as problem:
         cause = str(problem).partition("\n")[0] or type(problem).__name__
         message = f"Cannot use the Prefect server at {url or HOST} ({cause}). Start it, check PREFECT_API_URL and your "
@@ -61,10 +71,13 @@ def _greet() -> None:
 
 
 @contextmanager
-def own_server(temporary: bool) -> Iterator[str]:
+def own_server(temporary: bool) -> Iterator[OwnServer]:
     """`prefect server start`, with Prefect pointed at it. A `temporary` one only keeps records."""
     make_home()
-    cache_folder().mkdir(parents=True, exist_ok=True)
+    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Whoever can call the API can start commands as this user. Nobody logs in to a temporary server.
+    chosen_login = None if temporary else _configured_login()
+    login = chosen_login or f"termchurn:{secrets.token_urlsafe(18)}"
     with ExitStack() as stack, (cache_folder() / "prefect-server.lock").open("a") as lock:
         # Two servers that start at once may pick one port, and break a new database.
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -72,7 +85,8 @@ def own_server(temporary: bool) -> Iterator[str]:
         address = f"http://{HOST}:{port}"
         os.environ["no_proxy"] = f"{HOST},{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
         settings = dict.fromkeys(NEEDLESS if temporary else (), "false")
-        # By default any web page could call the API, and so start commands on this machine.
+        settings["API_AUTH_STRING"] = login
+        # By default any web page could call the API.
         settings |= {"CORS_ALLOWED_ORIGINS": address, "UI_API_URL": "/api", "API_BASE_PATH": "/api"}
         # By default the UI is unpacked into the installed package, which may be read-only.
         variables = {"PREFECT_SERVER_UI_STATIC_DIRECTORY": str(cache_folder() / "prefect-ui"), **os.environ}
@@ -81,14 +95,14 @@ def own_server(temporary: bool) -> Iterator[str]:
         output = stack.enter_context(tempfile.TemporaryFile("w+", errors="replace"))
         # Out of Ctrl-C's reach, since it must still record how the run ended.
         start = partial(subprocess.Popen, stdout=output, stderr=output, start_new_session=True)
-        server = start(command, env=variables, stdin=subprocess.DEVNULL)
+        server = start(command, env=variables, stdin=subprocess.DEVNULL, umask=0o077)
         stack.callback(_wait_or_kill, server)
         # Leaving closes the watchdog's input, and so asks the server to end.
         stack.enter_context(start([*WATCHDOG, str(server.pid)], stdin=subprocess.PIPE))
 
         # Prefect loads here while the server does.
         prefect_settings()
-        from prefect.settings import PREFECT_API_URL, temporary_settings
+        from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
         if not _comes_up(server, address):
             output.seek(0)
@@ -97,8 +111,14 @@ def own_server(temporary: bool) -> Iterator[str]:
                 f"Prefect's server did not start ({cause}). Set PREFECT_HOME to a new folder, {WITHOUT_PREFECT}"
             )
         lock.close()
-        with temporary_settings({PREFECT_API_URL: f"{address}/api"}):
-            yield address
+        with temporary_settings({PREFECT_API_URL: f"{address}/api", PREFECT_API_AUTH_STRING: login}):
+            yield OwnServer(address, None if chosen_login else login)
+
+
+def _configured_login() -> str | None:
+    settings = prefect_settings()
+    login = settings.server.api.auth_string or settings.api.auth_string
+    return login.get_secret_value() if login else None
 
 
 def _comes_up(server: subprocess.Popen[Any], address: str) -> bool:

@@ -1,4 +1,4 @@
-"""Prepares runs that start later, in another process, with no one there to mend a flag."""
+"""Prepares runs that start later, in another process, with no one there to correct a flag."""
 
 import glob
 import os
@@ -12,7 +12,7 @@ from typing import Any
 
 from termchurn.compute.budget import Budget
 from termchurn.errors import InputError, UsageError
-from termchurn.flows.addresses import concealed
+from termchurn.flows.concealing import concealed_inputs, concealed_patterns
 from termchurn.flows.notifying import recipients
 from termchurn.inputs.places import is_url
 from termchurn.settings import Settings
@@ -24,7 +24,8 @@ from termchurn.tokens.stoplists import names_file, read_stoplists
 def absolute_parameters(inputs: Iterable[str], settings: Settings) -> dict[str, Any]:
     """The flow's parameters, meaning the same in any working folder."""
     parameters: dict[str, Any] = settings.as_dict() | {
-        "inputs": concealed([name if is_url(name) else _absolute_input(name) for name in inputs]),
+        "inputs": concealed_inputs([name if is_url(name) else _absolute_input(name) for name in inputs]),
+        "ignore": concealed_patterns(settings.ignore),
         "stoplist": [_absolute(name) if names_file(name) else name for name in settings.stoplist],
     }
     for setting in fields(settings):

@@ -10,6 +10,7 @@ x-termchurn: &termchurn
 
 x-client: &client
   PREFECT_API_URL: http://server:4200/api
+  PREFECT_API_AUTH_STRING: &login termchurn:${TERMCHURN_TOKEN:?Set TERMCHURN_TOKEN to a secret}
 
 services:
   server:
@@ -17,6 +18,8 @@ services:
     command: prefect server start --host 0.0.0.0 --port 4200
     environment:
       PREFECT_SERVER_UI_API_URL: /api
+      # Whoever can call the API can start commands in the worker.
+      PREFECT_SERVER_API_AUTH_STRING: *login
       # By default any web page could call the API.
       PREFECT_SERVER_CORS_ALLOWED_ORIGINS: http://127.0.0.1:4200
       # Kept in memory, the lease on the deployment's one slot would be lost in a restart, and the slot with it.
@@ -50,8 +53,9 @@ services:
       server:
         condition: service_healthy
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://server:4200/api/work_pools/termchurn')"]
-      interval: 10s
+      test: [CMD, prefect, work-pool, inspect, termchurn]
+      interval: 1m
+      start_interval: 10s
       start_period: 2m
 
   deploy:
@@ -67,7 +71,7 @@ services:
     <<: *termchurn
     command: termchurn dashboard --store /data/store --host 0.0.0.0 --port 8000
     environment:
-      TERMCHURN_TOKEN: ${TERMCHURN_TOKEN:?Set TERMCHURN_TOKEN to a secret for the dashboard}
+      TERMCHURN_TOKEN: ${TERMCHURN_TOKEN:?Set TERMCHURN_TOKEN to a secret}
       # The store is read-only here, so slices are counted into this.
       TERMCHURN_CACHE: /data/cache
     shm_size: 1gb

@@ -18,6 +18,8 @@ from termchurn.errors import TransientError, UsageError
 FORMAT_VERSION = 2
 MARKER = "termchurn-store.json"
 SECONDS_BETWEEN_SYNCS = 0.1
+# Shown in place of a pattern of --ignore, which may itself be the secret that it removes.
+HIDDEN_PATTERN = "<hidden>"
 
 _RUN_ID_FORMAT = "%Y%m%d-%H%M%S-%f"
 _RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}")

@@ -41,15 +41,15 @@ def background(command, log, **options):
 class Api:
     """Asks a Prefect server what its UI would show."""
 
-    def __init__(self, url):
-        self.url = url
+    def __init__(self, url, login=None):
+        self.url, self.auth = url, login and tuple(login.split(":"))
 
     def get(self, path):
-        return httpx.get(self.url + path, timeout=60, trust_env=False)
+        return httpx.get(self.url + path, auth=self.auth, timeout=60, trust_env=False)
 
     def post(self, path, **body):
         def answered():
-            answer = httpx.post(self.url + path, json=body, timeout=60, trust_env=False)
+            answer = httpx.post(self.url + path, json=body, auth=self.auth, timeout=60, trust_env=False)
             # The server says 503 while SQLite is locked, and Prefect's own client asks again.
             return answer.status_code != 503 and answer
 

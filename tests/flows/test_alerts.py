@@ -2,6 +2,9 @@
 
 import json
 import random
+import re
+import subprocess
+import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -10,9 +13,10 @@ import pytest
 from running import TERMCHURN, wait_until, write_jsonl
 
 from flows.orchestrating import RARELY, background
+from termchurn.cache import sealed
 from termchurn.errors import UsageError
 from termchurn.flows import notifying
-from termchurn.flows.ledger import Spike
+from termchurn.flows.ledger import Ledger
 
 SECRET = "s3cr3t-t0ken"
 
@@ -59,6 +63,7 @@ def test_each_spike_is_announced_once_and_no_secret_is_recorded(server, receiver
     write_jsonl(folder / "a.jsonl", tickets(5, "<b>fire</b>", 30, "printer fire"))
     inputs = [folder, f"http://{receiver.address}/old.jsonl?signature={SECRET}"]
     flags = ["--cron", RARELY, "--store", store, "--workers", 1, "--watch", "created:day"]
+    flags += ["--ignore", f"{SECRET}|password \\w+"]
     flags += [f"--notify=json://me:{SECRET}@{receiver.address}/{name}/{SECRET}" for name in ("steady", "flaky")]
 
     def messages(name):
@@ -109,8 +114,9 @@ def test_each_spike_is_announced_once_and_no_secret_is_recorded(server, receiver
     assert announced == [[("printer fire", 30)], [("error 503", 30)]]
 
     assert deployment["parameters"]["inputs"][1] == f"http://{receiver.address}/old.jsonl#2"
+    assert {path.read_text() for path in store.glob("runs/*.ignore")} == {json.dumps([flags[9]])}
     for path in [log, server.home / "log", *server.home.glob("prefect.db*"), *store.rglob("*")]:
-        assert path.is_dir() or SECRET.encode() not in path.read_bytes(), path
+        assert path.is_dir() or path.suffix == ".ignore" or SECRET.encode() not in path.read_bytes(), path
 
 
 @pytest.mark.parametrize(
@@ -146,6 +152,73 @@ def test_a_bad_url_is_not_quoted(monkeypatch, caplog):
         ("2024-04", "error 503", ["1"], False),
     ],
 )
-def test_a_reworded_spike_is_not_news(period, ngram, examples, is_same):
-    known = Spike("created:month", "2024-03", "error 503", 20, 0.1, 50.0, ["1", "2"])
-    assert known.is_same_as(Spike("created:month", period, ngram, 30, 0.1, 70.0, examples)) == is_same
+def test_a_reworded_spike_is_not_news(tmp_path, period, ngram, examples, is_same):
+    ledger = Ledger(tmp_path / "ledger")
+    known = ledger.entry("created:month", "2024-03", "error 503", ["1", "2"])
+    assert known.is_same_as(ledger.entry("created:month", period, ngram, examples)) == is_same
+
+
+def test_a_ledger_with_words_keeps_its_memory_and_loses_the_words(tmp_path):
+    spike = {"watch": "created:day", "period": "2024-03-05", "ngram": "printer fire", "examples": ["ticket-1"]}
+    kept = {"latest": {"created:day": "2024-03-05"}, "spikes": [spike | {"sent_to": ["key"], "is_owed": False}]}
+    with sealed(path := tmp_path / "ledger") as file:
+        file.write(json.dumps(kept).encode())
+    Ledger(path).save()
+    assert not re.search(b"printer|ticket", path.read_bytes())
+    ledger = Ledger(path)
+    assert ledger.earlier(ledger.entry(**spike)).sent_to == ["key"]
+
+
+def test_a_long_message_reaches_discord_in_parts_and_as_text(receiver, monkeypatch):
+    monkeypatch.setenv("TERMCHURN_NOTIFY", f"discord://{'1' * 24}/{'t' * 64}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    (recipient,) = notifying.recipients()
+    recipient.service[0].notify_url = f"http://{receiver.address}/discord"
+    recipient.service[0].request_rate_per_sec = 0
+    assert recipient.send("title", [f"spike{number} [a](b) {'word ' * 30}" for number in range(25)]) is None
+    parts = [body["content"] for body in receiver.received["discord"]]
+    assert max(map(len, parts)) <= 2000
+    assert re.findall(r"spike(\d+)", " ".join(parts)) == list(map(str, range(25)))
+    assert "[a](b)" not in " ".join(parts)
+
+
+WATCHING = """
+import sys
+from termchurn.flows import analyze
+
+analyze(sys.argv[1], store=sys.argv[2], watch="created:day", workers=1, keep=int(sys.argv[3]), ignore=sys.argv[4:])
+"""
+
+
+@pytest.mark.slow
+def test_nothing_of_a_removed_document_is_recorded_or_sent(server, receiver, tmp_path):
+    store, folder = tmp_path / "store", tmp_path / "tickets"
+    folder.mkdir()
+    usual = [ticket for day in range(1, 6) for ticket in tickets(day, f"q{day}-", 60)]
+    nameless = [ticket | {"id": None} for ticket in tickets(5, "fire", 30, "printer fire")]
+    write_jsonl(folder / "a.jsonl", usual + nameless)
+    write_jsonl(folder / "b.jsonl", tickets(5, "zeno", 30, "zeno quux"))
+
+    def run_once(keep):
+        variables = server.env | {"TERMCHURN_NOTIFY": f"json://{receiver.address}/hook"}
+        subprocess.run([sys.executable, "-c", WATCHING, folder, store, str(keep), SECRET], env=variables, check=True)
+        run = server.runs(store)[-1]
+        return json.dumps([run, server.artifacts(run, "table"), server.logs(run)])
+
+    receiver.down = {"hook"}
+    assert "zeno quux" in run_once(keep=2)
+    assert b"zeno" not in (store / "alerts.ledger").read_bytes()
+
+    receiver.down = set()
+    (folder / "b.jsonl").unlink()
+    recorded = run_once(keep=2)
+    assert "changes-store" in recorded
+    assert "zeno" not in recorded
+    assert SECRET not in recorded
+    (sent,) = receiver.received["hook"]
+    assert '"printer fire"' in sent["message"]
+    assert "Examples: a.jsonl:301," in sent["message"]
+    assert "zeno" not in sent["message"]
+
+    run_once(keep=1)
+    assert "zeno" not in json.dumps([server.artifacts(run, "table") for run in server.runs(store)])

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import sqlite3
+import sys
 from contextlib import ExitStack, closing, suppress
 
 import httpx
@@ -55,6 +56,19 @@ def test_two_runs_at_once_on_a_new_home(home, corpus, tmp_path):
         assert records.execute("SELECT count(*) FROM log WHERE message LIKE 'Published%'").fetchone() == (2,)
 
 
+def test_the_temporary_server_of_a_python_call_has_a_password(home, corpus, launcher, tmp_path):
+    (tmp_path / "hold").touch()
+    program = "import sys; from termchurn.flows import analyze; analyze(sys.argv[1], launcher=sys.argv[2])"
+    command = [sys.executable, "-c", program, corpus, launcher]
+    with background(command, tmp_path / "log", cwd=tmp_path, env=environment(home)) as process:
+        wait_until((tmp_path / "held").exists)
+        (server,) = (child for child in psutil.Process(process.pid).children() if "--port" in child.cmdline())
+        assert Api(f"http://127.0.0.1:{server.cmdline()[-1]}/api").get("/admin/settings").status_code == 401
+        (tmp_path / "hold").unlink()
+        assert process.wait(240) == 0
+    assert "Traceback" not in (tmp_path / "log").read_text()
+
+
 def test_a_server_that_cannot_start_gets_a_clear_message(corpus, tmp_path):
     (tmp_path / "prefect.db").write_text("not a database" * 100)
     (message,) = cli("run", corpus, "--prefect", cwd=tmp_path, env=environment(tmp_path), status=1).stderr.splitlines()
@@ -62,17 +76,21 @@ def test_a_server_that_cannot_start_gets_a_clear_message(corpus, tmp_path):
     assert "PREFECT_HOME" in message
 
 
-@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGKILL"])
-def test_a_schedule_takes_its_server_and_its_run_with_it(home, corpus, launcher, tmp_path, ending):
+@pytest.mark.parametrize(("ending", "login"), [("Ctrl-C", ""), ("SIGKILL", "me:mine")])
+def test_a_schedule_takes_its_server_and_its_run_with_it(home, corpus, launcher, tmp_path, ending, login):
     log = tmp_path / "log"
     (tmp_path / "hold").touch()
     command = [*TERMCHURN, "schedule", corpus, "--cron", "0 0 29 2 *", "--launcher", launcher]
-    with background(command, log, cwd=tmp_path, env=environment(home)) as process:
+    variables = environment(home) | ({"PREFECT_API_AUTH_STRING": login} if login else {})
+    with background(command, log, cwd=tmp_path, env=variables) as process:
         link = wait_until(lambda: re.search(r"(http://127.0.0.1:\d+)/deployments/deployment/(\S+)", log.read_text()))
         address, deployment = link.groups()
         assert f"Prefect server at {address}" in log.read_text()
         assert "<html" in httpx.get(address, timeout=60, trust_env=False).text
-        Api(f"{address}/api").trigger({"id": deployment})
+        assert Api(f"{address}/api").get(f"/deployments/{deployment}").status_code == 401
+        printed = re.search(r"PREFECT_API_AUTH_STRING=(\S+)", log.read_text())
+        assert bool(printed) == (not login)
+        Api(f"{address}/api", login or printed[1]).trigger({"id": deployment})
         wait_until((tmp_path / "held").exists)
         family = psutil.Process(process.pid).children(recursive=True)
         listening = [each for each in family[0].net_connections() if each.status == psutil.CONN_LISTEN]
