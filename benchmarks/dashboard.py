@@ -60,7 +60,7 @@ def pages(client: httpx.Client) -> dict[str, str]:
     words = [row["word"] for row in rows("word-map") if row["word"].isalpha()]
     common, rare = words[0], words[len(words) // 2]
     phrase = rows("top", length=2, by="tf", stop=True)[0]["ngram"]
-    text = " ".join(f"{row['left']} {row['match']} {row['right']}" for row in rows("kwic", q=rare, limit=10))
+    text = " ".join(f"{row['left']} {row['match']} {row['right']}" for row in rows("search", q=rare, limit=10))
     [hit] = rows("search", q=rare, limit=1)
     sql = page("/sql", query="SELECT n, count(*) FROM ngrams GROUP BY n")
     return {

@@ -20,7 +20,7 @@ QUERIES = [
     ["entropy", "the", "state"],
     ["entropy", "--specific"],
     ["sql", "SELECT count(*), sum(tf), sum(df) FROM ngrams"],
-    ["kwic", "of the", "--limit", "20"],
+    ["search", "of the", "--limit", "20"],
 ]
 
 

@@ -30,7 +30,7 @@ from termchurn.keyphrases.features import described_candidates
 from termchurn.keyphrases.lexicon import Lexicon
 from termchurn.keyphrases.network import Network
 from termchurn.keyphrases.tagger import Tagger
-from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.run import OpenRun
 from termchurn.tokens import segments
 
 TOP = 10
@@ -60,7 +60,7 @@ class Labelled:
         self.language = self.name.rpartition("-")[2] if re.search("-[a-z]{2}$", self.name) else "en"
         texts = termchurn.documents([record["text"] for record in self.records])
         termchurn.run(texts, store=self.folder, language=self.language, ngrams=1, phrases=False, workers=1)
-        self.snapshot = Snapshot(StoreFolder(self.folder))
+        self.snapshot = OpenRun(StoreFolder(self.folder))
         self.cursor = self.snapshot.cursor()
         self.lexicon = Lexicon(self.cursor, self.snapshot.tokenization)
         self.gold = [{normal(phrase) for phrase in record["keyphrases"]} for record in self.records]

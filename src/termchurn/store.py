@@ -44,7 +44,6 @@ from termchurn.questions.retrieve.tag import tag
 from termchurn.questions.search.collocates import collocates
 from termchurn.questions.search.count import count
 from termchurn.questions.search.extensions import extensions
-from termchurn.questions.search.kwic import kwic
 from termchurn.questions.search.neighbors import neighbors
 from termchurn.questions.search.ngram import ngram
 from termchurn.questions.search.search import search
@@ -53,7 +52,7 @@ from termchurn.settings import default_store
 from termchurn.snapshot import console
 from termchurn.snapshot.console import ROWS, SECONDS, Answer
 from termchurn.snapshot.rows import Rows, explaining_queries
-from termchurn.snapshot.run import Snapshot, identity, locate
+from termchurn.snapshot.run import OpenRun, Snapshot, identity, locate
 from termchurn.snapshot.slices import sliced
 
 Arguments = ParamSpec("Arguments")
@@ -138,7 +137,6 @@ class Store:
     count = _method(count)
     collocates = _method(collocates)
     show = _method(show)
-    kwic = _method(kwic)
     ngram = _method(ngram)
     extensions = _method(extensions)
     neighbors = _method(neighbors)
@@ -199,7 +197,7 @@ class Store:
         with self._lock:
             snapshot = self._snapshot
             if snapshot is None or snapshot.identity != identity(locate(self._folder, self.run)):
-                snapshot = self._snapshot = Snapshot(self._folder, self.run)
+                snapshot = self._snapshot = OpenRun(self._folder, self.run)
             return snapshot
 
     def _retrying(self, answer: Callable[[], Result], may_retry: bool = True) -> Result:

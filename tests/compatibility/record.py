@@ -1,18 +1,14 @@
-"""Records what a release promises. Run it with that release's Python, once: it replaces no file.
+"""Records a new format's sample store and answers. Run it with the release's Python, once: it replaces no file.
 
-PYTHONPATH=tests python tests/compatibility/record.py store      # for each new store format
-PYTHONPATH=tests python tests/compatibility/record.py surface    # for each release
+PYTHONPATH=tests python tests/compatibility/record.py
 """
 
 import json
-import sys
 import tarfile
 import tempfile
 from pathlib import Path
 
-from compatibility import answers, sample, surface
-
-import termchurn
+from compatibility import answers, sample
 
 
 def record_store(store, url):
@@ -29,15 +25,8 @@ def record_store(store, url):
             file.writelines(json.dumps([way, *pair], ensure_ascii=False) + "\n" for pair in pairs.items())
 
 
-def record_surface(store, url):
-    with (sample.HERE / f"surface-{termchurn.__version__}.txt").open("x", encoding="utf-8") as file:
-        facts = surface.all_facts(store, url, store.path.with_name("defaults"))
-        file.writelines(f"{fact}\n" for fact in sorted(facts))
-
-
 if __name__ == "__main__":
-    record = {"store": record_store, "surface": record_surface}[sys.argv[1]]
     with tempfile.TemporaryDirectory() as folder:
         store = sample.build(Path(folder))
         with answers.dashboard_of(store) as url:
-            record(store, url)
+            record_store(store, url)

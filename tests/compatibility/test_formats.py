@@ -66,7 +66,7 @@ def test_a_new_run_joins_its_history(version, tmp_path):
     termchurn.run(termchurn.documents(["osprey"] * 9), store=old_store.path)
     assert old_store.runs()["documents"].to_list() == [9, 18, 11]
     assert old_store.diff()["ngram"][0] == "osprey"
-    assert len(termchurn.Store(old_store.path, run=old_store.runs()["run_id"][2]).kwic("red kite")) == 6
+    assert len(termchurn.Store(old_store.path, run=old_store.runs()["run_id"][2]).search("red kite")) == 6
 
 
 @pytest.mark.parametrize("version", FORMATS)
@@ -90,3 +90,11 @@ def test_a_newer_format_is_refused_and_left_alone(tmp_path):
     before = sorted(store.rglob("*"))
     assert "Upgrade termchurn" in cli("run", "-", "--store", store, input="new text", status=2).stderr
     assert sorted(store.rglob("*")) == before
+
+
+def test_a_query_is_read_by_the_token_rules_of_its_run(tmp_path, new_store):
+    typed = "ﬁnancial late.Support"
+    assert sample.unpack(1, tmp_path).entropy(typed)["word"].to_list() == ["ﬁnancial", "late.support"]
+    assert new_store.entropy(typed)["word"].to_list() == ["financial", "late", "support"]
+    with pytest.raises(termchurn.UsageError, match="no setting 'token_rules'"):
+        termchurn.run(["a b"], store=tmp_path / "new", token_rules=1)

@@ -53,7 +53,7 @@ def test_no_link_of_a_messy_store_is_a_dead_end(messy):
     starts = ["/search?q=the+*", "/compare/slices?is.owner=Zo%C3%AB", f"/try?{urlencode(tried)}", *TOP_BAR]
     reached = crawl(messy, starts)
     pages = {route.path for module in PAGES for route in module.router.routes}
-    assert pages - reached == {"/completions", "/find", "/word", "/phrase", "/concordance"}
+    assert pages - reached == {"/completions"}
 
 
 @pytest.fixture(scope="module", params=["lean", "format 1"])

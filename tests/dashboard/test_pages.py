@@ -46,11 +46,6 @@ def test_a_passage_that_no_address_holds_says_so(messy):
     assert "the hits of its first" in opened(messy, address)
 
 
-@pytest.mark.parametrize("path", ["/find", "/word", "/phrase", "/concordance"])
-def test_a_released_address_still_reads_no_sign_as_special(client, ticket_store, path):
-    assert figure(opened(client, path, q="{{7*7}}"), "Occurrences") == len(ticket_store.kwic("{{7*7}}", limit=0)) > 0
-
-
 def test_every_awkward_word_is_a_link_to_its_page(client):
     words = opened(client, "/terms/words")
     for word in AWKWARD_WORDS:

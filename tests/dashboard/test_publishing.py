@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from dashboard.serving import dashboard, deliver, publish, tickets
 
-PATHS = ["/", "/terms", "/word?q=card", "/phrase?q=credit+card", "/concordance?q=the", "/compare/runs", "/api/top"]
+PATHS = ["/", "/terms", "/search?q=card", "/search?q=credit+card", "/search/hits?q=the", "/compare/runs", "/api/top"]
 
 
 def test_runs_appear_without_a_restart_and_without_an_error(tmp_path):

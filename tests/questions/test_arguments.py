@@ -30,7 +30,7 @@ def test_a_refusal_names_the_remedy(bare_store, ask, remedy):
 def test_no_look_up_reads_across_a_typed_break(demo_store):
     assert demo_store.ngram("Supreme Court")["tf"].item() > 100
     typed = "supreme. court"
-    assert demo_store.kwic(typed).is_empty()
+    assert demo_store.search(typed).is_empty()
     for rows in (demo_store.ngram(typed), demo_store.extensions(typed), demo_store.neighbors(typed)):
         assert rows.is_empty()
     assert demo_store.top(contains=typed).is_empty()

@@ -49,7 +49,7 @@ def test_csv_leaves_plain_numbers_and_can_be_exact(bare_store):
         ("run x --group-by a --group-by=b --text-field c --text-field d --ngrams 0", ["--group-by"]),
         ("run x --phrases --no-phrases --ngrams 0", ["--phrases"]),
         ("keyness a --against b --limit 3 --against c --limit 3 --numbers --numbers", ["--against"]),
-        ("kwic --limit 1 -- --limit 2", []),
+        ("search --limit 1 -- --limit 2", []),
     ],
 )
 def test_a_flag_whose_earlier_value_is_dropped_is_named(tmp_path, arguments, dropped):

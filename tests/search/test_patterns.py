@@ -57,16 +57,15 @@ def test_offsets_hold_where_cleaning_changes_lengths(small, pattern, matches):
 
 
 def test_an_empty_record_is_no_part_of_the_next(small):
-    assert small.kwic("see")["left"].to_list() == [""]
+    assert small.search("see")["left"].to_list() == [""]
 
 
 def test_literal_reads_no_sign(small):
     assert small.search("law {x} a|b", literal=True)["match"].to_list() == ["law {x} a|b"]
-    assert "use search" in small.ask("kwic", "tariff*").notes[0]
 
 
 def test_a_phrase_that_only_occurs_across_breaks_says_so(small):
-    for question in ("search", "count", "collocates", "kwic"):
+    for question in ("search", "count", "collocates"):
         assert "but 1 where breaks" in small.ask(question, "life liberty").notes[0]
     assert not small.ask("count", ["life", "death"]).notes
     assert small.count("taxed life", across_breaks=True)["tf"].item() == 0

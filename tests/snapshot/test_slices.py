@@ -54,7 +54,6 @@ CALLS = [
     "groups()",
     "by_group('mill. weir')",
     "keyness('a', limit=0)",
-    "kwic('mill weir', limit=0)",
     "search('mill * weir', limit=0)",
     "count(['re*', 'otter'])",
     "collocates('mill')",

@@ -37,12 +37,6 @@ def test_dictionary_words_are_quoted_as_written(tmp_path):
     assert "的" in stop_words(store) and store.ngram("北京")["tf"].item() == 2
 
 
-def test_a_run_under_the_earlier_rules_finds_its_own_words(tmp_path):
-    store = termchurn.run(["A ﬁnancial loss came late.Support never"] * 2, store=tmp_path, workers=1, token_rules=1)
-    assert store.count(["A ﬁnancial", "Came late.Support", "financial"])["tf"].to_list() == [2, 2, 0]
-    assert store.ngram("Came late.Support")["ngram"].item() == "came late.support"
-
-
 @pytest.mark.parametrize("cipher", [str, lambda text: codecs.encode(text, "rot13")], ids=["english", "unknown"])
 def test_the_automatic_stoplist_spares_topic_words(tmp_path, cipher):
     with gzip.open(ADDRESSES, "rt", encoding="utf-8") as lines:

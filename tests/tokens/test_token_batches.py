@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from tokens.naive_tokens import naive_segments
+from tokens.token_settings import settings_of
 
 from termchurn.cache import cache_folder
 from termchurn.settings import Settings
@@ -57,7 +58,7 @@ def test_random_text_matches_the_reference(options, monkeypatch):
     monkeypatch.setattr(dictionary_words, "BYTES_AT_ONCE", 50)
     monkeypatch.setattr(words, "STRETCH_BYTES_AT_ONCE", 2 * LONGEST_STRETCH + 100)
     texts = list(random_texts(str(options), 1500))
-    found = documents_of(tokenize(Texts.of([text.encode() for text in texts]), Settings(**options)))
+    found = documents_of(tokenize(Texts.of([text.encode() for text in texts]), settings_of(**options)))
     for text, document in zip(texts, found, strict=True):
         assert document == naive_segments(text, **options), ascii(text)
 

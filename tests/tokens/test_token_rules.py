@@ -4,6 +4,7 @@ import unicodedata
 
 import pytest
 from tokens.naive_tokens import naive_segments
+from tokens.token_settings import settings_of
 
 from termchurn.settings import Settings
 from termchurn.tokens import segments
@@ -101,7 +102,7 @@ def shown(found):
 
 
 def check(text, expected, **settings):
-    assert shown(segments(text, Settings(**settings))) == expected
+    assert shown(segments(text, settings_of(**settings))) == expected
     assert shown(naive_segments(text, **settings)) == expected
 
 

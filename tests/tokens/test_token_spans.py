@@ -4,6 +4,7 @@ import re
 
 import pytest
 from tokens.test_token_batches import OPTIONS, random_texts
+from tokens.token_settings import settings_of
 
 from termchurn.settings import Settings
 from termchurn.tokens import stems, token_spans, tokenize, words
@@ -40,7 +41,7 @@ def test_spans_quote_the_original(text, expected):
 def test_each_span_holds_its_token(options, monkeypatch):
     monkeypatch.setattr(words, "STRETCHES_AT_ONCE", 3)
     monkeypatch.setattr(words, "STRETCH_BYTES_AT_ONCE", 2 * LONGEST_STRETCH + 100)
-    settings, texts = Settings(**options), random_texts(str(options), 600)
+    settings, texts = settings_of(**options), random_texts(str(options), 600)
     for parts in zip(texts, texts, texts, strict=True):
         document = b"\xff".join(map(str.encode, parts))
         starts, ends = token_spans(document, settings)

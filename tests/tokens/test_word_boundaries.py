@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import regex
 from tokens.naive_tokens import is_boundary, naive_segments, word_break_class
+from tokens.token_settings import settings_of
 
 from termchurn.settings import Settings
 from termchurn.tokens import segments
@@ -39,7 +40,7 @@ def test_the_kernels_rules(cases):
         data = "".join(pieces).encode()
         text, bounds = np.frombuffer(data + bytes([DOCUMENT_END]), np.uint8), [0]
         while bounds[-1] < len(data):
-            bounds.append(word_at(text, load_facts(Rules.of(Settings(token_rules=1))), bounds[-1])[0])
+            bounds.append(word_at(text, load_facts(Rules.of(settings_of(token_rules=1))), bounds[-1])[0])
         assert [data[start:end].decode() for start, end in itertools.pairwise(bounds)] == pieces
 
 

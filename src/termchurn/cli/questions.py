@@ -15,7 +15,7 @@ from termchurn.questions.parameters import Argument, Parameter, Texts
 from termchurn.settings import default_store, flag_name
 from termchurn.snapshot.row_formats import EXACT_HELP
 from termchurn.snapshot.rows import explaining_queries
-from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.run import OpenRun
 
 _OUTPUT = click.Option(["--output"], type=click.Choice(OUTPUTS), default="table", show_default=True)
 _EXACT = click.Option(["--exact"], is_flag=True, help=EXACT_HELP)
@@ -32,7 +32,7 @@ def command(name: str) -> click.Command:
         output, exact = (flags.pop("output"), flags.pop("exact")) if is_listing else ("table", False)
         arguments = {key: _value(described[key], value) if key in described else value for key, value in flags.items()}
         with explaining_queries():
-            snapshot = Snapshot(StoreFolder(store or default_store()), run)
+            snapshot = OpenRun(StoreFolder(store or default_store()), run)
             show(question.answer(snapshot, **arguments), output, question.layout, exact)
 
     examples = [_example(name, described, arguments) for arguments in question.examples if arguments]

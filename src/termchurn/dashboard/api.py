@@ -25,7 +25,8 @@ from termchurn.errors import UsageError
 from termchurn.inputs.gathering import documents
 from termchurn.questions import catalog
 from termchurn.questions.declaration import Question
-from termchurn.questions.parameters import ROUTE_ROWS, Confined, Parameter, Texts
+from termchurn.questions.parameters import ROUTE_ROWS, Parameter, Texts
+from termchurn.snapshot.run import Confined
 from termchurn.store import Store
 
 MAX_REPEATS = 100
@@ -158,5 +159,5 @@ def _reply_model(name: str, question: Question) -> Any:
 
 for _name in catalog.HEADINGS:
     if (_question := catalog.find(_name)).route:
-        _add_route(_name, _question.served or _question)
+        _add_route(_name, _question)
 router.include_router(console.router)

@@ -11,7 +11,7 @@ from termchurn.dashboard.listings import STRONGEST, Listing, listed, slowly
 from termchurn.dashboard.parameters import Direction, Page, Unit
 from termchurn.dashboard.rendering import moment, render
 from termchurn.dashboard.scope import Scope, Searched
-from termchurn.questions.parameters import Confined
+from termchurn.snapshot.run import Confined
 
 router = APIRouter(prefix="/compare")
 
@@ -31,7 +31,7 @@ def _findings(scope: Scope, question: str, page: int, asked: dict[str, Any]) -> 
 def groups(
     request: Request, scope: Searched, options: Comparing, group: str = "", against: str = "", page: Page = 1
 ) -> Response:
-    if not (group_by := scope.whole.snapshot().recorded["group_by"]):
+    if not (group_by := scope.whole.snapshot().recorded.group_by):
         return slices(request, scope, options, page)
     scope.require_counts()
     names = [row["group_name"] for row in listed(scope.store, "groups").rows]

@@ -49,7 +49,7 @@ def fields_of(run: Snapshot) -> list[Field]:
     """Those that tell some documents from others."""
     summaries = {row["field"]: row for row in field_values.fields(run).records()}
     left_out = {"id", "line"} | ({"path"} if "file" in summaries else set())
-    if run.recorded["group_by"] in summaries:
+    if run.recorded.group_by in summaries:
         left_out.add("group_name")
     found = []
     for name, row in summaries.items():

@@ -12,9 +12,9 @@ from termchurn.dashboard.parameters import PAGE_ROWS
 from termchurn.dashboard.scope import Scope
 from termchurn.errors import TransientError, UsageError
 from termchurn.questions import catalog
-from termchurn.questions.arguments import typed_phrase
 from termchurn.snapshot.rows import explaining_queries, statement
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import typed_phrase
 from termchurn.store import Store
 
 # Each further finding of a comparison must be folded into the stronger ones, so a page offers only these.

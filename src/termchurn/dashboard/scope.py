@@ -25,7 +25,7 @@ class Scope:
             raise UsageError(f"A slice's condition may have up to {MAX_QUERY_CHARACTERS:,} characters.")
         self.store = whole.where(self.condition, confined=True) if filters else whole
         self._snapshot = self.store.snapshot()
-        self.documents, self.has_text = self._snapshot.documents, not self._run.recorded["lean"]
+        self.documents, self.has_text = self._snapshot.documents, not self._run.recorded.lean
         # A condition may name the time, so its documents can change within a run.
         self.key = (self._run.identity, self.condition, self.documents)
 

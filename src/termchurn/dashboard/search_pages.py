@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.responses import RedirectResponse
 
 from termchurn.corpus.search.syntax import has_signs
 from termchurn.dashboard.filters import Filters
@@ -14,11 +13,11 @@ from termchurn.dashboard.parameters import BLANK_IS_NONE, Page, Typed
 from termchurn.dashboard.rendering import OtherPage, render
 from termchurn.dashboard.scope import Scope, Searched
 from termchurn.dashboard.trend_pages import trend_of
-from termchurn.questions.arguments import typed_segments, typed_tokens
 from termchurn.questions.explore.entropy_histogram import entropy_histogram
 from termchurn.questions.search.collocates import WIDEST_WINDOW, Association
 from termchurn.questions.search.search import Order
 from termchurn.snapshot.run import Snapshot, remembered
+from termchurn.snapshot.typed_text import typed_segments, typed_tokens
 from termchurn.store import Store
 from termchurn.tokens import plain_text
 
@@ -149,15 +148,6 @@ def completions(request: Request, scope: Searched, q: Typed = "") -> list[dict[s
     return [{"text": text, "tf": tf, "href": links.term(text)} for text, tf in _completed(scope, q)]
 
 
-@router.get("/find")
-@router.get("/word")
-@router.get("/phrase")
-@router.get("/concordance")
-def released_address(request: Request, q: Typed = "", beside: Typed = "", page: Page | None = None) -> Response:
-    view = "/hits" if request.url.path == "/concordance" else ""
-    return RedirectResponse(Links(request).term(q, view, beside=beside, page=page), 303)
-
-
 def _gap(most: int) -> str:
     """One gap spans up to 20 tokens."""
     return " ".join(f"{{0,{min(20, most - spanned)}}}" for spanned in range(0, most, 20))
@@ -202,7 +192,7 @@ def _alternatives(links: Links, scope: Scope, q: str, flags: dict[str, Any]) -> 
 
 def _statistics(scope: Scope, search: Search, beside: str) -> dict[str, Any]:
     """What the run's tables know of a word or an n-gram. In a slice, these wait for its count."""
-    tokens, longest = search.tokens, scope.whole.snapshot().recorded["ngrams"][1]
+    tokens, longest = search.tokens, scope.whole.snapshot().recorded.ngrams[1]
     if len(search.segments) != 1 or len(tokens) > (1 if search.flags["across_breaks"] else longest):
         return {}
     if step := scope.counting():

@@ -71,7 +71,7 @@ def record_run(run: Run, builder: "Builder", counts: Counts) -> None:
     import pyarrow as pa
 
     chosen = {name: getattr(counts.choices, name) for name in ("sub", "parts", "min_count")}
-    chosen |= {"workers": counts.job.workers, "memory": counts.job.memory}
+    chosen |= {"workers": counts.job.workers, "memory": counts.job.memory, "token_rules": run.settings.token_rules}
     builder.set(
         settings=json.dumps(run.settings.as_dict() | chosen | {"min_count_auto": run.settings.min_count == "auto"})
     )

@@ -1,10 +1,9 @@
 """Has the ranks work on the shards of a finished run, or on some of its documents. Nothing in the store is written."""
 
-import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, fields, replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +13,6 @@ import pyarrow as pa
 
 from termchurn.compute.encode.corpus import EncodedCorpus, PlacedShard
 from termchurn.compute.job import Job
-from termchurn.errors import InputError
 from termchurn.folder import StoreFolder
 from termchurn.native import I64
 from termchurn.pipeline.database import Counts, build, check_counts, new_builder, record_run
@@ -23,8 +21,9 @@ from termchurn.pipeline.jobs import do_job, new_job
 from termchurn.pipeline.resources import available_memory
 from termchurn.pipeline.run import Progress, Run, explaining_failures
 from termchurn.settings import TUNING, Settings
+from termchurn.settings.recorded import Recorded
 from termchurn.sql.builder import Builder
-from termchurn.tokens.stoplists import read_stoplists
+from termchurn.sql.run_record import RunRecord
 
 BYTES_PER_TOKEN = 4
 
@@ -100,8 +99,8 @@ def _revisiting(
             connection.execute(f"ATTACH {duckdb.ConstantExpression(str(database))} AS parent (READ_ONLY); USE parent")
             [parent] = connection.sql("FROM run").to_arrow_table().to_pylist()
             chosen = Selection.of(connection, database, doc_ids)
-            settings = _settings_for(json.loads(parent["settings"]) | {"store": str(folder.path)}, tuning)
-            stoplist_text = _stoplist_text(connection, settings)
+            record = RunRecord.read(connection, str(folder.path))
+            settings, stoplist_text = _settings_for(record.settings, tuning), record.stoplist_text(connection)
             run = stack.enter_context(
                 Run(settings, folder, scratch.absolute() / f"work-{os.urandom(8).hex()}", progress)
             )
@@ -110,23 +109,8 @@ def _revisiting(
         yield run, replace(job, corpus=chosen.corpus, stoplist_text=stoplist_text), chosen, parent
 
 
-def _settings_for(recorded: dict[str, Any], tuning: Mapping[str, Any]) -> Settings:
+def _settings_for(recorded: Recorded, tuning: Mapping[str, Any]) -> Settings:
     """The run may have had other machines, so only its memory cap is kept of its tuning."""
-    kept = {setting.name for setting in fields(Settings)} - Settings().as_dict(TUNING).keys()
-    values = {name: value for name, value in Settings.completed(recorded).items() if name in kept}
-    values |= {"min_count": "auto"} if recorded["min_count_auto"] else {}
-    values["memory"] = min(recorded["memory"], available_memory() // 2)
-    return Settings.from_keywords(**values | dict(tuning))
-
-
-def _stoplist_text(connection: duckdb.DuckDBPyConnection, settings: Settings) -> str:
-    if "stoplist_text" in connection.sql("FROM corpus").columns:
-        return str(connection.sql("SELECT stoplist_text FROM corpus").fetchall()[0][0])
-    # Format 1 kept only the words, among them the 160 that `auto` chose. Those stay if a list can still vouch for them.
-    chosen = 160 * ("auto" in settings.stoplist)
-    by_auto = f"SELECT word FROM words WHERE total > 0 ORDER BY round(entropy, 9) DESC, word LIMIT {chosen}"
-    texts = [word for [word] in connection.sql(f"SELECT word FROM stoplist EXCEPT ({by_auto})").fetchall()]
-    for name in settings.stoplist if chosen else ():
-        with suppress(InputError):
-            texts.append(read_stoplists([name]))
-    return "\n".join(texts)
+    values = Settings.from_keywords(**tuning).as_dict(TUNING)
+    values["memory"] = values["memory"] or min(recorded.memory, available_memory() // 2)
+    return replace(recorded, **values, **{"min_count": "auto"} if recorded.min_count_auto else {})

@@ -37,7 +37,6 @@ SUMMARIES = {
         "collocates": "Rank the words that stand near a pattern's hits.",
         "count": "Count any phrases or patterns, exactly.",
         "extensions": "List the commonest longer phrases that hold a word or a phrase.",
-        "kwic": "Show a phrase's occurrences in context, as tokens. A | stands for a break.",
         "neighbors": "List a word's 20 most frequent neighbours.",
         "ngram": "Give an n-gram's counts and scores.",
         "search": "Find a pattern's hits, and quote them in their original wording.",

@@ -52,7 +52,6 @@ class Question(Generic[Arguments, Result]):
     route: bool
     costly: bool
     tokens: Sequence[str]
-    served: "Question | None" = None
 
     def __call__(self, snapshot: Snapshot, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         if unknown := self.settings and sorted(kwargs.keys() - {*self.signature.parameters, *self.settings}):
@@ -75,11 +74,6 @@ class Question(Generic[Arguments, Result]):
         if isinstance(found, Rows) and self.tokens and snapshot.tokenization.model:
             return _as_plain_text(found, self.tokens, snapshot.tokenization)
         return found
-
-    def serve(self, function: Callable[..., Any]) -> "Question":
-        """Decorates the function that answers the route, where that has other parameters than the method."""
-        self.served = replace(self, function=function)
-        return self.served
 
     @property
     def help(self) -> str:

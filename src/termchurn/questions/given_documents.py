@@ -3,7 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from termchurn.corpus.shards.original_text import Wording
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.splits import read_batches, split_files
 from termchurn.inputs.gathering import gather, warn_if_no_ids
-from termchurn.settings import TOKENS, Settings
+from termchurn.settings import READING, Settings
 from termchurn.snapshot.run import Snapshot
 
 # A question may take a hundred bytes for each byte of a document.
@@ -35,9 +35,10 @@ class Given:
 
 def reading_settings(snapshot: Snapshot, reading: Mapping[str, Any]) -> Settings:
     """The tokeniser is the store's, and by default so are `markup` and `ignore`."""
-    inherited = snapshot.tokenization.as_dict(TOKENS) | {name: snapshot.recorded[name] for name in ("markup", "ignore")}
     given = {name: value for name, value in reading.items() if value is not None}
-    return Settings(**inherited | given, fields=("none",), store=str(snapshot.folder.path))
+    inherited = {"markup": snapshot.recorded.markup, "ignore": snapshot.recorded.ignore}
+    checked = Settings(**given, fields=("none",)).as_dict(READING)
+    return replace(snapshot.tokenization, **checked | {name: inherited[name] for name in inherited.keys() - given})
 
 
 def read_given(inputs: Any, settings: Settings) -> Iterator[Given]:

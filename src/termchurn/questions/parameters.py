@@ -15,15 +15,12 @@ from termchurn.settings import checked, flag_name, parsing
 
 ROUTE_ROWS = 100_000
 ROUTE_OFFSET = 1_000_000
+WIDEST_CONTEXT = 1000
 
 # One text or several: a variadic argument, or a flag or route parameter that may be repeated.
 Texts = str | Iterable[str]
 # A file or folder of this machine. No route takes one.
 FilePath = str | os.PathLike[str]
-
-
-class Confined(str):
-    """A condition from someone who may only read the store."""
 
 
 @dataclass(frozen=True)
@@ -117,3 +114,10 @@ Length = Annotated[int | None, Option("Only those of N tokens.", least=1)]
 # Whatever `termchurn.run` reads. A route takes one document instead, as `text` in a POST.
 Inputs = Annotated[Any, Argument("Files, folders, globs or URLs, or - for standard input.", "INPUT")]
 SearchQuery = Annotated[str, Argument("A search query.", "QUERY", route_name="q", joined=True)]
+
+PatternText = Annotated[
+    str, Argument("Words, with *, {0,3}, a|b, /regex/ or ~stem among them.", "PATTERN", route_name="q", joined=True)
+]
+IsLiteral = Annotated[bool, Option("Read no sign as special.")]
+AcrossBreaks = Annotated[bool, Option("Ignore the breaks of the corpus and of the pattern.")]
+Context = Annotated[int, Option("Tokens on each side.", most=WIDEST_CONTEXT, route_range=(0, 30))]

@@ -1,7 +1,7 @@
 """The settings of a run. The CLI's flags, `termchurn.run`'s keywords and the flow's parameters all come from here."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import MISSING, asdict, dataclass, fields
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Self, TypeVar
 
 from termchurn.errors import UsageError
@@ -58,14 +58,6 @@ class Settings(Tuning, Storing, Counting, Tokens, Values, Reading):
             raise UsageError(f"There is no setting {unknown[0]!r}. The settings are: {', '.join(known)}.")
         return cls(**{name: value for name, value in keywords.items() if value is not None})
 
-    @classmethod
-    def completed(cls, recorded: Mapping[str, Any]) -> dict[str, Any]:
-        """What a run recorded, with the value that each setting added since then had in effect."""
-        earlier = {setting.name: setting.metadata["before"] for setting in fields(cls)}
-        values = cls().as_dict() | {name: value for name, value in earlier.items() if value is not MISSING}
-        as_in_json = {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
-        return as_in_json | dict(recorded)
-
     def as_dict(self, *groups: str) -> dict[str, Any]:
         """The settings of the given groups, or all of them, ready for JSON."""
-        return {name: value for name, value in asdict(self).items() if not groups or GROUP_OF[name] in groups}
+        return {name: value for name, value in asdict(self).items() if not groups or GROUP_OF.get(name) in groups}

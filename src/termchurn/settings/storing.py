@@ -15,7 +15,5 @@ def default_store() -> str:
 @dataclass(frozen=True)
 class Storing:
     store: str = setting(default_store, "DIR", parsing.text, "By default, TERMCHURN_STORE, or termchurn-store.")
-    lean: bool = setting(
-        False, "", parsing.switch, "Keep no text, fields or index: only the counts and the tokens.", before=True
-    )
+    lean: bool = setting(False, "", parsing.switch, "Keep no text, fields or index: only the counts and the tokens.")
     keep: int = setting(5, "N", parsing.whole(1), "How many runs the store keeps.")

@@ -1,7 +1,7 @@
 """The settings that turn documents into tokens."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from termchurn.settings import parsing
 from termchurn.settings.declaring import choice, setting
@@ -31,9 +31,8 @@ class Tokens:
         (), "CODE", language_codes, "Such as de or zh: chooses the stoplist, the stemmer and word rules. Repeatable."
     )
     social: bool = setting(False, "", parsing.switch, "Make #tag, @name and each emoji a token.")
-    token_rules: int = setting(
-        2, "N", parsing.whole(1, 2), "Version of the token rules. 1 is that of stores in format 1.", before=1
-    )
+    # The version of the token rules. Only the `Recorded` settings of an old run have another.
+    token_rules: ClassVar[int] = 2
 
     @property
     def model(self) -> str | None:

@@ -23,12 +23,12 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from termchurn.errors import UsageError
-from termchurn.questions.arguments import encodable
-from termchurn.questions.explore.sql import naming_flags, statements_of, without_final_semicolon
 from termchurn.settings import checked, parsing
 from termchurn.snapshot import row_formats
 from termchurn.snapshot.rows import Rows, explaining_queries
 from termchurn.snapshot.run import Snapshot, connect, remembered
+from termchurn.snapshot.typed_text import encodable
+from termchurn.snapshot.user_sql import naming_flags, statements_of, without_final_semicolon
 from termchurn.sql.conditions import matching_documents
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
-"""What the questions about patterns share: a run's corpus, their parameters, and pages of hits."""
+"""What the questions about patterns share: a run's corpus, and pages of hits."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Annotated
 
 import duckdb
 import numpy as np
@@ -11,19 +10,11 @@ from termchurn.corpus.search.hits import Corpus, Hits
 from termchurn.corpus.search.open_shard import Part
 from termchurn.corpus.search.query import Query
 from termchurn.errors import UsageError
-from termchurn.questions.parameters import Argument, Option
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot, remembered
 
-WIDEST_CONTEXT = 1000
 TOKENS_AT_ONCE = 1_000_000
-
-PatternText = Annotated[
-    str, Argument("Words, with *, {0,3}, a|b, /regex/ or ~stem among them.", "PATTERN", route_name="q", joined=True)
-]
-IsLiteral = Annotated[bool, Option("Read no sign as special.")]
-AcrossBreaks = Annotated[bool, Option("Ignore the breaks of the corpus and of the pattern.")]
-Context = Annotated[int, Option("Tokens on each side.", most=WIDEST_CONTEXT, route_range=(0, 30))]
+HOW_TO_KEEP_TEXT = "This run keeps none: run termchurn again without --lean."
 
 
 @remembered
@@ -35,23 +26,17 @@ def corpus_of(snapshot: Snapshot) -> Corpus:
     shards = cursor.execute(
         "SELECT name, first_doc_id, documents FROM shards WHERE documents > 0 ORDER BY 2"
     ).fetchall()
-    folder, is_lean = snapshot.folder.shards, snapshot.recorded["lean"]
+    folder, is_lean = snapshot.folder.shards, snapshot.recorded.lean
     corpus = Corpus([Part(folder / name, first, documents, is_lean) for name, first, documents in shards])
-    if sum(part.documents for part in corpus.parts) == snapshot.run["documents"]:
+    if sum(part.documents for part in corpus.parts) == snapshot.run.documents:
         return corpus
     # A slice that was published as a store has the shards of all the documents.
     return corpus.only(cursor.sql("SELECT doc_id FROM document_rows ORDER BY doc_id").fetchnumpy()["doc_id"])
 
 
 def require_text(snapshot: Snapshot, what: str) -> None:
-    if snapshot.whole.recorded["lean"]:
-        raise UsageError(f"{what} needs the documents' text. {how_to_keep_text(snapshot)}")
-
-
-def how_to_keep_text(snapshot: Snapshot) -> str:
-    if snapshot.whole.run["format_version"] == 1:
-        return "This run is of store format 1, which keeps none: run termchurn again on the same inputs."
-    return "This run keeps none: run termchurn again without --lean."
+    if snapshot.whole.recorded.lean:
+        raise UsageError(f"{what} needs the documents' text. {HOW_TO_KEEP_TEXT}")
 
 
 def across_breaks_note(snapshot: Snapshot, query: Query, patterns: Sequence[str]) -> list[str]:

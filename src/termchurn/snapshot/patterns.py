@@ -23,8 +23,8 @@ from termchurn.corpus.search.syntax import (
     without_brackets,
 )
 from termchurn.errors import UsageError
-from termchurn.questions.arguments import encodable, frequencies, typed_segments
 from termchurn.snapshot.run import Snapshot, remembered
+from termchurn.snapshot.typed_text import encodable, frequencies, typed_segments
 from termchurn.tokens import segments, stems, tokenize, typed_readings
 from termchurn.tokens.texts import Texts
 

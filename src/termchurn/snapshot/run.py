@@ -1,10 +1,10 @@
-"""One run's database, open for reading."""
+"""What a question is asked of, and a run's database that is open for reading."""
 
 import functools
-import json
 import os
 import tempfile
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -15,8 +15,10 @@ import duckdb
 
 from termchurn.errors import TransientError, UsageError
 from termchurn.folder import StoreFolder, require_known_format
-from termchurn.settings import TOKENS, Settings
+from termchurn.settings import TOKENS
+from termchurn.settings.recorded import Recorded
 from termchurn.snapshot.rows import REBUILD, Rows, statement
+from termchurn.sql.run_record import RunRecord
 
 if TYPE_CHECKING:
     from termchurn.native import I64
@@ -114,28 +116,38 @@ class Step(NamedTuple):
     total: int
 
 
-class Snapshot:
-    """It stays whole when its file is replaced or pruned. Threads may share it: each query has its own cursor.
+class Confined(str):
+    """A condition from someone who may only read the store."""
 
-    For a slice, `whole` is the snapshot of the run itself, and `doc_ids` are the slice's documents, in order.
+
+class Snapshot(ABC):
+    """What a question is asked of: a whole run, or a slice of one. Threads may share it.
+
+    | To read                          | Use                                           | A slice must be counted first |
+    | its own tables                   | `cursor`, `run`, `path`, `tables`, `cut_off`  | Yes                           |
+    | its rows of `documents`          | `masking_cursor`, `documents`, `tokens`       | No                            |
+    | the run's tables, and its shards | `whole`, `hits.corpus_of`                     | No                            |
     """
 
+    # A slice's documents, in order, and the conditions that chose them.
     doc_ids: "I64 | None" = None
     conditions: Sequence[str] = ()
 
-    def __init__(self, folder: StoreFolder, run: str | None = None, path: Path | None = None) -> None:
-        self.folder, self.path = folder, path or locate(folder, run)
-        self.identity = identity(self.path)
-        self._connection = connect(self.path)
-        self._remembered: dict[Hashable, Once] = {}
-        [self.run] = self.rows("explore/info").records()
-        self.recorded: dict[str, Any] = Settings.completed(json.loads(self.run["settings"]))
-        if run not in (None, self.run["run_id"]):
-            raise UsageError(f"{folder.path} has no run {run!r}. `termchurn runs` lists those that it keeps.")
+    def __init__(self, folder: StoreFolder, recorded: Recorded, results: "dict[Hashable, Once]") -> None:
+        self.folder, self.recorded, self._remembered = folder, recorded, results
 
     @property
-    def whole(self) -> "Snapshot":
-        return self
+    @abstractmethod
+    def whole(self) -> "OpenRun": ...
+
+    @property
+    @abstractmethod
+    def counted(self) -> "OpenRun":
+        """The database that has its counts. A slice's is made when it is first wanted."""
+
+    @abstractmethod
+    def masking_cursor(self) -> duckdb.DuckDBPyConnection:
+        """A cursor of the whole run, where `chosen_documents` are this snapshot's rows of `documents`."""
 
     @property
     def parent(self) -> "Snapshot":
@@ -143,59 +155,85 @@ class Snapshot:
         return self
 
     @property
-    def counted(self) -> "Snapshot":
-        """The database that has its counts. A slice's is made when it is first wanted."""
-        return self
+    def run(self) -> RunRecord:
+        return self.counted._record
+
+    @property
+    def path(self) -> Path:
+        return self.counted._path
+
+    @property
+    def identity(self) -> tuple[int, ...]:
+        return self.whole._identity
 
     @property
     def documents(self) -> int:
-        return self.run["documents"]
+        return self.run.documents
 
     @property
     def tokens(self) -> int:
-        return self.run["tokens"]
+        return self.run.tokens
 
     @property
     def cut_off(self) -> int:
-        return self.counted.recorded["min_count"]
+        return self.counted.recorded.min_count
+
+    @cached_property
+    def tokenization(self) -> Recorded:
+        """The settings that turn text into this store's tokens. The rest have their defaults."""
+        recorded = self.recorded
+        return Recorded(**recorded.as_dict(TOKENS), token_rules=recorded.token_rules, store=recorded.store)
+
+    @property
+    def stop_words(self) -> set[str]:
+        source = self.counted if "auto" in self.recorded.stoplist else self.whole
+        return _words_of(source, "SELECT word FROM stoplist")
+
+    @property
+    def tables(self) -> set[str]:
+        return _words_of(self.counted, "SHOW TABLES")
 
     def preparing(self) -> Step | None:
         """None if it is counted. If not, it is counted in the background, and this is how far that has come."""
         return None
 
-    def masking_cursor(self) -> duckdb.DuckDBPyConnection:
-        """A cursor of the whole run, where `chosen_documents` are this snapshot's rows of `documents`."""
-        cursor = self.cursor()
-        cursor.register("chosen_documents", cursor.sql("FROM documents"))
-        return cursor
-
     def cursor(self) -> duckdb.DuckDBPyConnection:
-        return _using_store(self._connection.cursor())
+        return _using_store(self.counted._connection.cursor())
 
     def rows(self, name: str, **parameters: Any) -> Rows:
         """The result of a file of sql/queries."""
         cursor = self.cursor()
         return Rows(cursor, [cursor.sql(statement(name), params=parameters or None)], self)
 
-    @cached_property
-    def tokenization(self) -> Settings:
-        return Settings(
-            **{name: self.recorded[name] for name in Settings().as_dict(TOKENS)}, store=str(self.folder.path)
-        )
-
-    @cached_property
-    def stop_words(self) -> set[str]:
-        return {word for (word,) in self.cursor().execute("SELECT word FROM stoplist").fetchall()}
-
-    @cached_property
-    def tables(self) -> set[str]:
-        return {name for (name,) in self.cursor().execute("SHOW TABLES").fetchall()}
-
     def require(self, table: str) -> None:
         if table in OPTIONAL_TABLES and table not in self.tables:
-            is_too_old = table == "fields" and self.run["format_version"] == 1
-            remedy = "on the same inputs" if is_too_old else OPTIONAL_TABLES[table]
-            raise UsageError(f"This store has no {table}. Run termchurn again {remedy}.")
+            raise UsageError(f"This store has no {table}. Run termchurn again {OPTIONAL_TABLES[table]}.")
+
+
+class OpenRun(Snapshot):
+    """A run's database. It stays whole when its file is replaced or pruned."""
+
+    def __init__(self, folder: StoreFolder, run: str | None = None, path: Path | None = None) -> None:
+        self._path = path or locate(folder, run)
+        self._identity = identity(self._path)
+        self._connection = connect(self._path)
+        self._record = RunRecord.read(self._connection, str(folder.path))
+        super().__init__(folder, self._record.settings, {})
+        if run not in (None, self._record.run_id):
+            raise UsageError(f"{folder.path} has no run {run!r}. `termchurn runs` lists those that it keeps.")
+
+    @property
+    def whole(self) -> "OpenRun":
+        return self
+
+    @property
+    def counted(self) -> "OpenRun":
+        return self
+
+    def masking_cursor(self) -> duckdb.DuckDBPyConnection:
+        cursor = self.cursor()
+        cursor.register("chosen_documents", cursor.sql("FROM documents"))
+        return cursor
 
 
 class Once(Generic[Value]):
@@ -223,3 +261,8 @@ def remembered(
         return slot.get(lambda: function(snapshot, *args, **kwargs))
 
     return recall
+
+
+@remembered
+def _words_of(snapshot: Snapshot, query: str) -> set[str]:
+    return {word for (word,) in snapshot.cursor().execute(query).fetchall()}

@@ -37,7 +37,7 @@ def made(run: Snapshot, key: str, suffix: str, make: Callable[[Path], None]) -> 
         work.mkdir()
         try:
             make(unfinished := work / f"unfinished{suffix}")
-            path = unfinished.replace(folder / f"{run.run['run_id']}-{key}-{_checksum(unfinished)}{suffix}")
+            path = unfinished.replace(folder / f"{run.run.run_id}-{key}-{_checksum(unfinished)}{suffix}")
         finally:
             shutil.rmtree(work, ignore_errors=True)
         _evict(run, path)
@@ -48,7 +48,7 @@ def find(run: Snapshot, key: str, suffix: str) -> Path | None:
     """The file, if it is there and undamaged. It then counts as just used."""
     for folder in _folders(run):
         with suppress(OSError):
-            for path in folder.glob(f"{run.run['run_id']}-{key}-*{suffix}"):
+            for path in folder.glob(f"{run.run.run_id}-{key}-*{suffix}"):
                 if path.stem.endswith(_checksum(path)):
                     with suppress(OSError):
                         os.utime(path)

@@ -13,17 +13,16 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import duckdb
 import xxhash
 
 from termchurn import __version__, cache
 from termchurn.errors import TransientError
-from termchurn.questions.arguments import encodable
-from termchurn.questions.parameters import Confined
 from termchurn.snapshot import slice_cache
-from termchurn.snapshot.run import Once, Snapshot, Step, remembered
+from termchurn.snapshot.run import Confined, Once, OpenRun, Snapshot, Step, remembered
+from termchurn.snapshot.typed_text import encodable
 
 if TYPE_CHECKING:
     from termchurn.native import I64
@@ -78,7 +77,7 @@ class _Count:
     """What all who ask about the same documents share. It does not hold the run, which can therefore be closed."""
 
     def __init__(self) -> None:
-        self.snapshot: Snapshot | None = None
+        self.snapshot: OpenRun | None = None
         self.step: Step | None = None
         self.failure: Exception | None = None
         self.starting, self.opening = threading.Lock(), threading.Lock()
@@ -146,29 +145,22 @@ def cached_file(snapshot: Snapshot, ingredients: tuple, suffix: str, make: Calla
 
 def _key(snapshot: Snapshot, ingredients: tuple) -> str:
     documents = snapshot.digest if isinstance(snapshot, Slice) else None
-    return cache.key(documents, snapshot.whole.run["finished_at"], __version__, ingredients)
+    return cache.key(documents, snapshot.whole.run.finished_at, __version__, ingredients)
 
 
 class Slice(Snapshot):
-    """It opens no file until one is wanted, and so does not call `Snapshot.__init__`.
-
-    | To read                          | Use                                           | It waits for a count |
-    | the slice's own tables           | `cursor`, `run`, `path`, `tables`, `cut_off`  | Yes                  |
-    | its rows of `documents`          | `masking_cursor`, `documents`, `tokens`       | No                   |
-    | the run's tables, and its shards | `whole`, `hits.corpus_of`                     | No                   |
-    """
+    """It opens no file until one is wanted."""
 
     doc_ids: "I64"
 
     def __init__(self, parent: Snapshot, doc_ids: "I64", conditions: Sequence[str] = ()) -> None:
-        self._parent, self.doc_ids, self.conditions, run = parent, doc_ids, conditions, parent.whole
-        self.folder, self.identity, self.recorded = run.folder, run.identity, run.recorded
+        self._parent, self.doc_ids, self.conditions = parent, doc_ids, conditions
         self.digest = xxhash.xxh3_128_hexdigest(doc_ids.astype("int64", copy=False).data)
-        self._count = _recent(run)[1].get(self.digest, _Count)
-        self._remembered = self._count.remembered
+        self._count = _recent(parent.whole)[1].get(self.digest, _Count)
+        super().__init__(parent.folder, parent.recorded, self._count.remembered)
 
     @property
-    def whole(self) -> Snapshot:
+    def whole(self) -> OpenRun:
         return self._parent.whole
 
     @property
@@ -185,7 +177,7 @@ class Slice(Snapshot):
         return int(tokens or 0)
 
     @property
-    def counted(self) -> Snapshot:
+    def counted(self) -> OpenRun:
         if self.documents == self.whole.documents:
             return self.whole
         with self._count.opening:
@@ -193,27 +185,8 @@ class Slice(Snapshot):
                 path = cached_file(self, (), ".duckdb", self._count_into)
                 # Another count may evict it before it is open.
                 with suppress(TransientError):
-                    self._count.snapshot = Snapshot(self.folder, path=path)
+                    self._count.snapshot = OpenRun(self.folder, path=path)
         return snapshot
-
-    @property
-    def path(self) -> Path:  # type: ignore[override]
-        return self.counted.path
-
-    @property
-    def run(self) -> dict[str, Any]:  # type: ignore[override]
-        return self.counted.run
-
-    @property
-    def tables(self) -> set[str]:
-        return self.counted.tables
-
-    @property
-    def stop_words(self) -> set[str]:
-        return (self.counted if "auto" in self.recorded["stoplist"] else self.whole).stop_words
-
-    def cursor(self) -> duckdb.DuckDBPyConnection:
-        return self.counted.cursor()
 
     def masking_cursor(self) -> duckdb.DuckDBPyConnection:
         import pyarrow as pa

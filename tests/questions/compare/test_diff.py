@@ -93,4 +93,4 @@ def test_a_run_from_before_a_setting_existed_is_read_with_the_value_that_it_had(
             """UPDATE run SET settings = json_merge_patch(settings, '{"links": null, "markup": null}')"""
         )
     assert store.diff(direction="rising")["ngram"].to_list() == ["novel"]
-    assert len(termchurn.Store(store.path, old).kwic("Steady")) == 9
+    assert len(termchurn.Store(store.path, old).search("Steady")) == 9

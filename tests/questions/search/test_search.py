@@ -14,8 +14,8 @@ def test_every_phrase_has_as_many_lines_as_its_tf(ticket_store):
     )
     assert len(sample) == 20
     for ngram, tf, df in sample.rows():
-        lines = ticket_store.kwic(ngram, limit=0)
-        assert (len(lines), lines["id"].n_unique(), set(lines["match"])) == (tf, df, {ngram})
+        lines = ticket_store.search(ngram, limit=0)
+        assert (len(lines), lines["id"].n_unique(), {*lines["match"].str.to_lowercase()}) == (tf, df, {ngram})
 
 
 def test_pages_follow_the_corpus_across_shards(ticket_store, tickets, monkeypatch):
@@ -24,26 +24,26 @@ def test_pages_follow_the_corpus_across_shards(ticket_store, tickets, monkeypatc
     ]
     assert ticket_store.sql("SELECT count(*) FROM shards").item() > 3
     monkeypatch.setattr(hits, "TOKENS_AT_ONCE", 9000)
-    assert ticket_store.kwic("Balo", limit=0)["id"].to_list() == expected
-    assert ticket_store.kwic("balo", limit=2500, offset=1500)["id"].to_list() == expected[1500:4000]
-    assert ticket_store.kwic("balo", offset=len(expected)).is_empty()
+    assert ticket_store.search("Balo", limit=0)["id"].to_list() == expected
+    assert ticket_store.search("balo", limit=2500, offset=1500)["id"].to_list() == expected[1500:4000]
+    assert ticket_store.search("balo", offset=len(expected)).is_empty()
 
 
 def test_overlaps_count_and_context_stays_in_the_document(bare_store):
-    lines = bare_store.kwic("a a", context=2)
-    assert lines.select("left", "right").rows() == [("", "a a"), ("a", "a b"), ("a a", "b")]
-    assert bare_store.kwic("b b").is_empty()
-    assert bare_store.kwic("a absent").columns == lines.columns
+    lines = bare_store.search("a a", context=2)
+    assert lines.select("left", "right").rows() == [("", " a a"), ("a ", " a b"), ("a a ", " b")]
+    assert bare_store.search("b b").is_empty()
+    assert bare_store.search("a absent").columns == lines.columns
 
 
 def test_long_rare_phrases_and_breaks(tmp_path):
     texts = ["One two three four five six seven. (Eight) nine", "seven", "eight, seven eight"]
-    store = termchurn.run(termchurn.documents(texts), store=tmp_path)
-    assert store.kwic("one two three four five six seven")["right"].to_list() == ["| eight | nine"]
-    assert store.kwic("seven eight")["line"].to_list() == [3]
-    assert store.kwic("seven; eight").select("line", "match").rows() == [(1, "seven | eight")]
+    store = termchurn.run(termchurn.documents(texts), store=tmp_path, lean=True)
+    assert store.search("one two three four five six seven")["right"].to_list() == ["| eight | nine"]
+    assert store.search("seven eight")["line"].to_list() == [3]
+    assert store.search("seven; eight").select("line", "match").rows() == [(1, "seven | eight")]
     with pytest.raises(termchurn.UsageError, match="no word"):
-        store.kwic("...")
+        store.search("...")
 
 
 def test_a_damaged_shard_is_refused(bare_store, tmp_path):
@@ -51,4 +51,4 @@ def test_a_damaged_shard_is_refused(bare_store, tmp_path):
     (shard,) = copy.glob("shards/*.shard")
     shard.write_bytes(shard.read_bytes().replace(b"=cmd", b"=cme"))
     with pytest.raises(termchurn.UsageError, match="missing or damaged"):
-        termchurn.Store(copy).kwic("a")
+        termchurn.Store(copy).search("a")

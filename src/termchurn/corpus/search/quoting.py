@@ -26,7 +26,7 @@ def quoted(hits: Hits, width: int, settings: Settings) -> dict[str, pa.Array]:
         if len(starts) != part.shard.lengths[document]:
             raise UsageError(
                 "This termchurn's Unicode tables divide a document into other words than the run's did, so it cannot "
-                "quote it. Run termchurn again on the same store, or use kwic."
+                "quote it. Run termchurn again on the same store."
             )
         first, last = firsts[chosen], stops[chosen] - 1
         before = np.where(first >= width, starts[np.maximum(first - width, 0)], 0)

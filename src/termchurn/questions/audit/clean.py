@@ -68,7 +68,7 @@ def clean(
     """
     if out is None and not dry_run:
         raise UsageError("Name the folder to write to with --out, or give --dry-run.")
-    is_slice = snapshot.doc_ids is not None or snapshot.recorded.get("where")
+    is_slice = snapshot.doc_ids is not None or snapshot.recorded.where
     if not (drop_duplicates or drop_repeats or drop_overlap is not None or is_slice):
         raise UsageError("Say what should go: --drop-duplicates, --drop-overlap, --drop-repeats or --where.")
     tuning = given_tuning({name: settings.pop(name, None) for name in RANK_SETTINGS})

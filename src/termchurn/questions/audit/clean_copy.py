@@ -84,7 +84,7 @@ class _Judge:
 
     def __init__(self, snapshot: Snapshot, sources: Sources, verdicts: duckdb.DuckDBPyRelation, out: BinaryIO) -> None:
         self._sources, self._listing = sources, out
-        self._keeps_empty = snapshot.doc_ids is None and not snapshot.recorded["where"]
+        self._keeps_empty = snapshot.doc_ids is None and not snapshot.recorded.where
         self._documents = _stored(snapshot.whole, verdicts)
         self._next = next(self._documents, None)
 

@@ -12,7 +12,6 @@ from termchurn.errors import InputError, UsageError
 from termchurn.inputs.gathering import gather
 from termchurn.inputs.places import is_url, location
 from termchurn.readers import InputFile, cut
-from termchurn.settings import READING, TOKENS, Settings
 from termchurn.snapshot.run import Snapshot
 
 _AGAIN = "Run termchurn again, and then clean."
@@ -26,18 +25,16 @@ class Sources:
     """`files` are in the run's order, each with its name below the folder that they all share."""
 
     def __init__(self, run: Snapshot) -> None:
-        reading = {name: run.recorded[name] for name in (*Settings().as_dict(READING), "group_by")}
-        tokens = run.tokenization.as_dict(TOKENS)
-        self.settings = Settings(**reading | tokens, lean=run.recorded["lean"], store=str(run.folder.path))
-        self.document_limit = document_limit(run.recorded["memory"])
+        self.settings = run.recorded
+        self.document_limit = document_limit(run.recorded.memory)
         rows = run.cursor().execute("SELECT path, bytes, digest FROM source_files ORDER BY source_id").fetchall()
         names = [name for name, *_ in rows]
         found = self._find(names)
         for name, size, digest in rows:
             if name not in found or found[name].size != size:
                 raise changed(name)
-            # Format 1 hashed in another way. In a slice, more follows the hash.
-            if run.run["format_version"] > 1 and not digest.startswith(self._digest(found[name])):
+            # In a slice, more follows the hash.
+            if run.run.has_digests and not digest.startswith(self._digest(found[name])):
                 raise changed(name)
         self.files = list(zip(map(found.__getitem__, names), _relative(names), strict=True))
 

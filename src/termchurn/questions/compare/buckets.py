@@ -13,12 +13,12 @@ from termchurn.corpus.search.query import Query
 from termchurn.errors import UsageError
 from termchurn.inputs.faults import Fault
 from termchurn.native import I64
-from termchurn.questions.arguments import encodable
 from termchurn.questions.explore.fields import field_named, values_of
 from termchurn.questions.parameters import Option
 from termchurn.settings import Settings
 from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import encodable
 from termchurn.sql.periods import NO_GROUP, Grouping
 
 MOST_PERIODS = 200_000
@@ -59,12 +59,12 @@ class Buckets:
         cursor, by = snapshot.masking_cursor(), encodable(by)
         if not by.strip():
             raise UsageError("--by needs a field. `termchurn fields` lists them.")
-        grouping = Grouping(Settings(group_by=by, date_format=date_format or snapshot.recorded["date_format"]))
+        grouping = Grouping(Settings(group_by=by, date_format=date_format or snapshot.recorded.date_format))
         if not field_named(cursor, field := grouping.field):
             if field_named(cursor, field.rpartition(":")[0]):
                 raise UsageError(f"--by cannot be {by!r}: its unit is one of {', '.join(_DAYS_A_STEP)}.")
             # A store without fields still has its groups.
-            if by == snapshot.recorded["group_by"]:
+            if by == snapshot.recorded.group_by:
                 return cls._of_values(cursor, cursor.sql(_GROUPS), by, grouping, reach)
         return cls._of_values(cursor, values_of(cursor, field), by, grouping, reach)
 

@@ -1,10 +1,11 @@
 """The groups of `--group-by`."""
 
-from termchurn.questions.arguments import page, typed_phrase
+from termchurn.questions.arguments import page
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset, Phrase
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import typed_phrase
 
 _GROUP = {"group_name": str, "documents": int, "tokens": int}
 

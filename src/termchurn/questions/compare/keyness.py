@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from termchurn.corpus.search.query import Query
 from termchurn.errors import UsageError
 from termchurn.folder import StoreFolder
-from termchurn.questions.arguments import encodable
 from termchurn.questions.choices import Unit
 from termchurn.questions.compare.contrasts import SCORES, By, Contrast, Fragments, Numbers, Ranking, size_of
 from termchurn.questions.compare.groups import groups
@@ -19,8 +18,9 @@ from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Argument, FilePath, Limit, Offset, Option
 from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.rows import Rows, statement
-from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.run import OpenRun, Snapshot
 from termchurn.snapshot.slices import Slice, sliced
+from termchurn.snapshot.typed_text import encodable
 
 _RATES = {"per_million": float, "other_per_million": float}
 _COLUMNS = {"ngram": str, "n": int, "count": int, "other_count": int} | SCORES | _RATES
@@ -65,7 +65,7 @@ def keyness(
         if against is not None:
             other = _as_slice(snapshot.parent, against)
         else:
-            store = snapshot.parent if against_store is None else Snapshot(StoreFolder(against_store))
+            store = snapshot.parent if against_store is None else OpenRun(StoreFolder(against_store))
             other = sliced(store, against_where)
         is_the_rest = (against, against_where, against_store) == (None, None, None)
         ranking = _of_snapshots(own, other, is_the_rest, by, length, **options)

@@ -16,7 +16,7 @@ from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset
 from termchurn.settings import READING, TOKENS, Settings, flag_name
 from termchurn.snapshot.rows import Rows
-from termchurn.snapshot.run import Snapshot, attach, identity, remembered, scratch_connection
+from termchurn.snapshot.run import OpenRun, Snapshot, attach, identity, remembered, scratch_connection
 from termchurn.snapshot.slices import not_empty, sliced_alike
 
 COLUMNS = {"run_id": str, "started_at": datetime, "finished_at": datetime, "documents": int, "tokens": int}
@@ -27,7 +27,7 @@ FROM chosen_documents JOIN source_files USING (path)
 GROUP BY ALL
 """
 # These change no count, or too few to forbid a comparison.
-_CHANGES_NO_COUNT = ("id_field", "on_error", "group_by", "date_format", "token_rules")
+_CHANGES_NO_COUNT = ("id_field", "on_error", "group_by", "date_format")
 
 log = logging.getLogger("termchurn")
 
@@ -35,14 +35,12 @@ log = logging.getLogger("termchurn")
 @question(COLUMNS | {"current": bool})
 def runs(snapshot: Snapshot, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """List the runs that the store keeps, newest first."""
-    newest = snapshot.whole if snapshot.identity == identity(snapshot.folder.current) else Snapshot(snapshot.folder)
-    folder, current = newest.folder, newest.run["run_id"]
+    newest = snapshot.whole if snapshot.identity == identity(snapshot.folder.current) else OpenRun(snapshot.folder)
+    folder, current = newest.folder, newest.run.run_id
     found = [_described(newest, snapshot)]
     for run_id in set(folder.run_ids()) - {current}:
         try:
-            found.append(
-                _described(Snapshot(folder, run_id), snapshot) if snapshot.conditions else _run(newest, run_id)
-            )
+            found.append(_described(OpenRun(folder, run_id), snapshot) if snapshot.conditions else _run(newest, run_id))
         except TermchurnError as problem:
             # A run that was pruned just now is no loss.
             if run_id in folder.run_ids():
@@ -52,19 +50,22 @@ def runs(snapshot: Snapshot, limit: Limit = 0, offset: Offset = 0) -> Rows:
 
 def _described(run: Snapshot, model: Snapshot) -> dict[str, Any]:
     chosen = sliced_alike(run, model)
-    return {column: run.run[column] for column in COLUMNS} | {"documents": chosen.documents, "tokens": chosen.tokens}
+    return {column: getattr(run.run, column) for column in COLUMNS} | {
+        "documents": chosen.documents,
+        "tokens": chosen.tokens,
+    }
 
 
 @remembered
 def _run(newest: Snapshot, run_id: str) -> dict[str, Any]:
-    return _described(Snapshot(newest.folder, run_id), newest)
+    return _described(OpenRun(newest.folder, run_id), newest)
 
 
 def common_lengths(one: Snapshot, other: Snapshot, length: int | None = None) -> tuple[int, int]:
     """The shortest and longest n-grams to compare: `length`, or all that both have. Unlike tokens are refused."""
     if differing := _differing(one, other, TOKENS):
         raise UsageError(f"These runs cannot be compared: they were tokenised with different {differing}.")
-    shortest, longest = zip(one.recorded["ngrams"], other.recorded["ngrams"], strict=True)
+    shortest, longest = zip(one.recorded.ngrams, other.recorded.ngrams, strict=True)
     if max(shortest) > min(longest):
         raise UsageError("These runs cannot be compared: their --ngrams have no length in common.")
     if length is not None:
@@ -88,7 +89,7 @@ def side_by_side(**snapshots: Snapshot) -> duckdb.DuckDBPyConnection:
 
 def _differing(one: Snapshot, other: Snapshot, group: str) -> str:
     names = [name for name in Settings().as_dict(group) if name not in _CHANGES_NO_COUNT]
-    return ", ".join(flag_name(name) for name in names if one.recorded[name] != other.recorded[name])
+    return ", ".join(flag_name(name) for name in names if getattr(one.recorded, name) != getattr(other.recorded, name))
 
 
 @contextmanager
@@ -106,8 +107,8 @@ class Change:
     """
 
     def __init__(self, snapshot: Snapshot, old: str | None = None, new: str | None = None) -> None:
-        folder, own_id = snapshot.folder, snapshot.whole.run["run_id"]
-        self.new = snapshot if new in (None, own_id) else sliced_alike(Snapshot(folder, new), snapshot)
+        folder, own_id = snapshot.folder, snapshot.whole.run.run_id
+        self.new = snapshot if new in (None, own_id) else sliced_alike(OpenRun(folder, new), snapshot)
         self.new_id = new or own_id
         earlier = [run_id for run_id in folder.run_ids() if run_id < self.new_id]
         if old is None and not earlier:
@@ -118,7 +119,7 @@ class Change:
         self.old_id = old or earlier[-1]
         if self.old_id == self.new_id:
             raise UsageError("Name two different runs. `termchurn runs` lists them.")
-        old_run = Snapshot(folder, self.old_id)
+        old_run = OpenRun(folder, self.old_id)
         with _in_run(self.old_id):
             self.old = sliced_alike(old_run, snapshot)
         self.lengths = common_lengths(self.old, self.new)
@@ -139,6 +140,6 @@ class Change:
     def description(self) -> str:
         subject = "What was added by run" if self.only_added else "Run"
         told = f"{subject} {self.new_id}, against run {self.old_id}."
-        if self.old.recorded.get("token_rules") != self.new.recorded.get("token_rules"):
-            told += " They were counted under different --token-rules, which respell a few words."
+        if self.old.recorded.token_rules != self.new.recorded.token_rules:
+            told += " They were tokenised by different versions of the rules, so a few words differ."
         return told

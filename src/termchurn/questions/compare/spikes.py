@@ -101,7 +101,7 @@ def _ranking(
             both.register("critical", pa.table({name: np.array(each, np.int64) for name, each in columns.items()}))
             return contrast.strongest(both, both.sql(statement("compare/spike_counts")), most)
 
-    return Ranking(own, contrast, candidates, own.recorded["ngrams"][1], numbers, fragments)
+    return Ranking(own, contrast, candidates, own.recorded.ngrams[1], numbers, fragments)
 
 
 def _examples(own: Slice, ngram: str) -> dict[str, list]:

@@ -5,14 +5,15 @@ from typing import Annotated
 import pyarrow as pa
 
 from termchurn.errors import UsageError
-from termchurn.questions.arguments import each_text, encodable
+from termchurn.questions.arguments import each_text
 from termchurn.questions.compare.buckets import Buckets, ByField, DateFormat
 from termchurn.questions.declaration import question
-from termchurn.questions.parameters import Argument, Limit, Offset, Texts
-from termchurn.snapshot.hits import AcrossBreaks, IsLiteral, across_breaks_note
+from termchurn.questions.parameters import AcrossBreaks, Argument, IsLiteral, Limit, Offset, Texts
+from termchurn.snapshot.hits import across_breaks_note
 from termchurn.snapshot.patterns import one_pattern
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import encodable
 
 MOST_ROWS = 5_000_000
 

@@ -6,11 +6,11 @@ import duckdb
 import pyarrow as pa
 
 from termchurn.errors import UsageError
-from termchurn.questions.arguments import encodable
 from termchurn.questions.declaration import TableLayout, question, shortened
 from termchurn.questions.parameters import Argument, Limit, Offset
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import encodable
 from termchurn.sql.conditions import described_documents, no_such_field, quoted
 
 COMMONEST = 5

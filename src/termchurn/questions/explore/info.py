@@ -16,5 +16,6 @@ _RUN = runs.COLUMNS | {"version": str, "format_version": int, "oversized_tokens"
 @question(_RUN | {"settings": str}, beside=_RUN | {"settings": dict[str, Any]})
 def info(snapshot: Snapshot, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """Describe the run that answers: its id, size and settings."""
-    described = snapshot.run | {"settings": json.loads(snapshot.run["settings"])}
+    [described] = snapshot.rows("explore/info").records()
+    described["settings"] = json.loads(described["settings"])
     return replace(snapshot.rows("explore/info").page(limit, offset), beside=described)

@@ -1,18 +1,16 @@
 """A user's own SQL, which is trusted. console.py is for SQL that is not."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any
 
 import duckdb
 
-from termchurn.errors import UsageError
-from termchurn.questions.arguments import encodable
 from termchurn.questions.declaration import TableLayout, question
 from termchurn.questions.parameters import Argument, Limit, Offset
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot, connect
+from termchurn.snapshot.typed_text import encodable
+from termchurn.snapshot.user_sql import naming_flags, statements_of, without_final_semicolon
 
 _TEXT_TABLES = re.compile(r"\b(hits|texts)\b", re.IGNORECASE)
 
@@ -47,30 +45,3 @@ def sql(
     with naming_flags(snapshot):
         relation = cursor.sql(query, params=parameters)
     return Rows(cursor, [relation], snapshot).page(limit, offset)
-
-
-def statements_of(cursor: duckdb.DuckDBPyConnection, query: str) -> list[duckdb.Statement]:
-    if not (found := cursor.extract_statements(query)):
-        raise UsageError("The query is empty. Try: SELECT * FROM top_ngrams LIMIT 10")
-    return found
-
-
-def without_final_semicolon(query: str) -> str:
-    """So that it can be a subquery, even where a comment follows the semicolon."""
-    text = query.encode()
-    for start, kind in reversed(duckdb.tokenize(query)):
-        if kind != duckdb.token_type.comment and text[start : start + 1] not in (b";", b""):
-            break
-        text = text[:start]
-    return text.decode()
-
-
-@contextmanager
-def naming_flags(snapshot: Snapshot) -> Iterator[None]:
-    """Say how to get a table that the store was built without."""
-    try:
-        yield
-    except (duckdb.CatalogException, UsageError) as problem:
-        if missing := re.search(r"Table with name (\w+) does not exist", str(problem)):
-            snapshot.require(missing[1].lower())
-        raise

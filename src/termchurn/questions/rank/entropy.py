@@ -1,14 +1,15 @@
 """`entropy`: how varied the neighbours of words are."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated
 
 from termchurn.errors import UsageError
-from termchurn.questions.arguments import each_text, page, typed_tokens
+from termchurn.questions.arguments import each_text, page
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Argument, Offset, Option, OptionalLimit, Texts
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import typed_tokens
 
 Words = Annotated[Texts, Argument("Words, which are tokenised as the corpus was.", "WORD", route_name="q")]
 MinTf = Annotated[int | None, Option("Fewest occurrences.  [default: 50; less in a small corpus]", "K")]
@@ -18,7 +19,7 @@ def least_tf(snapshot: Snapshot, min_tf: int | None) -> int:
     """A rare word has few neighbours, and so a low entropy whatever it means."""
     if min_tf is not None:
         return min_tf
-    return max(2, min(50, math.isqrt(snapshot.run["tokens"]) // 20))
+    return max(2, min(50, math.isqrt(snapshot.run.tokens) // 20))
 
 
 @question(
@@ -50,17 +51,3 @@ def entropy(
         least_tf=least_tf(snapshot, min_tf),
         **page(20 if limit is None else limit, offset),
     )
-
-
-@entropy.serve
-def entropy_by_order(
-    snapshot: Snapshot,
-    words: Words = (),
-    order: Annotated[Literal["specific", "generic"], Option("Which end of the ranking comes first.")] = "specific",
-    min_tf: MinTf = None,
-    limit: OptionalLimit = None,
-    offset: Offset = 0,
-) -> Rows:
-    """The context entropy of the words of `q` or, without it, a ranking of all words."""
-    ranking = None if words else order
-    return entropy(snapshot, words, ranking == "specific", ranking == "generic", min_tf, limit, offset)

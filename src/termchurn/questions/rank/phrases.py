@@ -1,11 +1,12 @@
 """`phrases`: whole phrases, ranked."""
 
-from termchurn.questions.arguments import page, stored_length, typed_phrase
+from termchurn.questions.arguments import page, stored_length
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Length, Limit, Offset
 from termchurn.questions.rank.top import COUNTS, Contains
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import typed_phrase
 
 
 @question(

@@ -3,12 +3,13 @@
 import math
 from typing import Annotated, Any
 
-from termchurn.questions.arguments import frequencies, page, stored_length, typed_phrase
+from termchurn.questions.arguments import page, stored_length
 from termchurn.questions.choices import Measure
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Length, Limit, Offset, Option
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import frequencies, typed_phrase
 
 # A word with fewer occurrences is in so few n-grams that scoring them all costs less than a second scan.
 COMMON_WORD_TF = 50_000
@@ -49,7 +50,7 @@ def top(
         return Rows(cursor, [cursor.sql(statement("rank/top"), params=parameters | {"clue": clue})], snapshot)
 
     rows_needed = parameters["limit"] and parameters["limit"] + parameters["offset"]
-    if by == "tfidf" and not (contains or stop or whole) and rows_needed and rows_needed <= snapshot.recorded["top"]:
+    if by == "tfidf" and not (contains or stop or whole) and rows_needed and rows_needed <= snapshot.recorded.top:
         [least] = snapshot.rows("rank/least_top_tf", length=parameters["length"], rows=rows_needed).records()
         return ranking(least["tf"])
 
@@ -75,10 +76,10 @@ def _rarity(character: str) -> int:
 def _floors(snapshot: Snapshot, contains: str | None) -> list[int]:
     if contains is not None and min(frequencies(snapshot, contains.split(" "))) < COMMON_WORD_TF:
         return []
-    floors = snapshot.run["tokens"] // 400_000, snapshot.run["tokens"] // 3_000_000
+    floors = snapshot.run.tokens // 400_000, snapshot.run.tokens // 3_000_000
     return [floor for floor in floors if floor > snapshot.cut_off]
 
 
 def _ceiling(snapshot: Snapshot, by: str, tf: int) -> float:
     """The most that an n-gram can score with this tf, or a lower one."""
-    return {"tfidf": tf * math.log2(snapshot.run["documents"]), "tf": tf, "df": tf, "ridf": math.log2(tf)}[by]
+    return {"tfidf": tf * math.log2(snapshot.run.documents), "tf": tf, "df": tf, "ridf": math.log2(tf)}[by]

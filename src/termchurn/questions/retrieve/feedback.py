@@ -48,7 +48,7 @@ def _best_documents(snapshot: Snapshot, terms: dict[str, float]) -> tuple[list[i
     """The `doc_id`s, best first, and each term's weight times its idf. A term of several words is a phrase."""
     corpus = corpus_of(snapshot)
     scores: dict[Part, F64] = {}
-    strengths, usual_length = {}, snapshot.run["tokens"] / snapshot.run["documents"]
+    strengths, usual_length = {}, snapshot.run.tokens / snapshot.run.documents
     for term, weight in terms.items():
         hits = corpus.hits(Query.of([term.split(" ")]))
         postings = [(found.part, *np.unique(found.documents, return_counts=True)) for found in hits]
@@ -80,7 +80,7 @@ def _best_passage(part: Part, document: int, strengths: dict[str, float]) -> lis
 
 
 def _idf(snapshot: Snapshot, df: int) -> float:
-    return math.log(1 + (snapshot.run["documents"] - df + 0.5) / (df + 0.5))
+    return math.log(1 + (snapshot.run.documents - df + 0.5) / (df + 0.5))
 
 
 def _saturated(tf: Any, relative_length: Any) -> Any:

@@ -10,9 +10,9 @@ from itertools import pairwise
 import numpy as np
 
 from termchurn.corpus.shards.original_text import readable
-from termchurn.questions.arguments import typed_segments
 from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.run import Snapshot, remembered
+from termchurn.snapshot.typed_text import typed_segments
 
 # A word's residual idf is averaged with `prior_ridf`, as if from `prior_df` more documents, and `least_bits` are added.
 WEIGHING = {"prior_ridf": 0.5, "prior_df": 2, "least_bits": 0.25}
@@ -97,10 +97,10 @@ def _negations(snapshot: Snapshot) -> set[str]:
 @remembered
 def _names(snapshot: Snapshot) -> set[str]:
     """The words that a sample of the text often writes with a capital and often without. None if there is no text."""
-    if snapshot.recorded["lean"] or not snapshot.folder.shards.exists():
+    if snapshot.recorded.lean or not snapshot.folder.shards.exists():
         return set()
     corpus = corpus_of(snapshot)
-    doc_ids = np.arange(snapshot.run["documents"]) if corpus.doc_ids is None else corpus.doc_ids
+    doc_ids = np.arange(snapshot.run.documents) if corpus.doc_ids is None else corpus.doc_ids
     sample = [doc_id for run in np.array_split(doc_ids, SAMPLE_RUNS) for doc_id in run[:RUN_DOCUMENTS].tolist()]
     forms: Counter[str] = Counter()
     for text in corpus.texts(sample):

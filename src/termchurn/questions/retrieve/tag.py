@@ -50,5 +50,5 @@ def tag(
 
 @remembered
 def _tagger(snapshot: Snapshot) -> Tagger:
-    settings = replace(snapshot.tokenization, window=snapshot.recorded["window"])
+    settings = replace(snapshot.tokenization, window=snapshot.recorded.window)
     return Tagger(Lexicon(snapshot.cursor(), settings), Network.read())

@@ -9,8 +9,8 @@ from termchurn.corpus.search.hits import Corpus
 from termchurn.corpus.search.tally import Tally
 from termchurn.questions.arguments import page
 from termchurn.questions.declaration import question
-from termchurn.questions.parameters import Limit, Offset, Option
-from termchurn.snapshot.hits import AcrossBreaks, IsLiteral, PatternText, across_breaks_note, corpus_of
+from termchurn.questions.parameters import AcrossBreaks, IsLiteral, Limit, Offset, Option, PatternText
+from termchurn.snapshot.hits import across_breaks_note, corpus_of
 from termchurn.snapshot.patterns import one_pattern
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot

@@ -10,13 +10,23 @@ import pyarrow as pa
 from termchurn.corpus.search.query import Query
 from termchurn.corpus.search.tally import Tally
 from termchurn.errors import InputError, UsageError
-from termchurn.questions.arguments import each_text, encodable, page
+from termchurn.questions.arguments import each_text, page
 from termchurn.questions.declaration import question
-from termchurn.questions.parameters import Argument, FilePath, Offset, Option, OptionalLimit, Texts
-from termchurn.snapshot.hits import TOKENS_AT_ONCE, AcrossBreaks, IsLiteral, across_breaks_note, corpus_of
+from termchurn.questions.parameters import (
+    AcrossBreaks,
+    Argument,
+    FilePath,
+    IsLiteral,
+    Offset,
+    Option,
+    OptionalLimit,
+    Texts,
+)
+from termchurn.snapshot.hits import TOKENS_AT_ONCE, across_breaks_note, corpus_of
 from termchurn.snapshot.patterns import compiled, one_pattern
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import encodable
 
 MOST_FORMS, MOST_FORM_TOKENS = 3_000_000, 300_000_000
 

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from termchurn.errors import UsageError
-from termchurn.questions.arguments import page, typed_phrase
+from termchurn.questions.arguments import page
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset, Phrase
 from termchurn.questions.rank.top import COUNTS, clue_of, top
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import typed_phrase
 
 
 @question(COUNTS, [{"phrase": "national bank"}])

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from termchurn.questions.arguments import typed_phrase
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Argument, Limit, Offset
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import typed_phrase
 
 Word = Annotated[str, Argument("A word, which is tokenised as the corpus was.", "WORD", route_name="q")]
 

@@ -1,11 +1,11 @@
 """`ngram`: one n-gram's counts and scores."""
 
-from termchurn.questions.arguments import BREAK, typed_phrase
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset, Phrase
 from termchurn.questions.rank.top import COUNTS
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import BREAK, typed_phrase
 
 
 @question(COUNTS | {"idf": float, "tfidf": float, "ridf": float, "is_stop": bool}, [{"phrase": "civil war"}])
@@ -17,5 +17,5 @@ def ngram(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset =
     spelled = typed_phrase(snapshot, phrase)
     rows = snapshot.rows("search/ngram", ngram=spelled, n=spelled.count(" ") + 1).page(limit, offset)
     if BREAK in spelled:
-        rows.notes.append(f"{phrase!r} has a break, which no n-gram crosses. `kwic` finds such a phrase.")
+        rows.notes.append(f"{phrase!r} has a break, which no n-gram crosses. `search` finds such a phrase.")
     return rows

@@ -1,4 +1,4 @@
-"""Hits in context: as tokens, or in their original wording."""
+"""`search`: hits in context."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,20 +11,9 @@ import pyarrow.compute as pc
 from termchurn.corpus.search.hits import Corpus, Hits
 from termchurn.corpus.search.query import Query
 from termchurn.corpus.search.quoting import quoted
-from termchurn.corpus.search.syntax import has_signs
 from termchurn.questions.declaration import TableLayout, question
-from termchurn.questions.parameters import Limit, Offset, Option, Phrase
-from termchurn.snapshot.hits import (
-    AcrossBreaks,
-    Context,
-    IsLiteral,
-    PatternText,
-    across_breaks_note,
-    corpus_of,
-    how_to_keep_text,
-    on_page,
-    with_documents,
-)
+from termchurn.questions.parameters import AcrossBreaks, Context, IsLiteral, Limit, Offset, Option, PatternText
+from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT, across_breaks_note, corpus_of, on_page, with_documents
 from termchurn.snapshot.patterns import one_pattern
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
@@ -38,19 +27,6 @@ _PLACE = {"id": str, "path": str, "line": int}
 _TEXTS = {"left": str, "match": str, "right": str}
 _ON_ONE_LINE = {name: rf"""regexp_replace(trim("{name}", e' \t\n\r'), '\s+', ' ', 'g')""" for name in _TEXTS}
 _LAYOUT = TableLayout(first=list(_TEXTS), flush_right=["left"], cells={"path": "parse_filename(path)", **_ON_ONE_LINE})
-
-
-@question(_PLACE | _TEXTS, [{"phrase": "panama canal", "context": 4}], layout=_LAYOUT, tokens=list(_TEXTS))
-def kwic(snapshot: Snapshot, phrase: Phrase, limit: Limit = 20, offset: Offset = 0, context: Context = 8) -> Rows:
-    """Show a phrase's occurrences in context, as tokens. A | stands for a break."""
-    query = one_pattern(snapshot, phrase, literal=True)
-    notes = []
-    if has_signs(phrase.replace(" | ", " ")):
-        notes.append("kwic looks for a plain phrase, and reads *, |, {}, / and ~ as text. For a pattern, use search.")
-    found = on_page(_noting(snapshot, query, phrase, notes), limit, offset)
-    return replace(
-        with_documents(snapshot, found, lambda hits: hits.in_context(context), context, "search/kwic"), notes=notes
-    )
 
 
 @question(
@@ -75,10 +51,10 @@ def search(
     `start` and `end` count the characters of the text that `show` gives.
     """
     query, run = one_pattern(snapshot, pattern, literal, across_breaks), snapshot.whole
-    notes = [f"These are tokens, not the text. {how_to_keep_text(run)}"] if run.recorded["lean"] else []
+    notes = [f"These are tokens, not the text. {HOW_TO_KEEP_TEXT}"] if run.recorded.lean else []
 
     def columns(hits: Hits) -> dict[str, pa.Array]:
-        if run.recorded["lean"]:
+        if run.recorded.lean:
             return hits.in_context(context) | dict.fromkeys(("start", "end"), pa.nulls(len(hits), pa.int64()))
         return quoted(hits, context, run.tokenization)
 

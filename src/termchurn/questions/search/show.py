@@ -7,13 +7,13 @@ import pyarrow as pa
 
 from termchurn.corpus.shards.original_text import readable
 from termchurn.errors import UsageError
-from termchurn.questions.arguments import encodable
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Argument, Limit, Offset, Option
 from termchurn.snapshot.hits import corpus_of, require_text
 from termchurn.snapshot.row_formats import unique_names
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import encodable
 
 
 @question({"doc_id": int, "id": str, "path": str, "line": int, "text": str}, [{"doc_id": 0}])

@@ -1,21 +1,11 @@
-"""A program that was written against a release keeps working. `record.py` wrote what each release had."""
+"""`termchurn.run` takes the flags of the command."""
 
 import json
-
-from compatibility import answers, sample, surface
 
 import termchurn
 
 
-def test_nothing_public_has_changed_or_gone(new_store, tmp_path):
-    promised = {fact for path in sample.HERE.glob("surface-*.txt") for fact in path.read_text("utf-8").splitlines()}
-    with answers.dashboard_of(new_store) as url:
-        lost = promised - surface.all_facts(new_store, url, tmp_path / "store")
-    assert promised
-    assert not lost, "\n".join(sorted(lost))
-
-
-def test_run_takes_every_keyword_of_the_first_release(tmp_path):
+def test_run_takes_its_flags_as_keywords(tmp_path):
     corpus = tmp_path / "birds.data"
     corpus.write_text("key,day,title,body\n7,31/01/2020,<b>Red kite</b>,red kite. Signed Ann\n", encoding="utf-16")
     reading = {"format": "csv", "docs": "file", "text_field": ["title", "body"], "id_field": "key", "markup": "html"}

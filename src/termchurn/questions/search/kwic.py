@@ -1,1 +1,0 @@
-from termchurn.questions.search.search import kwic  # noqa: F401

@@ -1,0 +1,29 @@
+"""The settings that a finished run had."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from termchurn.settings import Settings
+
+
+@dataclass(frozen=True)
+class Recorded(Settings):
+    """`min_count`, `workers`, `memory`, `sub` and `parts` are what the run chose. A new setting has its default."""
+
+    token_rules: int = Settings.token_rules  # type: ignore[misc]
+    min_count: int = 2
+    min_count_auto: bool = False
+    memory: int = 0
+
+    def __post_init__(self) -> None:
+        """The run checked the values. Today's checks must not keep an old store from opening."""
+
+    @classmethod
+    def from_json(cls, recorded: Mapping[str, Any]) -> Self:
+        known = {setting.name for setting in fields(cls)} & recorded.keys()
+        return cls(**{name: _hashable(recorded[name]) for name in known})
+
+
+def _hashable(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
