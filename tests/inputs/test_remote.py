@@ -9,9 +9,9 @@ import fsspec
 import polars as pl
 import pytest
 import s3fs
+from inputs.servers import s3_server, web_server
 from readers.reading import read, refusal
 from readers.samples import tarred, zipped
-from readers.servers import s3_server, web_server
 
 import termchurn
 from termchurn.errors import TransientError

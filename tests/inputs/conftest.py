@@ -1,0 +1,1 @@
+from readers.conftest import save  # noqa: F401
