@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint infra/constraints.txt
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
+MOST_MODULES := 20
 DEMO := --store termchurn-store
 
 .PHONY: demo test slow-test lint reference wheel-test install
@@ -29,6 +30,8 @@ lint: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@git ls-files '*.py' '*.sql' | sed 's|/[^/]*$$||' | sort | uniq -c | \
+		awk '$$1 > $(MOST_MODULES) { print $$2 " has " $$1 " modules, and may have $(MOST_MODULES)."; over = 1 } END { exit over }'
 
 reference: install
 	$(BIN)/python -m termchurn.cli.reference > docs/reference.md

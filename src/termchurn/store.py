@@ -34,6 +34,7 @@ from termchurn.questions.explore.info import info
 from termchurn.questions.explore.sql import sql
 from termchurn.questions.explore.tables import tables
 from termchurn.questions.explore.word_map import word_map
+from termchurn.questions.parameters import Texts
 from termchurn.questions.rank.entropy import entropy
 from termchurn.questions.rank.phrases import phrases
 from termchurn.questions.rank.top import top
@@ -53,7 +54,7 @@ from termchurn.snapshot import console
 from termchurn.snapshot.console import ROWS, SECONDS, Answer
 from termchurn.snapshot.rows import Rows, explaining_queries
 from termchurn.snapshot.run import OpenRun, Snapshot, identity, locate
-from termchurn.snapshot.slices import sliced
+from termchurn.snapshot.slices import one_condition, sliced
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result", covariant=True)
@@ -74,7 +75,7 @@ class _Method(Protocol[Arguments, Result]):
     @overload
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result: ...
     @overload
-    def __call__(self, *args: Any, where: str | None, **kwargs: Any) -> Result: ...
+    def __call__(self, *args: Any, where: Texts | None, **kwargs: Any) -> Result: ...
 
 
 @overload
@@ -171,14 +172,14 @@ class Store:
         """One statement from someone who may only read the store, within limits of time, memory and rows."""
         return self._retrying(lambda: console.console(self.snapshot(), query, seconds, max_rows))
 
-    def where(self, condition: str, confined: bool = False) -> "Store":
-        """The documents that meet a SQL condition on their fields, as a store of their own.
+    def where(self, condition: Texts, confined: bool = False) -> "Store":
+        """The documents that meet a SQL condition, or all of several, as a store of their own.
 
         A `confined` condition has no more power than `console`, and so may come from someone who may only read.
         """
-        return _Slice(self, condition, confined)
+        return _Slice(self, one_condition(condition), confined)
 
-    def ask(self, question: str | Question, /, *args: Any, where: str | None = None, **kwargs: Any) -> Reply:
+    def ask(self, question: str | Question, /, *args: Any, where: Texts | None = None, **kwargs: Any) -> Reply:
         """What any question's method returns, with the notes that it otherwise only logs."""
         asked = catalog.find(question) if isinstance(question, str) else question
 

@@ -1,6 +1,7 @@
 """Corpus text stays text in every form of output, and SQL gets what it asks for."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -52,10 +53,20 @@ def test_csv_leaves_plain_numbers_and_can_be_exact(bare_store):
         ("search --limit 1 -- --limit 2", []),
     ],
 )
-def test_a_flag_whose_earlier_value_is_dropped_is_named(tmp_path, arguments, dropped):
+def test_a_flag_that_would_lose_a_value_is_refused(tmp_path, arguments, dropped):
     name, *rest = arguments.split()
-    lines = printed(name, "--store", tmp_path / "store", *rest).stderr.splitlines()
-    assert [line.split()[1] for line in lines if "more than once" in line] == dropped
+    message = str(printed(name, "--store", tmp_path / "store", *rest).exception)
+    assert re.findall(r"^(\S+) .*more than once", message) == dropped
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["top --exact", "entropy a --min-tf 2", "rewrite a --field body", "rewrite a --syntax lucene --output csv"],
+)
+def test_a_flag_that_cannot_apply_is_refused(bare_store, arguments):
+    words = arguments.split()
+    with pytest.raises(UsageError, match=[word for word in words if word.startswith("--")][-1]):
+        raise printed(*words, "--store", bare_store.path).exception
 
 
 def test_a_damaged_database_names_the_remedy(demo_store, tmp_path):

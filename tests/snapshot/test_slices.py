@@ -10,7 +10,7 @@ import pytest
 from fastapi.testclient import TestClient
 from polars.testing import assert_frame_equal
 from rivers import NORTH
-from running import cli, wait_until
+from running import cli, wait_until, write_jsonl
 
 import termchurn
 from termchurn import TransientError, UsageError
@@ -87,6 +87,18 @@ def test_every_way_in_takes_a_condition(river_store, north_store):
         assert client.get("/api/top", params={"where": NORTH}).json()["rows"] == expected.to_dicts()
         total = client.post("/api/sql", params={"where": NORTH}, json={"query": "SELECT documents FROM run"})
         assert total.json()["rows"] == north_store.info().select("documents").to_dicts()
+
+
+def test_conditions_that_are_given_together_all_hold(river_store, north_store, river_records, tmp_path):
+    both = ["user.side = 'north' -- or south", "created < '2024-04-01' OR false"]
+    flags, expected = ["--where", both[0], "--where", both[1]], north_store.top()
+    assert river_store.top(where=both).equals(expected)
+    assert river_store.where(both).top().equals(expected)
+    assert river_store.keyness(where=both).equals(river_store.keyness(where=NORTH))
+    printed = cli("top", *flags, "--store", river_store.path, "--output", "csv").stdout
+    assert pl.read_csv(printed.encode())["ngram"].equals(expected["ngram"])
+    cli("run", write_jsonl(tmp_path / "a.jsonl", river_records), *flags, "--store", tmp_path / "store")
+    assert termchurn.Store(tmp_path / "store").top().equals(expected)
 
 
 @pytest.mark.parametrize("confined", [False, True])

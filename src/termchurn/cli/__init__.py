@@ -12,7 +12,7 @@ import click
 
 from termchurn import __version__
 from termchurn.cli.dashboard import dashboard
-from termchurn.cli.flags import warn_of_dropped_values
+from termchurn.cli.flags import refuse_dropped_values
 from termchurn.cli.run import run
 from termchurn.cli.schedule import schedule
 from termchurn.cli.terminal import NoticeHandler, notice
@@ -46,7 +46,7 @@ class _CommandLine(click.Group):
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, command, own_args = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
-            warn_of_dropped_values(command, own_args)
+            refuse_dropped_values(command, own_args)
         return name, command, own_args
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

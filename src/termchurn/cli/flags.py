@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
-from termchurn.cli.terminal import notice
-from termchurn.settings import GROUP_OF, Settings, flag_name
+from termchurn.errors import UsageError
+from termchurn.settings import GROUP_OF, Settings, flag_name, parsing
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -47,13 +47,13 @@ def _flag(setting: Field[Any]) -> Callable[[Command], Command]:
     return click.option(
         flag,
         metavar=setting.metadata["metavar"],
-        multiple=setting.type == tuple[str, ...],
+        multiple=setting.type == tuple[str, ...] or setting.metadata["parse"] is parsing.conditions,
         callback=lambda context, flag, value: None if value == () else value,
         help=help,
     )
 
 
-def warn_of_dropped_values(command: click.Command, args: list[str]) -> None:
+def refuse_dropped_values(command: click.Command, args: list[str]) -> None:
     """Click keeps only the last value of a flag. A twin of the command, which keeps them all, finds the others."""
     options = [each for each in command.params if isinstance(each, click.Option)]
     twins: list[click.Parameter] = [
@@ -72,7 +72,7 @@ def warn_of_dropped_values(command: click.Command, args: list[str]) -> None:
         if not option.multiple and len(set(given.get(str(its_twin.name)) or ())) > 1:
             # The values stay unsaid, since some are secrets.
             names = " or ".join(option.opts + option.secondary_opts)
-            notice(f"Warning: {names} was given more than once. Only the last counts, and the rest are dropped.")
+            raise UsageError(f"{names} was given more than once, with different values. It takes only one.")
 
 
 class GroupedHelp(click.Command):

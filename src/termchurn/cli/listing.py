@@ -7,7 +7,7 @@ from pathlib import Path
 
 from termchurn.cli.table import table
 from termchurn.cli.terminal import notice
-from termchurn.errors import TermchurnError
+from termchurn.errors import TermchurnError, UsageError
 from termchurn.escaping import printable_lines
 from termchurn.questions.declaration import TableLayout
 from termchurn.snapshot import row_formats
@@ -17,6 +17,10 @@ OUTPUTS = ("table", *row_formats.WRITERS)
 
 
 def show(result: Rows | str | Path, output: str, layout: TableLayout, exact: bool) -> None:
+    if isinstance(result, str) and output != "table":
+        raise UsageError(f"The answer is a text, which has no {output} form. Leave out --output.")
+    if exact and output == "table":
+        raise UsageError("--exact is for --output csv.")
     if isinstance(result, Path):
         notice(f"Wrote {result}")
     elif isinstance(result, str):

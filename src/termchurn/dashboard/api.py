@@ -90,7 +90,7 @@ def _add_route(name: str, question: Question) -> None:
 
 
 def _argument(parameter: Parameter, value: Any) -> Any:
-    return Confined(value) if parameter.mark.is_condition else value
+    return list(map(Confined, value)) if parameter.mark.is_condition else value
 
 
 def _reply(

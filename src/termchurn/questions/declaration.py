@@ -9,7 +9,7 @@ from typing import Annotated, Any, Concatenate, Generic, ParamSpec, TypeVar, get
 import duckdb
 
 from termchurn.errors import UsageError
-from termchurn.questions.parameters import Parameter, Where
+from termchurn.questions.parameters import Parameter, Texts, Where
 from termchurn.settings import Settings
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
@@ -64,7 +64,7 @@ class Question(Generic[Arguments, Result]):
                 given.arguments[parameter.name] = parameter.checked(given.arguments[parameter.name])
         return self.function(*given.args, **given.kwargs)
 
-    def answer(self, snapshot: Snapshot, /, *args: Any, where: str | None = None, **kwargs: Any) -> Any:
+    def answer(self, snapshot: Snapshot, /, *args: Any, where: Texts | None = None, **kwargs: Any) -> Any:
         """As a user gets it: from the slice that `where` picks, and with a model's tokens as plain text."""
         if where is not None:
             from termchurn.snapshot.slices import sliced

@@ -103,8 +103,8 @@ Limit = Annotated[int, _LIMIT]
 OptionalLimit = Annotated[int | None, _LIMIT]
 Offset = Annotated[int, Option("Rows to pass over.", "K", route_range=(0, ROUTE_OFFSET))]
 Where = Annotated[
-    str | None,
-    Option("Only the documents that meet this SQL condition on their fields.", "CONDITION", is_condition=True),
+    Texts | None,
+    Option("Only the documents that meet this SQL condition. Repeatable.", "CONDITION", is_condition=True),
 ]
 Phrase = Annotated[
     str, Argument("Words, which are tokenised as the corpus was.", "PHRASE", route_name="q", joined=True)

@@ -33,5 +33,5 @@ class Counting:
         None, "K", parsing.whole(1, 1000), "Put each document's K best keyphrases in the table `tags`."
     )
     where: str | None = setting(
-        None, "CONDITION", parsing.text, "Count only the documents that meet this condition, as `year >= 1900`."
+        None, "CONDITION", parsing.conditions, "Count only the documents that meet this, as `year >= 1900`. Repeatable."
     )

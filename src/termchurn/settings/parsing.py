@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?(?:([KMGT])(I?))?B?")
@@ -27,6 +27,16 @@ def some_texts(value: Any) -> tuple[str, ...]:
     if not (values := texts(value)):
         raise ValueError("give at least one")
     return values
+
+
+def all_of(conditions: Iterable[str]) -> str:
+    """One SQL condition that holds where they all do. A line end closes a comment."""
+    each = [condition + "\n" * ("--" in condition) for condition in conditions]
+    return each[0].rstrip("\n") if len(each) == 1 else " AND ".join(f"({condition})" for condition in each)
+
+
+def conditions(value: Any) -> str:
+    return all_of(some_texts(value))
 
 
 def patterns(value: Any) -> tuple[str, ...]:

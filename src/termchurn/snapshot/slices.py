@@ -8,26 +8,24 @@ import functools
 import logging
 import threading
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 import duckdb
 import xxhash
 
 from termchurn import __version__, cache
 from termchurn.errors import TransientError
+from termchurn.settings.parsing import all_of
 from termchurn.snapshot import slice_cache
 from termchurn.snapshot.run import Confined, Once, OpenRun, Snapshot, Step, remembered
 from termchurn.snapshot.typed_text import encodable
 
 if TYPE_CHECKING:
     from termchurn.native import I64
-
-Value = TypeVar("Value")
 
 OPEN_SLICES = 8
 # A condition may name the time, so its documents are found again after this.
@@ -57,22 +55,6 @@ _EVALUATING = _Admission(at_once=2, waiting=10)
 _COUNTING = _Admission(at_once=1, waiting=7)
 
 
-class _Recent(Generic[Value]):
-    """The values that were last used. Threads that want the same one wait for the first."""
-
-    def __init__(self) -> None:
-        self._slots: OrderedDict[Hashable, Once[Value]] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        with self._lock:
-            slot = self._slots.setdefault(key, Once())
-            self._slots.move_to_end(key)
-            if len(self._slots) > OPEN_SLICES:
-                self._slots.popitem(last=False)
-        return slot.get(make)
-
-
 class _Count:
     """What all who ask about the same documents share. It does not hold the run, which can therefore be closed."""
 
@@ -85,16 +67,27 @@ class _Count:
 
 
 @remembered
-def _recent(run: Snapshot) -> "tuple[_Recent[I64], _Recent[_Count]]":
-    """The documents of conditions, and the counts of documents."""
-    return _Recent(), _Recent()
+def _recent_conditions(run: Snapshot) -> "Callable[[Hashable], Once[I64]]":
+    return functools.lru_cache(OPEN_SLICES)(lambda condition: Once())
 
 
-def sliced(snapshot: Snapshot, condition: str | None, confined: bool = False) -> Snapshot:
+@remembered
+def _recent_counts(run: Snapshot) -> Callable[[str], _Count]:
+    return functools.lru_cache(OPEN_SLICES)(lambda digest: _Count())
+
+
+def one_condition(conditions: str | Iterable[str]) -> str:
+    """Several must all hold."""
+    each = list(conditions) if isinstance(conditions, Iterable) and not isinstance(conditions, str) else [conditions]
+    joined = all_of(map(encodable, each))
+    return Confined(joined) if any(isinstance(condition, Confined) for condition in each) else joined
+
+
+def sliced(snapshot: Snapshot, condition: str | Iterable[str] | None, confined: bool = False) -> Snapshot:
     """A condition that is `confined`, or `Confined`, has no more power than the console."""
     if condition is None:
         return snapshot
-    return not_empty(_narrowed(snapshot, condition, confined))
+    return not_empty(_narrowed(snapshot, one_condition(condition), confined))
 
 
 def not_empty(snapshot: Snapshot) -> Snapshot:
@@ -111,7 +104,7 @@ def _narrowed(snapshot: Snapshot, condition: str, confined: bool = False) -> Sna
     is_confined = confined or isinstance(condition, Confined)
     run, text = snapshot.whole, encodable(condition)
     moment = time.monotonic() // CONDITION_SECONDS
-    doc_ids = _recent(run)[0].get((text, is_confined, moment), lambda: _evaluated(run, text, is_confined))
+    doc_ids = _recent_conditions(run)((text, is_confined, moment)).get(lambda: _evaluated(run, text, is_confined))
     conditions = [Confined(text) if is_confined else text]
     if isinstance(snapshot, Slice):
         doc_ids, conditions = np.intersect1d(snapshot.doc_ids, doc_ids, True), [*snapshot.conditions, *conditions]
@@ -156,7 +149,7 @@ class Slice(Snapshot):
     def __init__(self, parent: Snapshot, doc_ids: "I64", conditions: Sequence[str] = ()) -> None:
         self._parent, self.doc_ids, self.conditions = parent, doc_ids, conditions
         self.digest = xxhash.xxh3_128_hexdigest(doc_ids.astype("int64", copy=False).data)
-        self._count = _recent(parent.whole)[1].get(self.digest, _Count)
+        self._count = _recent_counts(parent.whole)(self.digest)
         super().__init__(parent.folder, parent.recorded, self._count.remembered)
 
     @property

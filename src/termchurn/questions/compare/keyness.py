@@ -15,7 +15,7 @@ from termchurn.questions.compare.contrasts import SCORES, By, Contrast, Fragment
 from termchurn.questions.compare.groups import groups
 from termchurn.questions.compare.runs import common_lengths, side_by_side
 from termchurn.questions.declaration import question
-from termchurn.questions.parameters import Argument, FilePath, Limit, Offset, Option
+from termchurn.questions.parameters import Argument, FilePath, Limit, Offset, Option, Texts
 from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import OpenRun, Snapshot
@@ -46,7 +46,7 @@ def keyness(
     fragments: Fragments = False,
     length: Annotated[int | None, Option("Only n-grams of N tokens.", least=1)] = None,
     against_where: Annotated[
-        str | None, Option("The slice to compare it with.", "CONDITION", is_condition=True)
+        Texts | None, Option("The slice to compare it with. Repeatable.", "CONDITION", is_condition=True)
     ] = None,
     against_store: Annotated[FilePath | None, Option("The store to compare it with.", "DIR")] = None,
 ) -> Rows:

@@ -2,15 +2,16 @@
 
 import json
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
-from termchurn.questions.compare import runs
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
 
-_RUN = runs.COLUMNS | {"version": str, "format_version": int, "oversized_tokens": int, "rejected": int}
+_RUN = {"run_id": str, "started_at": datetime, "finished_at": datetime, "documents": int, "tokens": int}
+_RUN |= {"version": str, "format_version": int, "oversized_tokens": int, "rejected": int}
 
 
 @question(_RUN | {"settings": str}, beside=_RUN | {"settings": dict[str, Any]})

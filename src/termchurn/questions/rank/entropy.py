@@ -42,6 +42,8 @@ def entropy(
     texts = each_text(words)
     if bool(texts) + specific + generic != 1:
         raise UsageError("Give one of: some words, --specific, or --generic.")
+    if texts and min_tf is not None:
+        raise UsageError("--min-tf is for --specific and --generic. Words that are given are all listed.")
     if texts:
         tokens = [token for text in texts for token in typed_tokens(snapshot, text)]
         return snapshot.rows("rank/entropy_of_words", words=tokens, **page(limit or 0, offset))

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import pyarrow as pa
 
 from termchurn.corpus.search.query import Query
+from termchurn.errors import UsageError
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset, Option, SearchQuery
 from termchurn.questions.retrieve import feedback, query_syntax
@@ -55,6 +56,8 @@ def rewrite(
 
     To the words that `refine` keeps it adds the corpus's phrases and word forms, and words of the best documents.
     """
+    if field and not syntax:
+        raise UsageError("--field is for a query in an engine's syntax. Add --syntax lucene or --syntax elasticsearch.")
     segments = judged(snapshot, query)
     own = {word.facts.word: word.facts.weight for segment in segments for word in segment if not word.reason}
     terms = [Term(word, weight, "word") for word, weight in own.items()]
