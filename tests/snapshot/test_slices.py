@@ -81,7 +81,7 @@ def test_every_way_in_takes_a_condition(river_store, north_store):
     assert river_store.top(where=NORTH).equals(expected)
     narrowed = river_store.where("user.side = 'north'").where("month(created) < 4")
     assert pickle.loads(pickle.dumps(narrowed)).top().equals(expected)
-    printed = cli("top", "--where", NORTH, "--river_store", river_store.path, "--output", "csv")
+    printed = cli("top", "--where", NORTH, "--store", river_store.path, "--output", "csv")
     assert (pl.read_csv(printed.stdout.encode())["ngram"].to_list(), printed.stderr) == (list(expected["ngram"]), "")
     with TestClient(create_app(str(river_store.path)), base_url="http://localhost") as client:
         assert client.get("/api/top", params={"where": NORTH}).json()["rows"] == expected.to_dicts()
