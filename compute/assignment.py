@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 
-from termchurn.cache import is_intact
 from termchurn.compute import events
 from termchurn.compute.budget import Budget
 from termchurn.compute.encode.corpus import EncodedCorpus, PlacedShard
@@ -15,7 +14,6 @@ from termchurn.compute.exchange.partition import balance
 from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job
 from termchurn.corpus.shards.shard import Shard
-from termchurn.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -29,13 +27,10 @@ class Assignment:
     @classmethod
     def of(cls, job: Job, team: Team, budget: Budget, corpus: EncodedCorpus) -> Self:
         assignment = cls(job, team, budget, corpus, balance([shard.tokens for shard in corpus.shards], team.size))
-        # Shards that were encoded just now have been checked, and are whole.
-        for number in assignment.shards_of_worker[team.rank] if job.corpus else ():
+        for number in assignment.shards_of_worker[team.rank]:
             placed = corpus.shards[number]
-            if not is_intact(path := job.shard_folder / placed.name):
-                raise UsageError(f"The shard {path} is missing or damaged. Run termchurn again, which rebuilds it.")
             if placed.kept:
-                shard = Shard.read(path)
+                shard = Shard.read(job.shard_folder / placed.name)
                 mask = np.unpackbits(np.frombuffer(placed.kept, np.uint8), count=len(shard.ends)).view(bool)
                 shard.only(mask).write(assignment._path(placed), job.work_folder / f"shard-{team.rank}")
         return assignment

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from termchurn.compute.count.state import WorkerState
 from termchurn.corpus.kernels.spelling import spell
-from termchurn.corpus.shards.shard import strings
+from termchurn.corpus.shards.strings import strings
 from termchurn.native import I64, U32, Rows
 
 # Which of the texts asked for these are, the texts, and whether each is all stop words.

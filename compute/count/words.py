@@ -4,7 +4,7 @@ import numpy as np
 
 from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
-from termchurn.corpus.shards.shard import strings
+from termchurn.corpus.shards.strings import strings
 
 
 def write_words(worker: WorkerState, cutoff: int) -> None:

@@ -13,7 +13,8 @@ from termchurn.compute.encode.corpus import PlacedShard
 from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.exchange.team import Team
 from termchurn.corpus.kernels.words import hash_words, translate
-from termchurn.corpus.shards.shard import Shard, strings
+from termchurn.corpus.shards.shard import Shard
+from termchurn.corpus.shards.strings import strings
 from termchurn.corpus.shards.vocabulary import BLOCK
 from termchurn.native import I64, U8, U32
 
@@ -51,7 +52,7 @@ class Dictionary:
         """With each of the shards that this was made from, the id here of each of its own ids."""
         self._translations.seek(0)
         for placed, shard in shards:
-            ids = np.empty(len(shard.words), np.uint32)
+            ids = np.empty(len(shard.tf), np.uint32)
             self._translations.readinto(ids.data)
             yield placed, shard, ids
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from termchurn.cache import is_intact
 from termchurn.compute.budget import document_limit
 from termchurn.compute.encode.corpus import EncodedCorpus, ShardSummary, Totals
 from termchurn.compute.encode.dispatcher import Result, Stop, Work
@@ -15,7 +14,7 @@ from termchurn.corpus.shards.index import Index
 from termchurn.corpus.shards.maker import ShardMaker
 from termchurn.corpus.shards.original_text import Wording
 from termchurn.corpus.shards.shard import Shard
-from termchurn.corpus.shards.splits import Batch, piece_digest, read_batches, shard_recipe
+from termchurn.corpus.shards.splits import Batch, piece_digest, read_batches, shard_name, shard_recipe
 from termchurn.corpus.shards.stored import Stored
 
 
@@ -53,7 +52,7 @@ class Encoder:
             digest = piece_digest(portion.file, portion.piece)
             content.update(digest.to_bytes(16) + portion.number.to_bytes(4))
             digests[portion.number] = (digests[portion.number] + (digest >> 64)) % 2**64
-        name = f"{content.hexdigest()}.shard"
+        name = shard_name(content.hexdigest())
         path = self._job.shard_folder / name
         is_cut_short = any(portion.piece.ends_file_early for portion in batch)
         if self._is_whole(path):
@@ -64,7 +63,7 @@ class Encoder:
         return _summarise(name, Shard.read(path), is_new=True, is_cut_short=is_cut_short)
 
     def _is_whole(self, path: Path) -> bool:
-        return all(is_intact(path.with_suffix(kind.SUFFIX)) for kind in self._kinds)
+        return all(kind.is_intact(path) for kind in self._kinds)
 
 
 def _summarise(name: str, shard: Shard, is_new: bool = False, is_cut_short: bool = False) -> ShardSummary:

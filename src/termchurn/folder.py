@@ -15,7 +15,7 @@ from typing import Any
 
 from termchurn.errors import TransientError, UsageError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MARKER = "termchurn-store.json"
 SECONDS_BETWEEN_SYNCS = 0.1
 # Shown in place of a pattern of --ignore, which may itself be the secret that it removes.
@@ -23,7 +23,9 @@ HIDDEN_PATTERN = "<hidden>"
 
 _RUN_ID_FORMAT = "%Y%m%d-%H%M%S-%f"
 _RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}")
-_SHARD_FILE = re.compile(r"[0-9a-f]{32}\.(shard|text|index)")
+_SHARD_FILE = re.compile(r"[0-9a-f]{32}(-3)?\.[a-z]+")
+# A shard of store format 1 or 2.
+EARLIER_SHARD_NAME = re.compile(r"[0-9a-f]{32}")
 
 
 def require_known_format(version: int, path: Path) -> None:

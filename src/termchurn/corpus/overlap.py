@@ -13,11 +13,10 @@ import numpy as np
 
 from termchurn.corpus.kernels import automaton, overlaps
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.corpus.kernels.lookup import find_words
 from termchurn.corpus.search.hits import Corpus
 from termchurn.corpus.search.open_shard import Part
 from termchurn.corpus.shards.shard import Shard
-from termchurn.corpus.shards.vocabulary import Vocabulary, byte_order
+from termchurn.corpus.shards.vocabulary import Vocabulary, word_keys
 from termchurn.native import I64, LOW, U8, U32
 
 EXAMPLES = 3
@@ -49,7 +48,7 @@ def find_overlap(given: Shard, corpus: Corpus, length: int) -> Overlap:
 class _Search:
     def __init__(self, given: Shard, length: int) -> None:
         self._length, self._lengths = length, given.lengths
-        self._spelling = *given.spelling(), byte_order(*given.spelling())
+        self._spelling = *given.spelling(), word_keys(*given.spelling())
         is_kept = given.tokens != BREAK
         is_kept[given.ends - 1] = True
         self._words = given.tokens[is_kept]
@@ -83,8 +82,7 @@ class _Search:
 
     def visit(self, part: Part, mask: U8) -> I64:
         """Take in one part's runs, and return the documents that have any."""
-        shard, ids = part.shard, np.empty(len(self._spelling[2]), np.uint32)
-        find_words(*self._spelling, *part.spelling, part.index.word_order, ids)
+        shard, ids = part.shard, part.ids_of(*self._spelling)
         given_ids = np.zeros(len(shard.words), np.uint32)
         given_ids[ids] = np.arange(len(ids))
         given_ids[BREAK] = BREAK

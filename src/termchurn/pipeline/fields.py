@@ -17,7 +17,7 @@ from termchurn.sql.builder import Builder
 
 # How Hive and Spark name the partition of a null.
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_SCHEMA = pa.schema({"doc_id": pa.int64(), "own": pa.string(), "inherited": pa.string()})
+_SCHEMA = pa.schema({"doc_id": pa.int64(), "own": pa.large_string(), "inherited": pa.string()})
 
 log = logging.getLogger("termchurn")
 
@@ -34,7 +34,7 @@ def add_fields(
             shard = Shard.read(path)
             too_long.update(shard.long_fields.to_pylist())
             doc_ids = first_document + np.arange(len(shard.files))
-            yield pa.record_batch([doc_ids, shard.fields, inherited.take(first_source + shard.files)], _SCHEMA)
+            yield pa.record_batch([doc_ids, shard.fields.arrow, inherited.take(first_source + shard.files)], _SCHEMA)
 
     names = builder.build_fields(pa.RecordBatchReader.from_batches(_SCHEMA, batches()), settings.date_format)
     if too_long:

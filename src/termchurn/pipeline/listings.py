@@ -45,7 +45,7 @@ def list_corpus(builder: Builder, encoding: Encoding, shard_folder: Path, settin
 def _documents(placed: PlacedShard, shard: Shard) -> dict[str, Any]:
     return {
         "doc_id": placed.first_document + np.arange(placed.documents),
-        "id": shard.ids,
+        "id": shard.ids.arrow,
         "source_id": (placed.first_source + shard.files).astype(np.int32),
         "line": shard.lines,
         "tokens": shard.lengths,
@@ -56,4 +56,4 @@ def _documents(placed: PlacedShard, shard: Shard) -> dict[str, Any]:
 
 def _rejects(placed: PlacedShard, shard: Shard) -> dict[str, Any]:
     sources = (placed.first_source + shard.reject_files).astype(np.int32)
-    return {"source_id": sources, "line": shard.reject_lines, "reason": shard.reject_reasons}
+    return {"source_id": sources, "line": shard.reject_lines, "reason": shard.reject_reasons.arrow}

@@ -51,7 +51,8 @@ def read_given(inputs: Any, settings: Settings) -> Iterator[Given]:
                 made: dict[type, Any] = {type(file): file for file in maker.make_files(batch, ())}
                 shard = made[Shard]
                 identified += shard.identified
-                for file, line, why in zip(shard.reject_files, shard.reject_lines, shard.reject_reasons, strict=True):
+                reasons = shard.reject_reasons.to_pylist()
+                for file, line, why in zip(shard.reject_files, shard.reject_lines, reasons, strict=True):
                     log.warning("Skipped %s, line %d: %s", split[file].name, line, why)
                 places = (f"{split[file].name}:{line}" for file, line in zip(shard.files, shard.lines, strict=True))
                 ids = [own or place for own, place in zip(shard.ids.to_pylist(), places, strict=True)]

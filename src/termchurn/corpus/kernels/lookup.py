@@ -1,28 +1,25 @@
-"""Finds the words of one list in another, where both come with their order by bytes."""
+"""Finds the words of one list in another. Each list comes with its keys: a word's hash above its number, sorted."""
+
+import numpy as np
 
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.words import compare_bytes
-from termchurn.native import I64, U8, U32, kernel
+from termchurn.native import I64, LOW, U8, U32, U64, kernel
 
 
 @kernel
-def find_words(
-    wanted: U8, wanted_offsets: I64, wanted_order: U32, text: U8, offsets: I64, order: U32, ids: U32
-) -> None:
-    """Write the id of each wanted word, or `BREAK`.
-
-    Each search starts where the last ended, and doubles its stride (Bentley and Yao), so a long list costs a merge.
-    """
+def find_words(wanted: U8, wanted_offsets: I64, wanted_keys: U64, text: U8, offsets: I64, keys: U64, ids: U32) -> None:
+    """Write the id of each wanted word, or `BREAK`. It merges the keys, and the bytes decide among equal hashes."""
     low = 0
-    for word in wanted_order:
-        start, end = wanted_offsets[word], wanted_offsets[word + 1]
+    for key in wanted_keys:
+        word = np.int64(key) & LOW
+        least, most = key - np.uint64(word), key | np.uint64(LOW)
+        while low < len(keys) and keys[low] < least:
+            low += 1
+        start, end, place = wanted_offsets[word], wanted_offsets[word + 1], low
         ids[word] = BREAK
-        high, stride = len(order), max(1, len(order) // len(wanted_order))
-        while low < high:
-            middle = min(low + stride - 1, (low + high) // 2)
-            other = order[middle]
-            side = compare_bytes(wanted, start, end, text, offsets[other], offsets[other + 1])
-            if side == 0:
-                ids[word], low = other, middle + 1
-                break
-            low, high, stride = (middle + 1, high, 2 * stride) if side > 0 else (low, middle, stride)
+        while place < len(keys) and keys[place] <= most:
+            other = np.int64(keys[place]) & LOW
+            if compare_bytes(wanted, start, end, text, offsets[other], offsets[other + 1]) == 0:
+                ids[word] = other
+            place += 1

@@ -2,15 +2,21 @@
 
 The tokens are indexed in sections of equal size. A section's positions, counted from its start, are in order of their
 word, then of the next word that is no break, and then of position. Each takes three bytes, lowest first.
+The highest of its 24 bits says that a break follows the word.
+
+Every `FENCE_STRIDE`th place has a fence: its word above its next word, in one number. A search narrows its range by
+the fences, which lie close together, before it looks at any token.
 """
 
 import numpy as np
 
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.native import LOW, U8, U32, inline, kernel
+from termchurn.native import LOW, U8, U32, U64, inline, kernel
 from termchurn.native.machine import prefetch
 
 POSITION_BYTES = 3
+BEFORE_BREAK = 1 << 23
+FENCE_STRIDE = 32
 
 
 @inline
@@ -25,11 +31,14 @@ def next_word(tokens: U32, position: int) -> int:
 @inline
 def position_at(positions: U8, place: int) -> int:
     at = POSITION_BYTES * place
-    return int(np.int64(positions[at]) | np.int64(positions[at + 1]) << 8 | np.int64(positions[at + 2]) << 16)
+    entry = int(np.int64(positions[at]) | np.int64(positions[at + 1]) << 8 | np.int64(positions[at + 2]) << 16)
+    return entry & (BEFORE_BREAK - 1)
 
 
 @kernel
-def sort_section(tokens: U32, start: int, by_next: U32, next_ends: U32, word_starts: U32, positions: U8) -> None:
+def sort_section(
+    tokens: U32, start: int, by_next: U32, next_ends: U32, word_starts: U32, positions: U8, fences: U64
+) -> None:
     """Index `len(by_next)` tokens from `start` on, with two stable counting sorts: by the next word, then by the word.
 
     `by_next` is scratch, and so are `next_ends` and `word_starts`, which come with a zero for each word.
@@ -63,8 +72,14 @@ def sort_section(tokens: U32, start: int, by_next: U32, next_ends: U32, word_sta
         position = by_next[place]
         at = POSITION_BYTES * np.int64(word_starts[section[position]])
         word_starts[section[position]] += 1
+        is_before_break = tokens[min(start + position + 1, len(tokens) - 1) & LOW] == BREAK
+        entry = np.int64(position) | BEFORE_BREAK * is_before_break
         for byte in range(POSITION_BYTES):
-            positions[np.uint64(at + byte)] = position >> 8 * byte
+            positions[np.uint64(at + byte)] = entry >> 8 * byte
+
+    for fence in range(len(fences)):
+        fenced = start + position_at(positions, fence * FENCE_STRIDE)
+        fences[fence] = np.int64(tokens[fenced]) << 32 | next_word(tokens, fenced)
 
 
 @inline

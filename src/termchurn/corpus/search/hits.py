@@ -11,17 +11,14 @@ import numpy as np
 import pyarrow as pa
 
 from termchurn.corpus.kernels import matching
-from termchurn.corpus.kernels.lookup import find_words
-from termchurn.corpus.search.open_shard import Part
+from termchurn.corpus.search.open_shard import OPEN_PARTS, Part
 from termchurn.corpus.search.query import Query
+from termchurn.corpus.shards.vocabulary import word_keys
 from termchurn.errors import UsageError
 from termchurn.native import I64, U8, Rows
 
 # The comparisons that one pattern may take: for each token, for each shard, and for the corpus beyond those.
 WORK_PER_TOKEN, WORK_PER_SHARD, WORK_IN_ALL = 50, 1_000_000, 500_000_000
-
-# The pages of up to this many parts, some 7 MB each, stay mapped between searches.
-MAPPED_PARTS = 32
 
 _ALL = np.empty(0, np.uint8)
 
@@ -67,7 +64,7 @@ class Hits:
     def windows(self, left: int, right: int, across_breaks: bool) -> I64:
         """How often each word of the shard is within reach of a hit."""
         shard = self.part.shard
-        counts = np.zeros(len(shard.words), np.int64)
+        counts = np.zeros(len(shard.tf), np.int64)
         matching.count_windows(shard.tokens, shard.ends, self.rows, left, right, across_breaks, counts)
         return counts
 
@@ -106,7 +103,7 @@ class Corpus:
         """See `Wording.texts`. It is fastest in order of `doc_id`."""
         for part, located in groupby(map(self.locate, doc_ids), key=lambda found: found[0]):
             yield from part.wording.texts(document for _, document in located)
-            part.wording.release()
+            part.release()
 
     def spelled_documents(self, breaks: bool) -> Iterator[tuple[int, int, bytes]]:
         """The `doc_id`, the line and the tokens of each document, in order. See `Part.spelled`."""
@@ -120,28 +117,24 @@ class Corpus:
     def count(self, query: Query) -> tuple[I64, I64]:
         """Each pattern's tf and df."""
         search = _Search(query, self.parts, with_hits=False)
-        for part, mask in self._visited(query):
+        for part, mask in self._visited():
             search.visit(part, mask)
         return search.tf, search.df
 
     def hits(self, query: Query) -> Iterator[Hits]:
         """Those of a query of one pattern, in the corpus's order, for each part that has any."""
         search = _Search(query, self.parts, with_hits=True)
-        for part, mask in self._visited(query):
+        for part, mask in self._visited():
             if count := search.visit(part, mask):
                 rows = search.hits[:count]
                 yield Hits(part, rows.copy() if len(query.owners) == 1 else rows[rows[:, 0].argsort()])
 
-    def _visited(self, query: Query) -> Iterator[tuple[Part, U8]]:
-        """Mapping a part's pages is most of a visit, so one that lacks a word is passed over."""
-        needed = query.needed_hashes()
+    def _visited(self) -> Iterator[tuple[Part, U8]]:
         for part, mask in self.masked_parts:
-            if needed and not part.word_filter.may_have_all(needed):
-                continue
             try:
                 yield part, mask
             finally:
-                if len(self.parts) > MAPPED_PARTS:
+                if len(self.parts) > OPEN_PARTS:
                     part.release()
 
 
@@ -152,8 +145,7 @@ class _Search:
         self._query, self._with_hits, self._room = query, with_hits, 0
         self._allowance = WORK_PER_SHARD + WORK_IN_ALL // len(parts)
         self.tf, self.df = np.zeros((2, len(query)), np.int64)
-        self._words = query.words.text, query.words.offsets, query.order
-        self._ids = np.empty(len(query.order), np.uint32)
+        self._words = query.words.text, query.words.offsets, word_keys(query.words.text, query.words.offsets)
 
     def _make_room(self, tokens: int) -> None:
         """A shard has no more words, documents or hits than tokens. Memory that is never written costs nothing."""
@@ -167,7 +159,7 @@ class _Search:
     def visit(self, part: Part, mask: U8) -> int:
         """Add the part's counts, and return how many of `hits` it has written."""
         query, shard, index = self._query, part.shard, part.index
-        find_words(*self._words, *part.spelling, index.word_order, self._ids)
+        self._ids = part.ids_of(*self._words)
         if len(shard.tokens) > self._room:
             self._make_room(len(shard.tokens))
         text = shard.tokens, shard.ends, shard.tf, shard.df, index.positions, index.section[0], mask, self._ids

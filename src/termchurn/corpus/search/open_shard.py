@@ -1,83 +1,111 @@
-"""One shard of a run, open for searching: its files, each verified when first needed, and the text at its positions."""
+"""One shard of a run, open for searching: its files, each opened when first needed, and the text at its positions."""
 
+import weakref
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from termchurn.cache import is_intact
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.corpus.search.word_filter import WordFilter, hashes_of
+from termchurn.corpus.kernels.lookup import find_words
+from termchurn.corpus.kernels.pairs import POSITION_BYTES
+from termchurn.corpus.shards.array_file import damaged
 from termchurn.corpus.shards.index import Index
 from termchurn.corpus.shards.original_text import Wording
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.stored import Stored
-from termchurn.errors import UsageError
-from termchurn.native import I64, U8
+from termchurn.folder import EARLIER_SHARD_NAME
+from termchurn.native import I64, LOW, U8, U32, U64
 
 BREAK_SIGN = "|"
+# So many parts, of some 7 MB each, stay in memory between questions.
+OPEN_PARTS = 32
+# For more words than this, it is quicker to read the whole vocabulary than to look each one up.
+FEW_WORDS = 16
 
 File = TypeVar("File", bound=Stored)
 
-
-class MissingShard(UsageError):
-    """As where only the database of a store was passed on."""
+_open_parts: deque[weakref.ref["Part"]] = deque()
 
 
 @dataclass(eq=False)
 class Part:
-    """Its documents have the `doc_id`s from `first_document` on. A lean part has no wording, and no index on disk."""
+    """Its documents have the `doc_id`s from `first_document` on. A lean part has no text, and no index on disk."""
 
     path: Path
     first_document: int
     documents: int
     is_lean: bool
+    _files: dict[type[Stored], Stored] = field(default_factory=dict, repr=False)
 
-    @cached_property
+    @property
     def shard(self) -> Shard:
-        return self._verified(Shard)
+        return self.file(Shard)
 
-    @cached_property
+    @property
     def index(self) -> Index:
-        return Index.of_words(self.shard) if self.is_lean else self._verified(Index)
+        return self.file(Index)
 
-    @cached_property
+    @property
     def wording(self) -> Wording:
-        return self._verified(Wording)
+        return self.file(Wording)
 
-    @cached_property
+    @property
     def spelling(self) -> tuple[U8, I64]:
         return self.shard.spelling()
 
-    @cached_property
-    def word_filter(self) -> WordFilter:
-        """It is held in memory, so asking it maps no page."""
-        found = WordFilter(hashes_of(*self.spelling))
-        self.shard.release()
+    def file(self, kind: type[File]) -> File:
+        """It stays open, with what was read of it, until the part is released or many others have been opened."""
+        if (found := self._files.get(kind)) is None:
+            if not self._files:
+                _open_parts.append(weakref.ref(self))
+                if len(_open_parts) > OPEN_PARTS and (oldest := _open_parts.popleft()()):
+                    oldest.release()
+            found = self._files[kind] = self._read(kind)
+        return cast(File, found)
+
+    def _read(self, kind: type[Stored]) -> Stored:
+        if kind is Index and self.is_lean:
+            return Index.of_words(self.shard)
+        found = kind.read(self.path)
+        if not EARLIER_SHARD_NAME.fullmatch(self.path.stem):
+            return found
+        # The checksums of earlier formats do not cover the name, so another shard's file is told by its sizes.
+        if isinstance(found, Index):
+            is_own = len(found.positions) == POSITION_BYTES * len(self.shard.tokens)
+            found = replace(Index.of_words(self.shard), section=found.section, positions=found.positions)
+        else:
+            is_own = len(found.column("ends" if kind is Shard else "starts")) == self.documents
+        if not is_own:
+            raise damaged(self.path.with_suffix(kind.SUFFIX))
         return found
 
-    def _verified(self, kind: type[File]) -> File:
-        path = self.path.with_suffix(kind.SUFFIX)
-        try:
-            if is_intact(path):
-                return kind.read(path)
-        except OSError:
-            pass
-        raise MissingShard(
-            f"The answer needs {path}, which is missing or damaged. "
-            "Run termchurn again on the same inputs and store, and ask the newest run."
-        )
-
     def release(self) -> None:
-        """See `Stored.release`."""
-        for name in ("shard", "index", "wording"):
-            if name in vars(self):
-                getattr(self, name).release()
+        """Let go of what was read, so that a pass over many parts holds only one. It can be read again."""
+        self._files = {}
+
+    def ids_of(self, text: U8, offsets: I64, keys: U64) -> U32:
+        """The id here of each of some words that lie end to end, or `BREAK`. `keys` are their `word_keys`."""
+        ids = np.zeros(len(keys), np.uint32)
+        if len(keys) > FEW_WORDS:
+            find_words(text, offsets, keys, *self.spelling, self.index.word_keys, ids)
+            return ids
+        own_keys, shard = self.index.column("word_keys"), self.shard
+        own_text, own_offsets = shard.column("words.text"), shard.column("words.offsets")
+        for key in keys.tolist():
+            if (number := key & LOW) == BREAK:
+                continue
+            word, place = text[offsets[number] : offsets[number + 1]].tobytes(), bisect_left(own_keys, key - number)
+            while place < len(own_keys) and (other := int(own_keys[place])) <= key | LOW:
+                if own_text[own_offsets[other & LOW] : own_offsets[(other & LOW) + 1]].tobytes() == word:
+                    ids[number] = other & LOW
+                place += 1
+        return ids
 
     def extent(self, documents: np.ndarray) -> tuple[I64, I64]:
         """The position of each document's first token, and of the break that ends it."""
@@ -91,6 +119,8 @@ class Part:
 
     def spelled(self, starts: I64, stops: I64, breaks: bool = True, backwards: bool = False) -> pa.Array:
         """The tokens of each range with spaces between them, and `BREAK_SIGN` for each break if `breaks`."""
+        import pyarrow.compute as pc
+
         offsets = np.concatenate([[0], np.cumsum(stops - starts)])
         places = np.arange(offsets[-1]) - np.repeat(offsets[:-1], stops - starts)
         positions = (

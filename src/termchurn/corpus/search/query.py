@@ -9,8 +9,7 @@ import pyarrow as pa
 
 from termchurn.corpus.kernels import matching
 from termchurn.corpus.search.syntax import Break, Gap
-from termchurn.corpus.search.word_filter import hashes_of
-from termchurn.corpus.shards.shard import spelling_of
+from termchurn.corpus.shards.strings import spelling_of
 from termchurn.corpus.shards.vocabulary import Vocabulary
 from termchurn.errors import UsageError
 from termchurn.native import I64, U32, Rows
@@ -23,7 +22,7 @@ MOST_SLACK = 200
 
 @dataclass(frozen=True)
 class Query:
-    """`members` are ids of `words`, whose `order` is by bytes. `slack` is the most that one pattern's gaps vary.
+    """`members` are ids of `words`. `slack` is the most that one pattern's gaps vary.
 
     A pattern has one reading or, where a model's tokens can spell it in several ways, more. Reading r has the steps
     from `edges[r]` to `edges[r + 1]`, and belongs to pattern `owners[r]`.
@@ -34,7 +33,6 @@ class Query:
     owners: I64
     members: U32
     words: Vocabulary
-    order: U32
     slack: int
     has_classes: bool
     across_breaks: bool
@@ -47,13 +45,6 @@ class Query:
         sizes, kept = np.diff(self.edges), wanted[self.owners]
         steps, edges = self.steps[kept.repeat(sizes)], np.concatenate([[0], sizes[kept].cumsum()])
         return replace(self, steps=steps, edges=edges, owners=(wanted.cumsum() - 1)[self.owners[kept]])
-
-    def needed_hashes(self) -> list[int]:
-        """For a `WordFilter`: the words without which a query of one reading has no hit."""
-        if len(self.owners) != 1:
-            return []
-        needed = self.members[self.steps[self.steps[:, matching.KIND] == matching.WORD, matching.FIRST]]
-        return list(hashes_of(self.words.text, self.words.offsets)[needed].tolist())
 
     def ignoring_breaks(self) -> Self:
         return replace(self, across_breaks=True)
@@ -89,7 +80,6 @@ class Query:
             owners=np.array(owners, np.int64),
             members=members,
             words=words,
-            order=words.byte_order(),
             slack=builder.slack,
             has_classes=bool(builder.classes),
             across_breaks=across_breaks,

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.shards.shard import spelling_of, strings
+from termchurn.corpus.shards.strings import spelling_of, strings
 from termchurn.corpus.shards.vocabulary import Vocabulary, grown
 from termchurn.native import U32
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pyarrow as pa
 
 from termchurn.bounds import Bounds
 from termchurn.corpus.kernels import recent_words, spans
 from termchurn.corpus.shards.index import Index
 from termchurn.corpus.shards.original_text import Wording
-from termchurn.corpus.shards.shard import Shard, count_words, strings
+from termchurn.corpus.shards.shard import Shard, count_words
 from termchurn.corpus.shards.splits import Batch, size_of
 from termchurn.corpus.shards.stored import Stored
+from termchurn.corpus.shards.strings import Strings
 from termchurn.corpus.shards.vocabulary import Vocabulary
 from termchurn.native import I64, U8, U32
 from termchurn.readers import Documents, parse
@@ -49,19 +49,19 @@ class ShardMaker:
         rejects = [reject for found in parsed for reject in found.rejects]
         shard = Shard(
             tokens=tokens[: ends[kept].max(initial=0)],
-            words=strings(self._vocabulary.text, self._vocabulary.offsets),
+            words=self._vocabulary.strings(),
             tf=tf,
             df=df,
             ends=ends[kept],
             lengths=lengths[kept],
             files=numbers.repeat([len(found.texts) for found in parsed])[kept],
             lines=np.concatenate([found.lines for found in parsed])[kept],
-            ids=_labels(parsed, "ids", kept),
-            fields=_labels(parsed, "fields", kept),
-            long_fields=pa.array(sorted({name for found in parsed for name in found.long_fields}), pa.string()),
+            ids=_labels(parsed, "ids", lengths),
+            fields=_labels(parsed, "fields", lengths),
+            long_fields=Strings.of(sorted({name for found in parsed for name in found.long_fields})),
             reject_files=numbers.repeat([len(found.rejects) for found in parsed]),
             reject_lines=np.array([line for line, _ in rejects], np.int64),
-            reject_reasons=pa.array([reason for _, reason in rejects], pa.string()),
+            reject_reasons=Strings.of([reason for _, reason in rejects]),
             digests=np.array(digests, np.uint64),
             totals=np.array(
                 [size_of(batch), oversized, sum(found.tagged for found in parsed), count_decoded_twice(texts)], np.int64
@@ -99,12 +99,8 @@ def _joined(batches: list[Texts]) -> Texts:
     return Texts(data, np.concatenate([[0], *sizes]).cumsum())
 
 
-def _labels(parsed: list[Documents], kind: str, kept: I64) -> pa.Array:
-    """The ids or fields of the documents that are kept."""
+def _labels(parsed: list[Documents], kind: str, lengths: I64) -> Strings:
+    """The ids or fields of the documents that have a token."""
     columns = [(getattr(found, kind), len(found.texts)) for found in parsed]
-    if all(column is None for column, _ in columns):
-        return pa.nulls(len(kept), pa.string())
-    labels = pa.concat_arrays(
-        [pa.nulls(size, pa.string()) if column is None else pa.array(column, pa.string()) for column, size in columns]
-    )
-    return labels if len(kept) == len(labels) else labels.take(kept)
+    labels = [Strings.missing(size) if column is None else Strings.of(column) for column, size in columns]
+    return Strings.joined(labels).only(lengths > 0)

@@ -1,19 +1,22 @@
 """A shard's documents as they were written."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
 
 from termchurn.corpus.shards.stored import Stored
 from termchurn.native import I64, U8
 from termchurn.tokens.kernels.constants import BREAK_BYTE
 from termchurn.tokens.texts import Texts
 
-_CODEC = pa.Codec("zstd", compression_level=1)
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,10 @@ class Wording(Stored):
         """`kept` numbers the texts that are documents of the shard."""
         first, last = int(texts.offsets[0]), int(texts.offsets[-1])
         edges = [*range(first, last, block_bytes), last]
-        blocks = [_CODEC.compress(texts.data[start:stop], asbytes=True) for start, stop in pairwise(edges)]
+        compressor = zstd.ZstdCompressor(level=1)
+        blocks = [
+            compressor.compress(texts.data[start:stop].data, compressor.FLUSH_FRAME) for start, stop in pairwise(edges)
+        ]
         return cls(
             packed=np.frombuffer(b"".join(blocks), np.uint8),
             packed_edges=np.cumsum([0, *map(len, blocks)]),
@@ -53,10 +59,10 @@ class Wording(Stored):
             first, last = (self.text_edges.searchsorted([start, stop - 1], "right") - 1).tolist()
             pieces = []
             for block in range(first, last + 1):
-                edge, next_edge = self.text_edges[block : block + 2].tolist()
+                edge = int(self.text_edges[block])
                 if block != inflated:
-                    packed = self.packed[self.packed_edges[block] : self.packed_edges[block + 1]]
-                    inflated, content = block, _CODEC.decompress(packed, next_edge - edge, asbytes=True)
+                    packed = self.column("packed")[self.packed_edges[block] : self.packed_edges[block + 1]]
+                    inflated, content = block, zstd.decompress(packed.data)
                 pieces.append(content[max(0, start - edge) : stop - edge])
             yield b"".join(pieces)
 

@@ -1,14 +1,14 @@
 """A shard: some documents as word ids, with their own vocabulary. docs/store.md has the file format."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
 
 from termchurn.corpus.kernels import spans
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.shards.stored import Stored
+from termchurn.corpus.shards.strings import Strings
 
 
 @dataclass(frozen=True)
@@ -23,44 +23,47 @@ class Shard(Stored):
     SUFFIX = ".shard"
 
     tokens: np.ndarray
-    words: pa.Array
+    words: Strings
     tf: np.ndarray
     df: np.ndarray
     ends: np.ndarray
     lengths: np.ndarray
     files: np.ndarray
     lines: np.ndarray
-    ids: pa.Array
+    ids: Strings
     reject_files: np.ndarray
     reject_lines: np.ndarray
-    reject_reasons: pa.Array
+    reject_reasons: Strings
     digests: np.ndarray
     totals: np.ndarray
     # Shards of formats 1 and 2 lack these. Only the run that a shard is made for reads them.
-    fields: pa.Array = field(default_factory=lambda: pa.nulls(0, pa.string()))
-    long_fields: pa.Array = field(default_factory=lambda: pa.nulls(0, pa.string()))
+    fields: Strings
+    long_fields: Strings
 
     @property
     def identified(self) -> int:
         """How many documents have an id."""
-        return len(self.ids) - self.ids.null_count
+        return len(self.ids) - int(self.ids.nulls.sum())
 
     def spelling(self) -> tuple[np.ndarray, np.ndarray]:
         """The vocabulary's text and offsets."""
-        return spelling_of(self.words)
+        return self.words.text, self.words.offsets
 
     def only(self, kept: np.ndarray) -> Self:
-        """The shard in which each document that the mask leaves out is one break, with the words that remain."""
+        """The shard in which each document that the mask leaves out is one break, with the words that remain.
+
+        It is for counting, and has no fields.
+        """
         sizes = np.diff(self.ends, prepend=0)
         is_left = kept.repeat(sizes)
         is_left[self.ends - 1] = True
         tokens, ends = self.tokens[is_left], np.where(kept, sizes, 1).cumsum()
-        tf, df, lengths = count_words(tokens, ends, len(self.words))
+        tf, df, lengths = count_words(tokens, ends, len(self.tf))
         remains = tf > 0
         remains[BREAK] = True
         tokens = (remains.cumsum(dtype=np.uint32) - np.uint32(1))[tokens]
-        words = self.words.filter(remains)
-        return replace(self, tokens=tokens, words=words, tf=tf[remains], df=df[remains], ends=ends, lengths=lengths)
+        counted = replace(self, fields=Strings.of([]), long_fields=Strings.of([]), words=self.words.only(remains))
+        return replace(counted, tokens=tokens, tf=tf[remains], df=df[remains], ends=ends, lengths=lengths)
 
 
 def count_words(tokens: np.ndarray, ends: np.ndarray, words: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -69,18 +72,3 @@ def count_words(tokens: np.ndarray, ends: np.ndarray, words: int) -> tuple[np.nd
     spans.count_tokens(tokens, ends, counts, lengths)
     counts[BREAK] = 0
     return counts[:, spans.TF], counts[:, spans.DF], lengths
-
-
-def spelling_of(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The text and offsets of an Arrow array of large strings, without a copy."""
-    _, offsets, text = words.buffers()
-    return np.frombuffer(text or b"", np.uint8), np.frombuffer(offsets, np.int64, len(words) + 1, 8 * words.offset)
-
-
-def strings(text: np.ndarray, offsets: np.ndarray) -> pa.Array:
-    """An Arrow array over words that lie end to end, without a copy."""
-    kind = pa.large_string() if offsets.itemsize == 8 else pa.string()
-    # Arrow would pad a file with whatever follows the last word.
-    return pa.Array.from_buffers(
-        kind, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(text[: offsets[-1]])]
-    )

@@ -59,6 +59,11 @@ def shard_recipe(settings: Settings) -> str:
     return key(code, tokens.identity(settings), settings.as_dict(READING, TOKENS), settings.lean, extra_field(settings))
 
 
+def shard_name(digest: str) -> str:
+    """The format is in the name, so that a file of an earlier one cannot pass for it."""
+    return f"{digest}-3.shard"
+
+
 def split_files(files: Sequence[InputFile], bounds: Bounds) -> list[Split]:
     """A run of small files ends where a name's hash says so. Adding a file then disturbs only the run that it joins.
 

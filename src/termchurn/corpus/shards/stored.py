@@ -1,57 +1,69 @@
-"""The files of the shards folder: each is a dataclass of arrays, kept as a sealed Arrow stream of one row."""
+"""The files of the shards folder: each is a dataclass of arrays, which are read and verified when first used."""
 
-import ctypes
-import mmap
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
-import pyarrow as pa
 
-from termchurn.cache import sealed
+from termchurn.corpus.shards.array_file import ArrayFile, Column, MissingShard, write_arrays
+from termchurn.corpus.shards.strings import Strings
+from termchurn.folder import EARLIER_SHARD_NAME
+
+_PARTS_OF_STRINGS = ("text", "offsets", "nulls")
 
 
 @dataclass(frozen=True)
 class Stored:
-    """Subclasses add NumPy arrays of integers and Arrow arrays of strings, of any lengths."""
+    """Subclasses add NumPy arrays of integers and `Strings`, of any lengths."""
 
     SUFFIX: ClassVar[str]
 
-    mapping: pa.Buffer | None = field(default=None, kw_only=True, repr=False)
-
     def write(self, shard_path: Path, unfinished: Path) -> None:
         """Write to `unfinished`, which is on the same file system, and then rename."""
-        arrays = {array.name: getattr(self, array.name) for array in fields(self) if array.name != "mapping"}
-        row = pa.record_batch({name: _as_list(values) for name, values in arrays.items()})
-        with (
-            sealed(shard_path.with_suffix(self.SUFFIX), unfinished) as file,
-            pa.ipc.new_stream(file, row.schema) as out,
-        ):
-            out.write_batch(row)
+        arrays = {}
+        for name in (field.name for field in fields(self)):
+            if isinstance(values := getattr(self, name), Strings):
+                arrays |= {f"{name}.{part}": getattr(values, part) for part in _PARTS_OF_STRINGS}
+            else:
+                arrays[name] = values
+        write_arrays(shard_path.with_suffix(self.SUFFIX), arrays, unfinished)
 
     @classmethod
     def read(cls, shard_path: Path) -> Self:
-        """Map the file: only what is used is read, and nothing is copied."""
-        with pa.memory_map(str(shard_path.with_suffix(cls.SUFFIX))) as file:
-            mapping = file.read_buffer()
-        row = pa.ipc.open_stream(mapping).read_next_batch()
-        names = {array.name for array in fields(cls)}.intersection(row.schema.names)
-        return cls(**{name: _as_numpy(row[name].values) for name in names}, mapping=mapping)
+        """Open the file. This, and the first use of each array, may raise `MissingShard`."""
+        stored, path = object.__new__(cls), shard_path.with_suffix(cls.SUFFIX)
+        if EARLIER_SHARD_NAME.fullmatch(path.stem):
+            from termchurn.corpus.shards.earlier_formats import read_arrays
 
-    def release(self) -> None:
-        """Let go of the pages that were read, so that a pass over many files holds only one. They stay readable."""
-        if self.mapping is not None:
-            _madvise(ctypes.c_void_p(self.mapping.address), ctypes.c_size_t(self.mapping.size), mmap.MADV_DONTNEED)
+            vars(stored)["_file"] = read_arrays(path)
+        else:
+            vars(stored)["_file"] = ArrayFile(path)
+        return stored
 
+    @classmethod
+    def is_intact(cls, shard_path: Path) -> bool:
+        """Whether all of the file is there, as it was written."""
+        try:
+            ArrayFile(shard_path.with_suffix(cls.SUFFIX)).verify()
+        except MissingShard:
+            return False
+        return True
 
-# Python's own mmap would keep a descriptor open for each of thousands of files.
-_madvise = ctypes.CDLL(None).madvise
+    def column(self, name: str) -> Column | np.ndarray:
+        """An array of a file that was read, for taking a few of its elements without reading the rest."""
+        return vars(self)[name] if name in vars(self) else vars(self)["_file"][name]
 
+    if not TYPE_CHECKING:
 
-def _as_list(values: np.ndarray | pa.Array) -> pa.Array:
-    return pa.LargeListArray.from_arrays([0, len(values)], pa.array(values))
-
-
-def _as_numpy(values: pa.Array) -> np.ndarray | pa.Array:
-    return values.to_numpy() if pa.types.is_integer(values.type) else values
+        def __getattr__(self, name):
+            file = vars(self).get("_file", ())
+            if name in file:
+                values = file[name][:]
+                values.flags.writeable = False
+            elif f"{name}.text" in file:
+                values = Strings(*(file[f"{name}.{part}"][:] for part in _PARTS_OF_STRINGS))
+            else:
+                raise AttributeError(name)
+            vars(self)[name] = values
+            return values

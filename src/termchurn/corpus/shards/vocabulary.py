@@ -5,8 +5,9 @@ import numpy as np
 from termchurn.corpus.kernels.radix import DIGIT_COUNTERS
 from termchurn.corpus.kernels.spelling import SPARE_BYTES
 from termchurn.corpus.kernels.words import hash_words, intern_words, move_slots, sort_words
+from termchurn.corpus.shards.strings import Strings
 from termchurn.errors import InputError
-from termchurn.native import I64, U8, U32
+from termchurn.native import I64, U8, U32, U64
 
 # Room is made for a block of words as if all were new.
 BLOCK = 1 << 16
@@ -42,6 +43,10 @@ class Vocabulary:
     @property
     def offsets(self) -> I64:
         return self._offsets[: self._size + 1]
+
+    def strings(self) -> Strings:
+        """The words, until the next is added."""
+        return Strings(self.text[: self._offsets[self._size]], self.offsets)
 
     def clear(self) -> None:
         self._size = 1
@@ -85,3 +90,10 @@ def byte_order(text: U8, offsets: I64) -> U32:
     ties = np.empty((size // 2 + 1, 3), np.uint32)
     sort_words(text, offsets, items, spare, ties, np.empty(DIGIT_COUNTERS, np.uint32))
     return items.astype(np.uint32)
+
+
+def word_keys(text: U8, offsets: I64) -> U64:
+    """For words that lie end to end, each one's hash above its number, sorted. See `kernels.lookup`."""
+    hashes = np.empty(len(offsets) - 1, np.uint32)
+    hash_words(text, offsets[:-1], offsets[1:], hashes)
+    return np.sort(hashes.astype(np.uint64) << np.uint64(32) | np.arange(len(hashes), dtype=np.uint64))

@@ -9,7 +9,8 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.search.open_shard import MissingShard, by_document
+from termchurn.corpus.search.open_shard import by_document
+from termchurn.corpus.shards.array_file import MissingShard
 from termchurn.corpus.shards.original_text import readable
 from termchurn.questions.audit.variants import without_variants
 from termchurn.questions.declaration import TableLayout, question, shortened

@@ -25,7 +25,7 @@ def groups(snapshot: Snapshot, limit: Limit = 0, offset: Offset = 0) -> Rows:
 def by_group(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """Count any phrase in each group."""
     # Imported here, so that `groups` answers at once.
-    from termchurn.corpus.search.open_shard import MissingShard
+    from termchurn.corpus.shards.array_file import MissingShard
     from termchurn.questions.compare.buckets import Buckets
     from termchurn.snapshot.patterns import compiled
 

@@ -61,6 +61,6 @@ def _frequencies(corpus: Corpus) -> pa.Table:
     tally = Tally("word", "tf")
     for part, mask in corpus.masked_parts:
         shard = part.shard.only(mask.view(bool)) if len(mask) else part.shard
-        tally.add("tf", tally.rows_of(shard.words), shard.tf.astype(np.int64))
+        tally.add("tf", tally.rows_of(shard.words.arrow), shard.tf.astype(np.int64))
         part.release()
     return tally.table()
