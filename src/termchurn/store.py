@@ -19,9 +19,7 @@ from termchurn.questions.audit.clean import clean
 from termchurn.questions.audit.duplicates import duplicates
 from termchurn.questions.audit.overlap import overlap
 from termchurn.questions.audit.repeats import repeats
-from termchurn.questions.compare.by_group import by_group
 from termchurn.questions.compare.diff import diff
-from termchurn.questions.compare.groups import groups
 from termchurn.questions.compare.keyness import keyness
 from termchurn.questions.compare.runs import runs
 from termchurn.questions.compare.spikes import spikes
@@ -142,8 +140,6 @@ class Store:
     extensions = _method(extensions)
     neighbors = _method(neighbors)
 
-    groups = _method(groups)
-    by_group = _method(by_group)
     keyness = _method(keyness)
     trend = _method(trend)
     spikes = _method(spikes)

@@ -70,13 +70,21 @@ def test_a_new_run_joins_its_history(version, tmp_path):
 
 
 @pytest.mark.parametrize("version", FORMATS)
+def test_its_groups_divide_a_trend_and_are_counted_in_a_slice(version, tmp_path):
+    store = sample.unpack(version, tmp_path)
+    stored = store.sql("SELECT group_name, tf FROM group_ngrams WHERE ngram = 'red kite' ORDER BY ALL").rows()
+    assert [row for row in store.trend("red kite", "group_name")["bucket", "tf"].rows() if row[1]] == stored
+    kept = store.where("group_name <> 'west'").sql("SELECT group_name, tf FROM group_ngrams WHERE ngram = 'red kite'")
+    assert sorted(kept.rows()) == [row for row in stored if row[0] != "west"] != []
+
+
+@pytest.mark.parametrize("version", FORMATS)
 def test_the_database_alone_gives_groups_and_repeats(version, tmp_path):
     store = sample.unpack(version, tmp_path)
-    groups, passages = store.by_group("red kite"), store.repeats()["text"]
+    groups, passages = store.fields("group_name"), store.repeats()["text"]
     shutil.rmtree(store.path / "shards")
     alone = termchurn.Store(store.path)
-    assert alone.by_group("red kite").equals(groups)
-    assert alone.by_group("no such kite")["tf"].null_count() == len(groups)
+    assert len(groups) == 3 and alone.fields("group_name").equals(groups)
     assert alone.repeats().select("text", "wording").rows() == [(text, None) for text in passages]
 
 

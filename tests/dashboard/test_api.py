@@ -18,8 +18,6 @@ ROUTES = [
     ("ngram", {"q": "credit card"}, lambda store: store.ngram("credit card")),
     ("extensions", {"q": "credit card"}, lambda store: store.extensions("credit card")),
     ("search", {"q": "the ..", "context": 2}, lambda store: store.search("the ..", context=2)),
-    ("groups", {}, lambda store: store.groups()),
-    ("by-group", {"q": "credit card"}, lambda store: store.by_group("credit card")),
     ("keyness", {"group": GROUPS[0], "against": GROUPS[1]}, lambda store: store.keyness(*GROUPS)),
     ("diff", {}, lambda store: store.diff()),
     (

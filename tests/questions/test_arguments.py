@@ -35,5 +35,5 @@ def test_no_look_up_reads_across_a_typed_break(demo_store):
         assert rows.is_empty()
     assert demo_store.top(contains=typed).is_empty()
     assert demo_store.phrases(contains=typed).is_empty()
-    assert not demo_store.by_group(typed)["tf"].sum()
+    assert not demo_store.count([typed], literal=True)["tf"].sum()
     assert "has a break" in demo_store.ask("ngram", typed).notes[0]

@@ -65,7 +65,7 @@ def test_a_routes_example_gives_the_declared_columns_in_each_form(client, name):
         assert asked(offset=1, limit=2).json()["rows"] == rows[1:3]
 
 
-@pytest.mark.parametrize("arguments", [["search", "panama", "canal"], ["repeats"], ["ngram", "civil war"], ["groups"]])
+@pytest.mark.parametrize("arguments", [["search", "panama", "canal"], ["repeats"], ["ngram", "civil war"], ["runs"]])
 def test_a_table_has_the_columns_of_the_other_forms(demo_store, arguments):
     def first_line(output):
         done = CliRunner().invoke(command_line, [*arguments, "--store", str(demo_store.path), "--output", output])

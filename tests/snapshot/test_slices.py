@@ -51,8 +51,8 @@ CALLS = [
     "entropy_histogram()",
     "word_map()",
     "repeats(limit=0)",
-    "groups()",
-    "by_group('mill. weir')",
+    "fields('group_name')",
+    "trend('mill. weir', 'group_name')",
     "keyness('a', limit=0)",
     "search('mill * weir', limit=0)",
     "count(['re*', 'otter'])",
@@ -130,7 +130,7 @@ def test_only_a_trusted_condition_reads_files(river_store, tmp_path):
 
 def test_searches_count_nothing_and_readers_at_once_count_once(copy, counted):
     part = copy.where("team = 'a'")
-    assert len(part.search("kite")) and len(part.trend("kite", "team")) and len(part.fields()) and len(part.groups())
+    assert len(part.search("kite")) and len(part.trend("kite", "team")) and len(part.fields())
     assert counted == []
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda number: termchurn.Store(copy.path).top(where=f"team = 'a' OR {number} < 0"), range(4)))

@@ -15,6 +15,8 @@ SELECT
     log_likelihood
     + 2 * if(rest > 0, rest * ln(rest / ($size * rest_rate)), 0)
     + 2 * if(other_rest > 0, other_rest * ln(other_rest / ($other_size * rest_rate)), 0) AS g2,
+    100 * scored / $size AS percent,
+    100 * other_scored / $other_size AS other_percent,
     1e6 * scored / $size AS per_million,
     1e6 * other_scored / $other_size AS other_per_million
 FROM completed

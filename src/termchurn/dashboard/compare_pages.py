@@ -34,7 +34,7 @@ def groups(
     if not (group_by := scope.whole.snapshot().recorded.group_by):
         return slices(request, scope, options, page)
     scope.require_counts()
-    names = [row["group_name"] for row in listed(scope.store, "groups").rows]
+    names = sorted(row["value"] for row in listed(scope.store, "fields", "group_name").rows)
     if len(names) < 2:
         return render(request, "compare_groups", names=names)
     asked: dict[str, Any] = {"group": group or names[0], "against": against or None} | options

@@ -43,9 +43,7 @@ SUMMARIES = {
         "show": "Show a document's text and fields. Documents that share the id get a row each.",
     },
     Heading.COMPARE: {
-        "by_group": "Count any phrase in each group.",
         "diff": "Rank the n-grams that rose or fell between two runs.",
-        "groups": "List the groups of --group-by, with their sizes.",
         "keyness": "Rank the n-grams typical of a group, slice or store.",
         "runs": "List the runs that the store keeps, newest first.",
         "spikes": "Find what one period has far more of than those before.",

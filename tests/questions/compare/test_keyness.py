@@ -79,7 +79,16 @@ def test_g2_is_that_of_the_whole_table(tmp_path):
     [row] = store.keyness(where="side = 1").to_dicts()
     cells = [(522, 578, 567), (56, 578, 511), (45, 500, 567), (455, 500, 511)]
     assert row["g2"] == pytest.approx(2 * sum(seen * math.log(seen * 1078 / (a * b)) for seen, a, b in cells))
-    assert (round(row["g2"]), row["other_per_million"]) == (821, 90_000)
+    assert (round(row["g2"]), row["other_percent"]) == (821, 9) and "per_million" not in row
+    assert store.keyness(where="side = 1", by="tf")["other_per_million"].to_list() == [90_000]
+
+
+def test_sides_that_share_documents_are_refused(river_store):
+    shared = river_store.where(f"{NORTH} AND tokens > 20").snapshot().documents
+    with pytest.raises(UsageError, match=f"share {shared} document"):
+        river_store.keyness(where=NORTH, against_where="tokens > 20")
+    with pytest.raises(UsageError, match="share"):
+        river_store.keyness(where=NORTH, against_store=river_store.path)
 
 
 def test_keyness_within_a_slice_knows_only_its_documents(river_store, north_store):

@@ -22,7 +22,7 @@ def test_fields_do_not_pass_for_groups_or_for_dates(tmp_path):
     fields = {"party": ["A", "B"], "group_name": ["x", "y"], "version": ["1.2.10", "1.5.10"], "year": [1999, 2001]}
     fields["seen"] = [["01/03/2024"], ["02/03/2024"]]
     store = termchurn.run(pl.DataFrame({"text": ["red fox", "fox"], **fields}), store=tmp_path, group_by="party")
-    assert store.by_group("red").select("group_name", "tf").rows() == [("A", 1), ("B", 0)]
+    assert store.trend("red", "party").select("bucket", "tf").rows() == [("A", 1), ("B", 0)]
     for condition in ("version = '1.5.10' AND year > 2000", "version <> '1.2.10'"):
         assert store.count(["red", "fox"], where=condition)["tf"].to_list() == [0, 1]
     for condition in ("year > 0 AND version >= '2010-01-01'", "seen[1] < '2024-01-01'"):

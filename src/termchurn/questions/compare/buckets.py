@@ -69,12 +69,6 @@ class Buckets:
         return cls._of_values(cursor, values_of(cursor, field), by, grouping, reach)
 
     @classmethod
-    def of_groups(cls, snapshot: Snapshot) -> Self:
-        """Those of --group-by, even where a field is called group_name."""
-        cursor, by = snapshot.masking_cursor(), "group_name"
-        return cls._of_values(cursor, cursor.sql(_GROUPS), by, Grouping(Settings(group_by=by)))
-
-    @classmethod
     def _of_values(
         cls,
         cursor: duckdb.DuckDBPyConnection,

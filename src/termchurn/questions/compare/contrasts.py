@@ -23,8 +23,10 @@ FIRST_CANDIDATES = 3000
 WIDENING = 8
 
 SCORES = {"log_likelihood": float, "log_ratio": float, "g2": float}
+# A rate of documents is in percent, so that `per_million` is of tokens in every question.
+RATES = {"df": "percent", "tf": "per_million"}
 
-By = Annotated[Unit, Option("Count documents, or occurrences.")]
+By = Annotated[Unit, Option("What to count: the documents that hold an n-gram, or its occurrences.")]
 Numbers = Annotated[bool, Option("Do not hide bare numbers and dates.")]
 Fragments = Annotated[bool, Option("Do not fold fragments into longer phrases.")]
 

@@ -10,7 +10,7 @@ import xxhash
 
 from termchurn.questions.choices import Direction, Unit
 from termchurn.questions.compare import contrasts
-from termchurn.questions.compare.contrasts import SCORES, By, Contrast, Fragments, Numbers, Ranking, size_of
+from termchurn.questions.compare.contrasts import RATES, SCORES, By, Contrast, Fragments, Numbers, Ranking, size_of
 from termchurn.questions.compare.runs import Change, side_by_side
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Argument, Limit, Offset, Option
@@ -19,19 +19,13 @@ from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot, remembered
 
 _COUNTS = {"ngram": str, "n": int, "old_count": int | None, "new_count": int | None}
-_COMPARED = {
-    "compared_old": "other_scored",
-    "compared_new": "scored",
-    "old_per_million": "other_per_million",
-    "new_per_million": "per_million",
-}
 
 # Pairing every n-gram of two runs takes seconds, and much memory.
 _PAIRING = threading.Lock()
 
 
 @question(
-    _COUNTS | SCORES | dict.fromkeys(_COMPARED, float),
+    _COUNTS | SCORES | dict.fromkeys(("compared_old", "compared_new", "old_percent", "new_percent"), float),
     [{"direction": "rising"}, {"documents": True}],
     beside={"old": str, "new": str, "only_added": bool},
 )
@@ -50,13 +44,15 @@ def diff(
     """Rank the n-grams that rose or fell between two runs.
 
     OLD and NEW are ids from `termchurn runs`. By default they are the last two. What fell has a negative log_ratio.
+    The rates are in `percent` of documents or, with --by tf, `per_million` tokens.
     With --documents, the columns are change, doc_id, id, path, line and tokens.
     """
     change = Change(snapshot, old, new)
     if documents:
         rows = _changed_documents(change, direction).page(limit, offset)
     else:
-        columns = [*_COUNTS, *SCORES, *(f"{column} AS {name}" for name, column in _COMPARED.items())]
+        columns = [*_COUNTS, *SCORES, "other_scored AS compared_old", "scored AS compared_new"]
+        columns += [f"other_{RATES[by]} AS old_{RATES[by]}", f"{RATES[by]} AS new_{RATES[by]}"]
         rows = _ranking(change, by, direction, numbers, fragments).page(", ".join(columns), limit, offset)
     runs = {"old": change.old_id, "new": change.new_id, "only_added": change.only_added}
     return replace(rows, notes=[change.description], beside=runs)

@@ -11,8 +11,7 @@ from termchurn.corpus.search.query import Query
 from termchurn.errors import UsageError
 from termchurn.folder import StoreFolder
 from termchurn.questions.choices import Unit
-from termchurn.questions.compare.contrasts import SCORES, By, Contrast, Fragments, Numbers, Ranking, size_of
-from termchurn.questions.compare.groups import groups
+from termchurn.questions.compare.contrasts import RATES, SCORES, By, Contrast, Fragments, Numbers, Ranking, size_of
 from termchurn.questions.compare.runs import common_lengths, side_by_side
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Argument, FilePath, Limit, Offset, Option, Texts
@@ -22,12 +21,11 @@ from termchurn.snapshot.run import OpenRun, Snapshot
 from termchurn.snapshot.slices import Slice, sliced
 from termchurn.snapshot.typed_text import encodable
 
-_RATES = {"per_million": float, "other_per_million": float}
-_COLUMNS = {"ngram": str, "n": int, "count": int, "other_count": int} | SCORES | _RATES
+_COLUMNS = {"ngram": str, "n": int, "count": int, "other_count": int} | SCORES
 
 
 @question(
-    _COLUMNS,
+    _COLUMNS | {"percent": float, "other_percent": float},
     [
         {"group": "Republican", "against": "Democratic"},
         {"where": "year >= 1990", "against_where": "year BETWEEN 1960 AND 1989", "length": 2},
@@ -52,7 +50,8 @@ def keyness(
 ) -> Rows:
     """Rank the n-grams typical of a group, slice or store.
 
-    By default it is compared with the other groups, or with the rest of the store.
+    By default it is compared with the other groups, or with the rest of the store. `percent` is the share of a
+    side's documents that hold the n-gram. With --by tf, `per_million` tokens takes its place.
     """
     if against is not None and (against_where, against_store) != (None, None):
         raise UsageError("Give --against, or else --against-where and --against-store.")
@@ -68,15 +67,17 @@ def keyness(
             store = snapshot.parent if against_store is None else OpenRun(StoreFolder(against_store))
             other = sliced(store, against_where)
         is_the_rest = (against, against_where, against_store) == (None, None, None)
+        if not is_the_rest:
+            _refuse_shared_documents(own, other)
         ranking = _of_snapshots(own, other, is_the_rest, by, length, **options)
-    return ranking.page(", ".join(_COLUMNS), limit, offset)
+    return ranking.page(", ".join([*_COLUMNS, RATES[by], f"other_{RATES[by]}"]), limit, offset)
 
 
 def _of_groups(
     snapshot: Snapshot, group: str, against: str | None, by: Unit, length: int | None, **options: Any
 ) -> Ranking:
     """From the counts of --group-by."""
-    sizes = {row["group_name"]: row["documents" if by == "df" else "tokens"] for row in groups(snapshot).records()}
+    sizes = _group_sizes(snapshot, by)
     group, against = _group(sizes, group), None if against is None else _group(sizes, against)
     if group == against or len(sizes) < 2:
         raise UsageError(f"There is no other group to compare {group!r} with. Name one, or --group-by another field.")
@@ -126,14 +127,32 @@ def _of_snapshots(
 
 
 def _as_slice(snapshot: Snapshot, group: str) -> Snapshot:
-    snapshot.whole.require("groups")
-    cursor = snapshot.masking_cursor()
-    sizes = dict(
-        cursor.execute("SELECT group_name, count(*) FROM chosen_documents GROUP BY ALL ORDER BY ALL").fetchall()
-    )
+    sizes, cursor = _group_sizes(snapshot, "df"), snapshot.masking_cursor()
     members = "SELECT doc_id::BIGINT AS doc_id FROM chosen_documents WHERE group_name = ? ORDER BY doc_id"
     doc_ids = cursor.execute(members, [_group(sizes, group)]).fetchnumpy()["doc_id"]
     return Slice(snapshot.whole, doc_ids, snapshot.conditions)
+
+
+def _group_sizes(snapshot: Snapshot, by: Unit) -> dict[str, int]:
+    snapshot.whole.require("groups")
+    size = "count(*)" if by == "df" else "sum(tokens)"
+    sizes = f"SELECT group_name, {size} FROM chosen_documents GROUP BY ALL ORDER BY ALL"
+    return dict(snapshot.masking_cursor().execute(sizes).fetchall())
+
+
+def _refuse_shared_documents(own: Snapshot, other: Snapshot) -> None:
+    """The test takes the sides as independent samples, so a document that is on both hides a difference."""
+    if own.whole.identity != other.whole.identity:
+        return
+    if own.doc_ids is None or other.doc_ids is None:
+        shared = min(own.documents, other.documents)
+    else:
+        shared = len(np.intersect1d(own.doc_ids, other.doc_ids, assume_unique=True))
+    if shared:
+        raise UsageError(
+            f"The two sides share {shared:,} document(s), which would count on both. Make them exclude each other, "
+            "or leave out --against-where to compare with the rest of the store."
+        )
 
 
 def _group(sizes: dict[str, int], name: Any) -> str:
@@ -141,7 +160,7 @@ def _group(sizes: dict[str, int], name: Any) -> str:
     if name not in sizes:
         offered = difflib.get_close_matches(name, sizes, 5) or list(sizes)[:5]
         raise UsageError(
-            f"There is no group {name!r}. Of the {len(sizes):,} that `termchurn groups` lists, "
+            f"There is no group {name!r}. Of the {len(sizes):,} that `termchurn fields group_name` lists, "
             f"try {', '.join(map(repr, offered))}."
         )
     return name

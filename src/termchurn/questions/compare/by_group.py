@@ -1,1 +1,0 @@
-from termchurn.questions.compare.groups import by_group  # noqa: F401
