@@ -16,15 +16,14 @@ from termchurn.compute.count.state import WorkerState
 from termchurn.compute.duplicates.kernels import joining
 from termchurn.compute.duplicates.screening import screened
 from termchurn.compute.duplicates.sets import LINK_WIDTH, SET_WIDTH, binned_sets, spool_links
+from termchurn.compute.duplicates.signatures import find_signatures
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import MOST_PARTS, Partition, balance
 from termchurn.compute.exchange.shuffle import shuffle
 from termchurn.native import I64, U32
 
-# What a join needs for each posting, and so at most for each set too, in numbers of 64 bits.
-POSTING_COST = 10
-# The chunks that a join of two has in memory: their own, their copies, and what has been read beyond each.
-CHUNKS_AT_ONCE = 8
+# What a join of two chunks needs for each number of one: both chunks, their copies, and their signatures.
+JOIN_COST = 32
 
 Pairs = tuple[I64, I64]
 
@@ -36,7 +35,7 @@ def find_clusters(assignment: Assignment) -> Pairs:
         worker = WorkerState.set_up(screened(assignment, similarity))
     last = max((placed.first_document + len(shard.ends) for placed, shard in worker.shards()), default=0)
     forest = np.zeros(team.combine(last, max), np.uint32)
-    chunk_size = worker.workspace.arena.nbytes // 8 // CHUNKS_AT_ONCE
+    chunk_size = worker.workspace.arena.nbytes // 8 // JOIN_COST
 
     with team.metrics.stage("shared"), worker.spool(LINK_WIDTH) as spool:
         spool_links(worker, spool)
@@ -67,24 +66,22 @@ def _pairs_of(forest: U32) -> Pairs:
 
 
 def _join_part(sets: Bins, index: int, chunk_size: int, similarity: float, forest: U32) -> None:
-    for number, held in enumerate(_chunks(sets, index, chunk_size, similarity)):
+    for number, held in enumerate(_chunks(sets, index, chunk_size)):
         is_alone = len(held) == sets.sizes[index]
         if is_alone:
             _join(held, similarity, forest)
-        for other in () if is_alone else itertools.islice(_chunks(sets, index, chunk_size, similarity), number):
+        for other in () if is_alone else itertools.islice(_chunks(sets, index, chunk_size), number):
             _join(np.concatenate([held, other]), similarity, forest)
 
 
-def _chunks(sets: Bins, index: int, size: int, similarity: float) -> Iterator[I64]:
-    """Whole sets that cost about `size` numbers with their postings, or one larger set."""
+def _chunks(sets: Bins, index: int, size: int) -> Iterator[I64]:
+    """Whole sets of about `size` numbers, or one larger set."""
     unused = np.empty(0, np.int64)
     for rows in sets.read(index, np.empty((size, SET_WIDTH), np.uint32)):
         unused = np.append(unused, rows.view(np.int64))
-        edges = _edges(unused)
-        costs = edges[1:] + POSTING_COST * (_postings(unused, edges[:-1], similarity) + 1).cumsum()
-        firsts = np.flatnonzero(np.diff(costs // (2 * size), prepend=-1))
-        yield from (unused[start:stop] for start, stop in itertools.pairwise([*edges[firsts], edges[-1]]))
-        unused = unused[edges[-1] :]
+        if end := _edges(unused)[-1]:
+            yield unused[:end]
+        unused = unused[end:]
 
 
 def _edges(sets: I64) -> I64:
@@ -92,16 +89,10 @@ def _edges(sets: I64) -> I64:
     return edges[: joining.find_sets(sets, edges) + 1]
 
 
-def _postings(sets: I64, starts: I64, similarity: float) -> I64:
-    """A bound for each set. Two of size s are similar if they have 2 * similarity / (1 + similarity) * s in common."""
-    least = (2 * similarity / (1 + similarity) * sets[starts + joining.SIZE]).astype(np.int64)
-    return np.maximum(sets[starts + joining.SHARED] - least + 1, 0)
-
-
 def _join(sets: I64, similarity: float, forest: U32) -> None:
     starts = _edges(sets)[:-1]
     starts = starts[sets[starts + joining.SIZE].argsort()]
-    count = int(_postings(sets, starts, similarity).sum()) + 1
-    keys = np.zeros(1 << (count * 5 // 4).bit_length(), np.int64)
-    index = np.empty((len(keys), 2), np.uint32), np.empty((count, joining.POSTING_WIDTH), np.uint32)
-    joining.join(sets, starts, similarity, forest, keys, *index, np.zeros(len(starts), np.uint32))
+    signatures = find_signatures(sets, starts, similarity)
+    ends = np.zeros((signatures.lists.max(initial=0) + 1, 2), np.uint32)
+    postings = np.empty((len(signatures.lists) + 1, joining.POSTING_WIDTH), np.uint32)
+    joining.join(sets, starts, similarity, *signatures, ends, postings, np.zeros(len(starts), np.uint32), forest)

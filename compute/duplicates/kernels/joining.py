@@ -1,22 +1,21 @@
-"""Unites the documents whose sets are similar, without comparing all pairs.
+"""Finds the documents whose sets are similar, without comparing all pairs.
 
 A set is `HEADER` numbers and then the keys of its shared members, rarest first. `SIZE` also counts the members that no
 other document has. Sets lie end to end.
 
-Two similar sets have a key in common near their starts, so only those prefixes are indexed and looked up, smallest set
-first (Bayardo, Ma and Srikant, 2007). Where they first meet also bounds their overlap (Xiao and others, 2008).
+Only sets that share one of the lists of `signatures.py` are compared. Where they meet also bounds their overlap (Xiao
+and others, 2008).
 
 `forest` is a union-find over doc_ids. It holds `document - parent`, so a root, the first of its cluster, has 0.
 """
 
 import numpy as np
 
-from termchurn.corpus.kernels.words import GOLDEN, stir
-from termchurn.native import I64, LOW, U32, Rows, inline, kernel
+from termchurn.native import F64, I64, U32, Rows, inline, kernel
 
 DOCUMENT, SIZE, SHARED = range(HEADER := 3)
 
-# A posting is a key in a set's prefix: the set, how many of its keys are left from this one on, and the key's next
+# A posting is a set on a list: the set, the most keys that it can share with a set met there, and the list's next
 # posting. All from this posting to `SAME_UNTIL` are known to be in one cluster. Posting 0 means none.
 SET, LEFT, NEXT, SAME_UNTIL = range(POSTING_WIDTH := 4)
 FIRST, LAST = range(2)
@@ -73,20 +72,20 @@ def find_sets(sets: I64, starts: I64) -> int:
 
 
 @inline
-def are_similar(sets: I64, one: int, left: int, other: int, other_left: int, similarity: float) -> bool:
-    """Merge the keys that are left of two sets, for as long as they could be enough."""
-    end, other_end = one + HEADER + sets[one + SHARED], other + HEADER + sets[other + SHARED]
-    overlap = 0
+def overlap_if_similar(sets: I64, one: int, other: int, similarity: float) -> int:
+    """How many keys two sets share, or 0 as soon as those cannot be enough."""
+    overlap, left, other_left = 0, sets[one + SHARED], sets[other + SHARED]
+    end, other_end = one + HEADER + left, other + HEADER + other_left
     while reaches(overlap + min(left, other_left), sets[one + SIZE], sets[other + SIZE], similarity):
         while left and other_left and sets[end - left] == sets[other_end - other_left]:
             overlap, left, other_left = overlap + 1, left - 1, other_left - 1
         if not (left and other_left):
-            return reaches(overlap, sets[one + SIZE], sets[other + SIZE], similarity)
+            return overlap if reaches(overlap, sets[one + SIZE], sets[other + SIZE], similarity) else 0
         if sets[end - left] < sets[other_end - other_left]:
             left -= 1
         else:
             other_left -= 1
-    return False
+    return 0
 
 
 @inline
@@ -107,7 +106,7 @@ def pass_cluster(sets: I64, starts: I64, forest: U32, postings: Rows, posting: i
 def probe(
     sets: I64, starts: I64, similarity: float, forest: U32, postings: Rows, met: U32, number: int, left: int, first: int
 ) -> int:
-    """Compare set `number` with one key's postings, from `first` on, and return the posting that is first now."""
+    """Compare set `number` with one list's postings, from `first` on, and return the posting that is first now."""
     start, previous, posting = starts[number], 0, first
     size, root = sets[start + SIZE], root_of(forest, sets[start + DOCUMENT])
     while posting:
@@ -124,7 +123,7 @@ def probe(
             posting = pass_cluster(sets, starts, forest, postings, posting, root)
         elif met[other_number] != number:
             met[other_number] = number
-            if are_similar(sets, start, left, other, other_left, similarity):
+            if overlap_if_similar(sets, start, other, similarity):
                 unite(forest, root, sets[other + DOCUMENT])
                 root = root_of(forest, root)
                 continue
@@ -134,32 +133,86 @@ def probe(
 
 @kernel
 def join(
-    sets: I64, starts: I64, similarity: float, forest: U32, keys: I64, lists: Rows, postings: Rows, met: U32
+    sets: I64,
+    starts: I64,
+    similarity: float,
+    edges: I64,
+    lists: I64,
+    bounds: I64,
+    ends: Rows,
+    postings: Rows,
+    met: U32,
+    forest: U32,
 ) -> None:
-    """`starts` are in order of size. `keys` is a hash table, and `lists` has each slot's `FIRST` and `LAST` posting.
+    """Unite all similar sets. `starts` are in order of size, and the three arrays after `similarity` are `Signatures`.
 
-    `met` has the last set that each was compared with. It and `keys` come zeroed.
+    `ends` has each list's `FIRST` and `LAST` posting, and `met` the last set that each was compared with. Both come
+    zeroed.
     """
     count = 1
     for number in range(len(starts)):
-        size, left = sets[starts[number] + SIZE], sets[starts[number] + SHARED]
-        end = starts[number] + HEADER + left
-        while left and reaches(left, left, size, similarity):
-            key = sets[end - left]
-            slot = (stir(key) * GOLDEN >> 32) & (len(keys) - 1) & LOW
-            while keys[slot] and keys[slot] != key:
-                slot = (slot + 1) & (len(keys) - 1) & LOW
-            if keys[slot]:
-                first = int(np.int64(lists[slot, FIRST]))
-                lists[slot, FIRST] = probe(sets, starts, similarity, forest, postings, met, number, left, first)
-            # Only sets of its size or more will look for it, which shortens the prefix that needs indexing.
+        size = sets[starts[number] + SIZE]
+        for at in range(edges[number], edges[number + 1]):
+            name, left = lists[at], bounds[at]
+            first = int(np.int64(ends[name, FIRST]))
+            ends[name, FIRST] = probe(sets, starts, similarity, forest, postings, met, number, left, first)
+            # Only sets of its size or more will look for it.
             if reaches(left, size, size, similarity):
                 postings[count, SET], postings[count, LEFT] = number, left
                 postings[count, NEXT], postings[count, SAME_UNTIL] = 0, count
-                if keys[slot]:
-                    postings[lists[slot, LAST], NEXT] = count
+                if first:
+                    postings[ends[name, LAST], NEXT] = count
                 else:
-                    keys[slot], lists[slot, FIRST] = key, count
-                lists[slot, LAST] = count
+                    ends[name, FIRST] = count
+                ends[name, LAST] = count
                 count += 1
-            left -= 1
+
+
+@inline
+def size_at(sets: I64, starts: I64, postings: Rows, posting: int) -> int:
+    return int(np.int64(sets[starts[postings[posting, SET]] + SIZE]))
+
+
+@kernel
+def keep_first(
+    sets: I64,
+    starts: I64,
+    similarity: float,
+    edges: I64,
+    lists: I64,
+    bounds: I64,
+    heads: U32,
+    postings: Rows,
+    met: U32,
+    kept: I64,
+    similarities: F64,
+) -> None:
+    """Take the sets in order. For each that is similar to one that has stayed, write that one and their similarity.
+
+    `kept` comes with each set's own number, and `heads` and `met` zeroed. Only sets that stay get postings. A list's
+    first is its smallest set, so if that one is too large to be similar, all are.
+    """
+    for number in range(len(starts)):
+        size = sets[starts[number] + SIZE]
+        for at in range(edges[number], edges[number + 1]):
+            posting = int(np.int64(heads[lists[at]]))
+            if not (posting and reaches(bounds[at], size, size_at(sets, starts, postings, posting), similarity)):
+                continue
+            while posting and kept[number] == number:
+                other, other_size = postings[posting, SET], size_at(sets, starts, postings, posting)
+                bound = min(bounds[at], int(np.int64(postings[posting, LEFT])))
+                if met[other] != number and reaches(bound, size, other_size, similarity):
+                    met[other] = number
+                    overlap = overlap_if_similar(sets, starts[number], starts[other], similarity)
+                    if overlap:
+                        kept[number], similarities[number] = other, overlap / (size + other_size - overlap)
+                posting = int(np.int64(postings[posting, NEXT]))
+        if kept[number] != number:
+            continue
+        for at in range(edges[number], edges[number + 1]):
+            posting, head = at + 1, int(np.int64(heads[lists[at]]))
+            postings[posting, SET], postings[posting, LEFT] = number, bounds[at]
+            if head and size_at(sets, starts, postings, head) <= size:
+                postings[posting, NEXT], postings[head, NEXT] = postings[head, NEXT], posting
+            else:
+                postings[posting, NEXT], heads[lists[at]] = head, posting

@@ -1,5 +1,5 @@
 -- The records that `clean` drops or cuts, in the corpus's order.
-SELECT id, path, line, reason, tokens, kept_id
+SELECT id, path, line, reason, tokens, kept_id, similarity, item_id, passage, doc_id, kept_doc_id
 FROM (
     SELECT * FROM verdicts WHERE reason IS NOT NULL
     UNION ALL BY NAME

@@ -14,6 +14,7 @@ from termchurn.corpus.shards.maker import ShardMaker
 from termchurn.corpus.shards.original_text import Wording
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.splits import read_batches, split_files
+from termchurn.inputs.files import InputFile
 from termchurn.inputs.gathering import gather, warn_if_no_ids
 from termchurn.settings import READING, Settings
 from termchurn.snapshot.run import Snapshot
@@ -31,6 +32,7 @@ class Given:
     shard: Shard
     wording: Wording
     ids: pa.Array
+    files: list[InputFile]
 
 
 def reading_settings(snapshot: Snapshot, reading: Mapping[str, Any]) -> Settings:
@@ -57,5 +59,5 @@ def read_given(inputs: Any, settings: Settings) -> Iterator[Given]:
                 places = (f"{split[file].name}:{line}" for file, line in zip(shard.files, shard.lines, strict=True))
                 ids = [own or place for own, place in zip(shard.ids.to_pylist(), places, strict=True)]
                 if ids:
-                    yield Given(shard, made[Wording], pa.array(ids, pa.string()))
+                    yield Given(shard, made[Wording], pa.array(ids, pa.string()), [portion.file for portion in batch])
     warn_if_no_ids(identified, settings)

@@ -47,7 +47,7 @@ def cleaned(documents: Documents, settings: Settings, rejects: list[tuple[int, s
 def _clean(part: bytes, html: bool, patterns: list[re.Pattern[str]]) -> bytes:
     text = part.decode().replace("\r\n", "\n").replace("\r", "\n")
     if html := html and ("<" in text or "&" in text):
-        text = _visible_text(text)
+        text = visible_text(text)
     for pattern in patterns:
         text = pattern.sub(lambda found: BREAK_MARK if found[0] else "", text)
     if html:
@@ -58,11 +58,11 @@ def _clean(part: bytes, html: bool, patterns: list[re.Pattern[str]]) -> bytes:
 
 def visible_blocks(html: str) -> list[str]:
     """The text of a page, between its breaks."""
-    blocks = REFERENCE_START.sub("&amp;", _visible_text(html)).split(BREAK_MARK)
+    blocks = REFERENCE_START.sub("&amp;", visible_text(html)).split(BREAK_MARK)
     return [block for block in map(str.strip, blocks) if block]
 
 
-def _visible_text(html: str) -> str:
+def visible_text(html: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
     if "<table" not in html.lower():

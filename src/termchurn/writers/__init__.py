@@ -3,7 +3,10 @@
 import bz2
 import itertools
 import lzma
+import pickle
+import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,13 +20,14 @@ from termchurn.inputs.streams import SUFFIXES
 from termchurn.readers import InputFile
 from termchurn.readers.json.json import ARRAY, OBJECTS
 from termchurn.settings import Settings
+from termchurn.writers.check import Expected, Mismatch, check, expected_of, tokens_of
 from termchurn.writers.conversion import write_documents, write_json_records
-from termchurn.writers.cuts import Cuts, tokens_of
+from termchurn.writers.cuts import Cuts
 from termchurn.writers.lines import write_lines
 from termchurn.writers.parquet import write_parquet
 from termchurn.writers.verdicts import KEEP, Judged
 
-__all__ = ["KEEP", "Cuts", "Judged", "rewrite", "tokens_of"]
+__all__ = ["KEEP", "Cuts", "Judged", "Mismatch", "rewrite", "tokens_of"]
 
 _AS_THEY_CAME = dict.fromkeys(("jsonl", "json", "csv", "tsv"), write_lines) | {"parquet": write_parquet}
 _COMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
@@ -37,7 +41,7 @@ _COMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
 def rewrite(file: InputFile, pieces: Iterator[Judged], target: Path, settings: Settings) -> None:
     """`target` must not exist. It gains `.jsonl` if the format changes, and is compressed as its name says.
 
-    A file of which nothing could be read gives none.
+    A file of which nothing could be read gives none. Any other is read back, and `Mismatch` is raised if it is wrong.
     """
     head: list[Judged] = []
     for judged in pieces:
@@ -51,8 +55,26 @@ def rewrite(file: InputFile, pieces: Iterator[Judged], target: Path, settings: S
     if file.format in ("json", "jsonl") and head and head[-1].piece.context in (ARRAY, OBJECTS):
         writer = write_json_records
     packing = target.suffix if target.suffix.lower() in SUFFIXES else ""
-    if writer in (write_documents, write_json_records) and format_by_extension(target.name) != "jsonl":
+    is_converted = writer in (write_documents, write_json_records)
+    if is_converted and format_by_extension(target.name) != "jsonl":
         target = target.with_name(f"{target.name.removesuffix(packing)}.jsonl{packing}")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with target.open("xb") as stream, _COMPRESSORS[packing.lower()](stream) if packing else stream as sink:
-        writer(file, itertools.chain(head, pieces), sink, settings)
+    with tempfile.TemporaryFile(dir=target.parent) as notes:
+        with target.open("xb") as stream, _COMPRESSORS[packing.lower()](stream) if packing else stream as sink:
+            writer(file, _noting(itertools.chain(head, pieces), notes, settings), sink, settings)
+        written = InputFile(str(target), target.name, "jsonl" if is_converted else file.format, target.stat().st_size)
+        check(written, _noted(notes), replace(settings, encoding="utf-8", records=None) if is_converted else settings)
+
+
+def _noting(pieces: Iterator[Judged], notes: BinaryIO, settings: Settings) -> Iterator[Judged]:
+    """What the written file should have goes to disk, since the file may have any number of records."""
+    for judged in pieces:
+        pickle.dump(list(expected_of(judged, settings)), notes)
+        yield judged
+
+
+def _noted(notes: BinaryIO) -> Iterator[Expected]:
+    size = notes.tell()
+    notes.seek(0)
+    while notes.tell() < size:
+        yield from pickle.load(notes)

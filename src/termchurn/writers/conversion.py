@@ -33,7 +33,7 @@ def write_json_records(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO
             is_record = data and (not judged.documents.rejects or len(parse(file, alone, settings, 0).texts))
             if is_record and (cuts := next(verdicts, None)):
                 record = _OUTSIDE_STRINGS.sub(lambda found: (found[1] or "").replace("\n", r"\n"), data.decode())
-                sink.write((cut_json(record, cuts, settings) if cuts.stretches else record).encode() + b"\n")
+                sink.write((cut_json(record, cuts, settings) if cuts.ranges else record).encode() + b"\n")
 
 
 def write_documents(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO, settings: Settings) -> None:
@@ -56,25 +56,20 @@ def write_documents(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO, s
                 text = text.rstrip(b"\n") if settings.docs != "file" else text
                 parts = [part.decode() for part in text.split(TEXT_BREAK)]
                 record |= dict.fromkeys(settings.text_field, "") | {settings.text_field[0]: parts}
-            if cuts.stretches:
-                record = _cut(record, cuts, settings, fields_repeat_text=is_prose or format == "xml")
+            if cuts.ranges:
+                record = _cut(record, cuts, settings, title_is_text=format in ("html", "xml"))
             record |= {path: _paragraphs(record[path]) for path in settings.text_field if path in record}
             sink.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
 
 
-def _cut(record: dict[str, Any], cuts: Cuts, settings: Settings, fields_repeat_text: bool) -> dict[str, Any]:
-    """A field that was taken from the text, as a page's title is, must not keep what the text loses."""
+def _cut(record: dict[str, Any], cuts: Cuts, settings: Settings, title_is_text: bool) -> dict[str, Any]:
+    """The title of a page is also the first part of its text, and must not keep what that part loses."""
     cells = with_strings(record, Cell.of)
-    parts = cut_record(cells, cuts, settings)
-    changed = [part for part in parts if part.written != part and part.strip()] if fields_repeat_text else []
-
-    def written(cell: Any) -> str:
-        text: str = cell.written
-        for part in changed if text == cell else ():
-            text = text.replace(part.strip(), part.written.strip())
-        return text
-
-    return dict(with_strings(cells, written))
+    first = cut_record(cells, cuts, settings)[0]
+    cut: dict[str, Any] = with_strings(cells, lambda cell: cell.written)  # type: ignore[attr-defined]
+    if title_is_text and first.written != first and record.get("title") == " ".join(first.split()):
+        cut["title"] = " ".join(first.written.split())
+    return cut
 
 
 def _paragraphs(value: Any) -> Any:

@@ -1,33 +1,38 @@
-"""Cuts stretches of a document's tokens out of the record that it was read from, and leaves all else as it was."""
+"""Makes a document's cuts in the record that it was read from, by position, and leaves all else as it was."""
 
-import difflib
 import re
-import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from termchurn.inputs.decoding import is_utf8
+from termchurn.native import I64
 from termchurn.readers.field_paths import TEXT_BREAK, find, spelling, text_of, text_parts
 from termchurn.readers.filters import BREAK_MARK
 from termchurn.settings import Settings
-from termchurn.tokens import token_spans, tokenize
-from termchurn.tokens.kernels.constants import LONGEST_TOKEN_BYTES
-from termchurn.tokens.texts import Texts
 from termchurn.writers.tracing import Traced
 
 # How a file escapes characters: what finds an escape, and what gives its meaning.
 Escapes = tuple[re.Pattern[str], Callable[[re.Match[str]], str]]
 
+# Reading may add or drop these, so positions are counted without them.
+BLANK = b"\0\t\n\v\f\r " + TEXT_BREAK
+_IS_VISIBLE = np.array([byte not in BLANK for byte in range(256)])
+
 
 @dataclass(frozen=True)
 class Cuts:
-    """A document's tokens, from `tokens_of`, and the stretches to cut: each one's first, and the one after its last."""
+    """A document's text as the run counted it, and the ranges of its bytes to cut, in order."""
 
-    tokens: bytes
-    stretches: Sequence[Sequence[int]]
+    text: bytes
+    ranges: Sequence[Sequence[int]]
+
+    def remainder(self) -> bytes:
+        """The text with a break in the place of each cut."""
+        edges = [0, *(edge for cut in self.ranges for edge in cut), len(self.text)]
+        return TEXT_BREAK.join(self.text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True))
 
 
 class Cell(str):
@@ -47,69 +52,51 @@ class Cell(str):
 
 
 def with_strings(value: Any, change: Callable[[str], Any]) -> Any:
-    """A record, or a part of one, with each string in it changed. Bytes that are text count as one."""
-    if isinstance(value, bytes) and is_utf8(value):
-        return change(value.decode())
-    if isinstance(value, dict):
-        return {name: with_strings(inner, change) for name, inner in value.items()}
-    if isinstance(value, list):
-        return [with_strings(inner, change) for inner in value]
-    return change(value) if isinstance(value, str) else value
-
-
-def tokens_of(texts: Texts, settings: Settings) -> Iterator[bytes]:
-    """Those of each text that a run counts, with a space between each two."""
-    tokenized = tokenize(texts, settings)
-    # The tokeniser's next call may reuse its memory.
-    for text in [tokenized[number] for number in range(len(texts))]:
-        tokens = text.replace(TEXT_BREAK, b" ").split()
-        is_plain = max(map(len, tokens), default=0) <= LONGEST_TOKEN_BYTES
-        yield b" ".join(tokens if is_plain else [token for token in tokens if len(token) <= LONGEST_TOKEN_BYTES])
+    """A copy of a record with each string in it changed. Bytes that are text count as one. It may nest to any depth."""
+    top = [value]
+    pending: list[Any] = [top]
+    while pending:
+        holder = pending.pop()
+        for key, inner in list(holder.items() if isinstance(holder, dict) else enumerate(holder)):
+            if isinstance(inner, dict | list):
+                holder[key] = inner.copy()
+                pending.append(holder[key])
+            elif isinstance(inner, str):
+                holder[key] = change(inner)
+            elif isinstance(inner, bytes) and is_utf8(inner):
+                holder[key] = change(inner.decode())
+    return top[0]
 
 
 def cut_record(record: dict[str, Any], cuts: Cuts, settings: Settings) -> list[Cell]:
-    """Its strings are `Cell`s. Return those of the text. Text that is no string, such as a number, stays."""
+    """Its strings are `Cell`s. Return those of the text, in order.
+
+    Where the cells cannot be traced to the counted text, none is cut, and the check of the written file then fails.
+    """
     values = [part for path in settings.text_field for part in text_parts(find(record, path), path)]
     cells = [value if isinstance(value, Cell) else Cell.of(spelling(value) or "") for value in values]
-    cut_cells(cells, cuts, settings)
-    return cells
-
-
-def cut_cells(cells: list[Cell], cuts: Cuts, settings: Settings) -> None:
-    """The cells are the document's text, in order."""
     traces = [cell.traced().as_counted(settings) for cell in cells]
     text = BREAK_MARK.join(trace.text for trace in traces)
     encoded = text_of(text, "").replace(BREAK_MARK.encode(), TEXT_BREAK)
-    # In UTF-8, the bytes 0x80 to 0xBF go on with a character, and every other starts one.
-    going_on = np.flatnonzero(np.frombuffer(encoded, np.uint8) & 0xC0 == 0x80)
-    starts, ends = (places - going_on.searchsorted(places) for places in token_spans(encoded, settings))
+    if encoded.translate(None, BLANK) != cuts.text.replace(BREAK_MARK.encode(), b"").translate(None, BLANK):
+        return cells
 
+    # In UTF-8, the bytes 0x80 to 0xBF go on with a character, and every other starts one.
+    character_at = np.cumsum(np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80) - 1
+    characters = character_at[_visible_places(encoded)]
+    counted = _visible_places(cuts.text.replace(BREAK_MARK.encode(), b"   "))
     is_cut = np.zeros(len(text), bool)
-    is_same = len(starts) == cuts.tokens.count(b" ") + 1
-    for first, stop in cuts.stretches if is_same else _aligned(cuts, encoded, settings):
-        before, after = ends[first - 1] if first else -1, starts[stop] if stop < len(starts) else len(text) + 1
-        is_cut[_widened(text, starts[first], before - 1, -1) : _widened(text, ends[stop - 1] - 1, after, 1) + 1] = True
+    for first, stop in counted.searchsorted(cuts.ranges):
+        own = slice(characters[first], characters[stop - 1] + 1)
+        # What --ignore matched stays, and the pattern may need the line ends around it to match again.
+        keeps_lines = settings.ignore and BREAK_MARK in text[own]
+        is_cut[own] = [character != "\n" for character in text[own]] if keeps_lines else True
     at = 0
     for cell, trace in zip(cells, traces, strict=True):
         cell.written = trace.without(is_cut[at : at + len(trace.text)])
         at += len(trace.text) + 1
+    return cells
 
 
-def _widened(text: str, edge: int, limit: int, step: int) -> int:
-    """A passage takes along the punctuation that clings to it, unless that also clings to the token at `limit`."""
-    at = edge + step
-    while at != limit and 0 <= at < len(text) and unicodedata.category(text[at]).startswith("P"):
-        at += step
-    is_free = not 0 <= at < len(text) or text[at].isspace() or text[at] == BREAK_MARK
-    return at - step if is_free and at != limit else edge
-
-
-def _aligned(cuts: Cuts, text: bytes, settings: Settings) -> Iterator[tuple[int, int]]:
-    """The stretches in a text whose tokens are not quite the document's, as where a parser has mended broken HTML."""
-    [tokens] = tokens_of(Texts.of([text]), settings)
-    for counted, found, size in difflib.SequenceMatcher(
-        None, cuts.tokens.split(), tokens.split()
-    ).get_matching_blocks():
-        for first, stop in cuts.stretches:
-            if max(first, counted) < min(stop, counted + size):
-                yield max(first, counted) + found - counted, min(stop, counted + size) + found - counted
+def _visible_places(text: bytes) -> I64:
+    return np.flatnonzero(_IS_VISIBLE[np.frombuffer(text, np.uint8)])

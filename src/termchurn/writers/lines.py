@@ -53,7 +53,7 @@ def _edit(lines: list[str], judged: Judged, settings: Settings) -> None:
     verdicts.update(zip(documents.lines.tolist(), judged.verdicts, strict=True))
     stop_of = _row_stops(piece, settings) if isinstance(piece.context, Header) else lambda line: line + 1
     for line, cuts in verdicts.items() if lines else ():
-        if cuts is None or cuts.stretches:
+        if cuts is None or cuts.ranges:
             own = slice(line - piece.line, stop_of(line) - piece.line)
             record, lines[own] = "".join(lines[own]), [""] * len(lines[own])
             if cuts and isinstance(piece.context, Header):

@@ -56,7 +56,7 @@ def _edited(batch: pa.RecordBatch, rows: dict[int, Cuts], settings: Settings) ->
     numbers = np.fromiter(rows, np.int64)
     runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
     table = pa.Table.from_batches([batch.slice(run[0], len(run)) for run in runs]).combine_chunks()
-    changed = {place: cuts for place, cuts in enumerate(rows.values()) if cuts.stretches}
+    changed = {place: cuts for place, cuts in enumerate(rows.values()) if cuts.ranges}
     names = {step[0] for path in settings.text_field if (step := first_step(path, table.column_names))}
     records = {place: _record(table, names, place) for place in changed}
     for place, cuts in changed.items():

@@ -4,27 +4,26 @@ import html
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import Self
 
 import numpy as np
 
 from termchurn.native import I64
-from termchurn.readers.filters import BLOCK_TAGS, BREAK_MARK, REFERENCE_START, UNSEEN_TAGS
+from termchurn.readers.filters import BREAK_MARK, REFERENCE_START, visible_text
 from termchurn.settings import Settings
 
 _LINE_END = re.compile(r"\r\n?")
-_MARKUP = re.compile(
-    rf"""<!--.*?(?:-->|\Z) | <({"|".join(UNSEEN_TAGS)})\b.*?(?:</\1\s*>|\Z) | <[!?][^>]*>
-    | </?(?P<name>[a-z][^\s/>]*+)(?:=\s*"[^"]*+"|=\s*'[^']*+'|[^>])*+>""",
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
 _REFERENCE = re.compile(r"&#?\w+;?")
-_SHOWN_AS = dict.fromkeys(BLOCK_TAGS.split(","), f"\n{BREAK_MARK}\n") | {"img": " "}
+# Every run of text in a page starts at one of these places. So do some in comments and scripts, which does no harm.
+_TEXT_START = re.compile(r"(?:\A|>)[ \t\r\n\f]*+(?=[^<]|<(?![a-zA-Z/!?]))")
+# Unicode sets these two code points aside for such private use.
+_LABEL = re.compile("\ufdd0([0-9]+)\ufdd1")
 
 
 @dataclass(frozen=True)
 class Traced:
-    """Character i of `text` stands for `original[spans[i, 0]:spans[i, 1]]`. Markup has the span (0, 0)."""
+    """Character i of `text` stands for `original[spans[i, 0]:spans[i, 1]]`. What reading added has the span (0, 0)."""
 
     original: str
     text: str
@@ -35,7 +34,7 @@ class Traced:
         return cls(original, original, np.arange(len(original))[:, None] + np.array([0, 1]))
 
     def replacing(self, pattern: re.Pattern[str], by: Callable[[re.Match[str]], str], is_text: bool = True) -> Self:
-        """What is not text, such as a tag, survives any cut."""
+        """What is not text, such as a match of `--ignore`, survives any cut."""
         texts: list[str] = []
         spans: list[I64] = []
         done = 0
@@ -49,21 +48,44 @@ class Traced:
         return type(self)(self.original, "".join([*texts, self.text[done:]]), np.vstack([*spans, self.spans[done:]]))
 
     def as_counted(self, settings: Settings) -> Self:
-        """After `--markup` and `--ignore`. The HTML parser tells no places, so patterns stand in for it."""
+        """After `--markup` and `--ignore`."""
         is_html = settings.markup == "html"
         traced = self.replacing(_LINE_END, lambda _: "\n") if is_html or settings.ignore else self
         if is_html:
-            traced = traced.replacing(_MARKUP, lambda tag: _SHOWN_AS.get((tag["name"] or "").lower(), ""), False)
-            traced = traced.replacing(_REFERENCE, lambda found: html.unescape(found[0]))
+            traced = traced._as_shown()
         for pattern in settings.ignore:
             traced = traced.replacing(re.compile(pattern, re.MULTILINE), lambda _: BREAK_MARK, is_text=False)
         return traced.replacing(REFERENCE_START, lambda _: "&amp;") if is_html else traced
 
+    def _as_shown(self) -> Self:
+        """The HTML parser tells no positions, and may move or drop text. So each run of text gets a numbered label."""
+        starts = [found.end() for found in _TEXT_START.finditer(self.text)]
+        labelled = _TEXT_START.sub(lambda found: f"{found[0]}\ufdd0{found.end()}\ufdd1", self.text)
+        unlabelled, *pieces = _LABEL.split(visible_text(labelled))
+        shown = "".join([unlabelled, *pieces[1::2]])
+
+        decoded = self.replacing(_REFERENCE, lambda found: html.unescape(found[0]))
+        places = dict(zip(starts, decoded.spans[:, 0].copy().searchsorted(self.spans[starts, 0]).tolist(), strict=True))
+        spans, at = np.zeros((len(shown), 2), np.int64), len(unlabelled)
+        for label, run in zip(pieces[::2], pieces[1::2], strict=True):
+            place = places.get(int(label), len(decoded.text))
+            size = len(commonprefix([run, decoded.text[place : place + len(run)].replace("\0", " ")]))  # noqa: RUF071
+            spans[at : at + size] = decoded.spans[place : place + size]
+            at += len(run)
+        return type(self)(self.original, shown, spans)
+
     def without(self, is_cut: np.ndarray) -> str:
         """The original, less what stands for these characters of `text`."""
-        starts, stops = self.spans[is_cut & (self.spans[:, 1] > 0)].T
-        if not len(starts):
+        if not len(spans := self.spans[is_cut & (self.spans[:, 1] > 0)]):
             return self.original
+        starts, stops = spans[spans[:, 0].argsort()].T
         gaps = (starts[1:] > stops[:-1]).nonzero()[0].tolist()
-        inner = (self.original[stops[gap] : starts[gap + 1]] for gap in gaps)
-        return "".join([self.original[: starts[0]], *inner, self.original[stops[-1] :]])
+        kept = [self.original[: starts[0]]]
+        for piece in [*(self.original[stops[gap] : starts[gap + 1]] for gap in gaps), self.original[stops[-1] :]]:
+            # In a script without spaces, a cut could make one word of two.
+            kept.append(" " + piece if _would_join(kept[-1][-1:], piece[:1]) else piece)
+        return "".join(kept)
+
+
+def _would_join(before: str, after: str) -> bool:
+    return after.isalnum() and (before.isalnum() or before in tuple(".,:-'"))

@@ -1,8 +1,8 @@
 """A suffix automaton (Blumer and others, 1985), which finds all that one text shares with others in linear time.
 
 A state stands for the runs of words that end at the same places of the text: the longest has `LENGTH` words, and the
-others are its suffixes, down to the longest of the state `LINK`. State 0 and edge 0 mean none. `slots` is a hash table
-of the edges, by their state and word, and `NEXT` chains the edges of one state.
+others are its suffixes, down to the longest of the state `LINK`. They first end before word `FIRST_END`. State 0 and
+edge 0 mean none. `slots` is a hash table of the edges, by their state and word, and `NEXT` chains those of one state.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.words import GOLDEN, stir
 from termchurn.native import LOW, U32, Rows, inline, kernel
 
-LENGTH, LINK, FIRST_EDGE = range(STATE_WIDTH := 3)
+LENGTH, LINK, FIRST_EDGE, FIRST_END = range(STATE_WIDTH := 4)
 SOURCE, WORD, TARGET, NEXT = range(EDGE_WIDTH := 4)
 ROOT = 1
 
@@ -43,6 +43,7 @@ def build(words: U32, states: Rows, edges: Rows, slots: U32, state_at: U32) -> i
         word, state, last = int(np.int64(words[position])), last, state_count
         state_count += 1
         states[last, LENGTH], states[last, LINK], state_at[position] = position + 1, ROOT, last
+        states[last, FIRST_END] = position + 1
         while state and not slots[slot_of(slots, edges, state, word)]:
             add_edge(states, edges, slots, edge_count, state, word, last)
             edge_count += 1
@@ -59,6 +60,7 @@ def build(words: U32, states: Rows, edges: Rows, slots: U32, state_at: U32) -> i
         state_count += 1
         states[shorter, LENGTH], states[shorter, LINK] = states[state, LENGTH] + 1, states[target, LINK]
         states[target, LINK] = states[last, LINK] = shorter
+        states[shorter, FIRST_END] = states[target, FIRST_END]
         edge = states[target, FIRST_EDGE]
         while edge:
             add_edge(states, edges, slots, edge_count, shorter, int(np.int64(edges[edge, WORD])), edges[edge, TARGET])

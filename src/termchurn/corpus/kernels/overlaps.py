@@ -10,6 +10,7 @@ from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.pairs import POSITION_BYTES, first_from, position_at
 from termchurn.corpus.kernels.words import GOLDEN
 from termchurn.native import I64, LOW, U8, U32, Rows, inline, kernel
+from termchurn.native.machine import count_ones, trailing_zeros
 
 # What a look-up in the index costs, in tokens scanned.
 LOOKUP_COST = 100
@@ -122,12 +123,14 @@ def scan_documents(
     last_document: I64,
     words: U32,
     matched: U32,
+    longest: I64,
     found: I64,
 ) -> int:
     """Run the automaton over the windows that pass the sieve, and raise each state's `matched` to its longest match.
 
     Write document * 2^32 + group for each group that a document reaches, once, and return how many. `given_ids` has
     the given documents' id for each of the shard's, `last_document` comes with -1 a group, and `words` is scratch.
+    `longest` comes zeroed, and gets the length * 2^32 + the state of each document's longest match.
     """
     count, weight = 0, oldest_weight(length)
     for document in documents:
@@ -149,6 +152,8 @@ def scan_documents(
                 fed += 1
             if run >= length:
                 matched[state] = max(matched[state], run)
+                if run > longest[document] >> 32:
+                    longest[document] = run << 32 | state
                 group = group_of_state[state]
                 if last_document[group] != document:
                     last_document[group], found[count] = document, document << 32 | np.int64(group)
@@ -157,28 +162,47 @@ def scan_documents(
 
 
 @kernel
-def credit_documents(
-    doc_ids: I64,
-    weights: I64,
+def gather_holders(
     starts: I64,
     stops: I64,
     groups: U32,
     member_edges: I64,
     members: U32,
-    last_doc_id: I64,
-    counts: I64,
-    examples: I64,
-) -> None:
-    """Count each corpus document `weights[i]` times for every given one in its groups, `groups[starts[i]:stops[i]]`.
+    group_bits: I64,
+    bits: I64,
+    reached: U32,
+) -> int:
+    """For up to 64 corpus documents, set bit i of `bits` for each member of the groups `groups[starts[i]:stops[i]]`.
+
+    So a large group is walked once for all 64. Write those members to `reached`, and return how many there are.
+    `group_bits` comes zeroed, and is left so.
+    """
+    for i in range(len(starts)):
+        for group in groups[starts[i] : stops[i]]:
+            group_bits[group] |= 1 << i
+    count = 0
+    for i in range(len(starts)):
+        for group in groups[starts[i] : stops[i]]:
+            own, group_bits[group] = group_bits[group], 0
+            for given in members[member_edges[group] : member_edges[group + 1] if own else 0]:
+                reached[count & LOW] = given
+                count += bits[given] == 0
+                bits[given] |= own
+    return count
+
+
+@kernel
+def credit_holders(doc_ids: I64, weight_bits: I64, reached: U32, bits: I64, counts: I64, examples: I64) -> None:
+    """Count what `gather_holders` found, and zero `bits` again. Bit i of `weight_bits[b]` is bit b of i's weight.
 
     `examples` has a row of equal length for each given document, which keeps the first that were counted for it.
     """
     width = len(examples) // len(counts)
-    for i in range(len(doc_ids)):
-        for group in groups[starts[i] : stops[i]]:
-            for given in members[member_edges[group] : member_edges[group + 1]]:
-                if last_doc_id[given] != doc_ids[i]:
-                    if counts[given] < width:
-                        examples[width * given + counts[given]] = doc_ids[i]
-                    last_doc_id[given] = doc_ids[i]
-                    counts[given] += weights[i]
+    for given in reached:
+        own, bits[given] = bits[given], 0
+        rest, place = own, counts[given]
+        while rest and place < width:
+            examples[width * given + place] = doc_ids[trailing_zeros(rest)]
+            rest, place = rest & (rest - 1), place + 1
+        for power in range(len(weight_bits)):
+            counts[given] += count_ones(own & weight_bits[power]) << power

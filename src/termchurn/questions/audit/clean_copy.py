@@ -1,40 +1,45 @@
 """Writes a run's sources again, each record as its verdict says, into a folder that appears whole or not at all."""
 
+import fcntl
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
-from dataclasses import replace
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import duckdb
 import orjson
 import pyarrow as pa
 
-from termchurn.bounds import Bounds
-from termchurn.corpus.search.hits import Corpus
 from termchurn.errors import TermchurnError, UsageError
-from termchurn.questions.audit.sources import Sources, changed
-from termchurn.readers import InputFile, cut, parse
-from termchurn.readers.kept_fields import whole_values
-from termchurn.snapshot.hits import corpus_of
+from termchurn.inputs.files import listed
+from termchurn.inputs.places import is_url
+from termchurn.permissions import audience_of, restrict
+from termchurn.questions.audit.sources import Reread, Sources
+from termchurn.readers import InputFile
 from termchurn.snapshot.rows import BATCH_ROWS
 from termchurn.snapshot.run import Snapshot
-from termchurn.writers import KEEP, Cuts, Judged, rewrite, tokens_of
+from termchurn.writers import KEEP, Cuts, Judged, Mismatch, rewrite
 
-LISTED = ("id", "path", "line", "reason", "tokens", "kept_id")
+# The columns of the list of what was removed.
+REMOVED = (
+    {"id": str | None, "path": str, "line": int, "reason": str, "tokens": int | None}
+    | {"kept_id": str | None, "similarity": float | None, "item_id": str | None, "passage": str | None}
+    | {"doc_id": int | None, "kept_doc_id": int | None}
+)
 
 
 class CleanCopy:
     """Making one checks the folder and the sources, so that a refusal comes before any long work."""
 
-    def __init__(self, snapshot: Snapshot, folder: Path) -> None:
-        self._snapshot, self.folder = snapshot, folder.expanduser().resolve()
+    def __init__(self, snapshot: Snapshot, sources: Sources, folder: Path) -> None:
+        self._snapshot, self._sources, self.folder = snapshot, sources, folder.expanduser().resolve()
         self.listing = self.folder.parent / f"{self.folder.name}.removed.jsonl"
+        _remove_abandoned(self.folder.parent)
         self._require_room()
-        self._sources = Sources(snapshot.whole)
+        self._local_files = [Path(file.path) for file, _ in sources.files if not is_url(file.name)]
 
     def _require_room(self) -> None:
         try:
@@ -46,18 +51,15 @@ class CleanCopy:
         if os.path.lexists(self.listing):
             raise UsageError(f"{self.listing} is in the way of the list of what is removed. Give another --out.")
 
-    def write(self, verdicts: duckdb.DuckDBPyRelation) -> None:
-        """`verdicts` has a row for each document of the run, in order."""
+    def write(self, verdicts: duckdb.DuckDBPyRelation, quoted_files: list[Path]) -> None:
+        """`verdicts` has a row for each document of the run, in order. They may quote the `quoted_files`."""
         try:
-            with ExitStack() as undo:
-                self.folder.parent.mkdir(parents=True, exist_ok=True)
-                work = Path(tempfile.mkdtemp(prefix=f".{self.folder.name}.unfinished-", dir=self.folder.parent))
-                undo.callback(shutil.rmtree, work, ignore_errors=True)
-                (work / "folder").mkdir()
+            with _work_folder(self.folder) as work:
                 with (work / "listing").open("wb") as listing:
-                    judge = _Judge(self._snapshot, self._sources, verdicts, listing)
-                    for file, name in self._sources.files:
-                        rewrite(file, judge.pieces_of(file), work / "folder" / name, self._sources.settings)
+                    self._rewrite(_Judge(self._snapshot, verdicts, listing), work / "folder")
+                audience = audience_of([*self._local_files, self._snapshot.whole.path])
+                restrict(work / "folder", audience)
+                restrict(work / "listing", audience & audience_of(quoted_files))
                 self._require_room()
                 self._publish(work)
         except FileExistsError as clash:
@@ -65,6 +67,16 @@ class CleanCopy:
             raise UsageError(f"Two sources would both be written as {twice}. Rename one, and run again.") from None
         except (OSError, UnicodeError, pa.ArrowException) as problem:
             raise TermchurnError(f"Cannot write {self.folder} ({problem}). Nothing was written.") from None
+
+    def _rewrite(self, judge: "_Judge", folder: Path) -> None:
+        for file, name, pieces in self._sources.reread():
+            try:
+                rewrite(file, (judge.judged(file, read) for read in pieces), folder / name, self._sources.settings)
+            except Mismatch as problem:
+                raise TermchurnError(
+                    f"The cleaned copy of {file.name}, line {problem.line}, did not read back as the original less "
+                    "its cuts, so nothing was written. Leave that record out with --where, or leave out --drop-repeats."
+                ) from None
 
     def _publish(self, work: Path) -> None:
         if self.folder.exists():
@@ -76,65 +88,56 @@ class CleanCopy:
         (work / "listing").rename(self.listing)
 
 
+@contextmanager
+def _work_folder(target: Path) -> Iterator[Path]:
+    """A private one beside the target. It is locked from before it has a `folder` until it is gone."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    work = Path(tempfile.mkdtemp(prefix=f".{target.name}.unfinished-", dir=target.parent))
+    with (work / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            (work / "folder").mkdir()
+            yield work
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
+
+
+def _remove_abandoned(parent: Path) -> None:
+    """A `clean` that was killed has left its work folder, and has lost the lock."""
+    for work in parent.glob(".*.unfinished-*"):
+        with suppress(OSError):
+            if not work.is_symlink() and {"folder", "listing"} & {path.name for path in work.iterdir()}:
+                with (work / "lock").open("a") as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(work)
+
+
 class _Judge:
-    """Meets each record that is read with the document that it was in the run, and lists what is removed.
+    """Gives each record its verdict, and lists what is removed."""
 
-    Lines do not tell records apart, as in a JSON array or an archive. Their order and their tokens do.
-    """
-
-    def __init__(self, snapshot: Snapshot, sources: Sources, verdicts: duckdb.DuckDBPyRelation, out: BinaryIO) -> None:
-        self._sources, self._listing = sources, out
+    def __init__(self, snapshot: Snapshot, verdicts: duckdb.DuckDBPyRelation, listing: BinaryIO) -> None:
+        self._listing = listing
         self._keeps_empty = snapshot.doc_ids is None and not snapshot.recorded.where
-        self._documents = _stored(snapshot.whole, verdicts)
-        self._next = next(self._documents, None)
+        self._rows = (row for batch in verdicts.to_arrow_reader(BATCH_ROWS) for row in batch.to_pylist())
+        self._next = next(self._rows, None)
 
-    def pieces_of(self, file: InputFile) -> Iterator[Judged]:
-        settings, limit = self._sources.settings, self._sources.document_limit
-        pieces = cut(file, replace(settings, fields=(), lean=False), Bounds.from_environment().piece_bytes, limit)
-        while True:
-            with whole_values():
-                if not (piece := next(pieces, None)):
-                    break
-            documents = parse(file, piece, replace(settings, fields=("none",)), limit)
-            for line, _ in documents.rejects:
-                self._list({"path": file.name, "line": line, "reason": "unreadable"})
-            records = zip(documents.lines.tolist(), tokens_of(documents.texts, settings), strict=True)
-            yield Judged(piece, documents, [self._verdict(file, *record) for record in records])
-        if self._next and self._next.verdict and self._next.verdict["path"] == file.name:
-            raise changed(file.name)
-
-    def _verdict(self, file: InputFile, line: int, tokens: bytes) -> Cuts | None:
-        row = None
-        if tokens:
-            if not self._next or (self._next.line, self._next.tokens) != (line, tokens):
-                raise changed(file.name)
-            row, self._next = self._next.verdict, next(self._documents, None)
-        elif self._keeps_empty:
-            return KEEP
-        row = row or {"path": file.name, "line": line, "reason": "where", "tokens": len(tokens.split())}
-        if not row["reason"]:
-            return KEEP
-        self._list(row)
-        return Cuts(tokens, row["stretches"]) if row["reason"] == "repeats" else None
+    def judged(self, file: InputFile, read: Reread) -> Judged:
+        documents, verdicts = read.documents, list[Cuts | None]()
+        for line, _ in documents.rejects:
+            self._list({"path": file.name, "line": line, "reason": "unreadable"})
+        ids = listed(documents.ids, len(read.doc_ids))
+        for at, (doc_id, tokens) in enumerate(zip(read.doc_ids, read.tokens, strict=True)):
+            if self._next and self._next["doc_id"] == doc_id:
+                row, self._next = self._next, next(self._rows, None)
+            else:
+                reason = None if self._keeps_empty else "where"
+                row = {"id": ids[at], "path": file.name, "line": int(documents.lines[at]), "reason": reason}
+                row["tokens"] = tokens
+            if row["reason"]:
+                self._list(row)
+            cuts = Cuts(documents.texts[at], row["ranges"]) if row["reason"] == "repeats" else None
+            verdicts.append(cuts if row["reason"] else KEEP)
+        return Judged(read.piece, documents, verdicts)
 
     def _list(self, row: dict[str, Any]) -> None:
-        self._listing.write(orjson.dumps({name: row.get(name) for name in LISTED}, option=orjson.OPT_APPEND_NEWLINE))
-
-
-class _Stored(NamedTuple):
-    """A document of the shards. `verdict` is None if the run's own --where left it out."""
-
-    line: int
-    tokens: bytes
-    verdict: dict[str, Any] | None
-
-
-def _stored(run: Snapshot, verdicts: duckdb.DuckDBPyRelation) -> Iterator[_Stored]:
-    rows = (row for batch in verdicts.to_arrow_reader(BATCH_ROWS) for row in batch.to_pylist())
-    row = next(rows, None)
-    for doc_id, line, tokens in Corpus(corpus_of(run).parts).spelled_documents(breaks=False):
-        if row and row["doc_id"] == doc_id:
-            yield _Stored(line, tokens, row)
-            row = next(rows, None)
-        else:
-            yield _Stored(line, tokens, None)
+        self._listing.write(orjson.dumps({name: row.get(name) for name in REMOVED}, option=orjson.OPT_APPEND_NEWLINE))

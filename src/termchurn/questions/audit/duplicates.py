@@ -1,14 +1,23 @@
 """Clusters of documents that are the same, or nearly."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import xxhash
 
+from termchurn.errors import InputError
+from termchurn.native import I64
+from termchurn.questions.audit.keepers import find_keepers
+from termchurn.questions.audit.signs import word_settings
+from termchurn.questions.audit.sources import LostSource, Sources
 from termchurn.questions.declaration import TableLayout, question
 from termchurn.questions.parameters import Limit, Offset, Option
+from termchurn.settings import Settings
+from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.tasks import RANK_SETTINGS, cached_table, given_tuning, on_ranks
@@ -23,10 +32,18 @@ Similarity = Annotated[
 log = logging.getLogger("termchurn")
 
 
+class Clusters(NamedTuple):
+    """All the rows of `duplicates`, and what the user should know about them."""
+
+    members: pa.Table
+    notes: list[str]
+
+
 @question(
-    {"cluster": int, "doc_id": int, "id": str, "path": str, "line": int, "tokens": int, "keep": bool, "size": int},
+    {"cluster": int, "doc_id": int, "id": str, "path": str, "line": int, "tokens": int, "keep": bool, "size": int}
+    | {"kept_id": str | None, "kept_doc_id": int | None, "similarity": float | None},
     [{}, {"similarity": 1, "limit": 0}],
-    beside={"clusters": int, "documents": int},
+    beside={"clusters": int, "documents": int, "removable": int},
     layout=TableLayout(cells={"path": "parse_filename(path)"}),
     settings=RANK_SETTINGS,
     costly=True,
@@ -36,27 +53,55 @@ def duplicates(
 ) -> Rows:
     """Find the clusters of near-duplicate documents.
 
-    They are exactly those that comparing all pairs would find, largest first. `keep` marks each one's first document
-    by path and line, and `size` counts its documents. The result is kept, so that only the first call takes time.
+    They are exactly those that comparing all pairs would find, largest first. `keep` is false for a document that
+    `clean` would drop. `kept_id` then names one that stays, and `similarity` says how alike the two are, counting
+    symbols, emoji, signs and links as words. The result is kept, so that only the first call takes time.
     """
-    members, cursor = clustered(snapshot, similarity, given_tuning(tuning)), snapshot.whole.cursor()
+    members, notes = clustered(snapshot, Sources(snapshot.whole), similarity, given_tuning(tuning))
     clusters = members["cluster"][-1].as_py() if len(members) else 0
+    removable, cursor = len(members) - members["kept_doc_id"].null_count, snapshot.whole.cursor()
     note = (
         f"{len(members):,} of {snapshot.documents:,} documents are in {clusters:,} cluster(s). "
-        f"`clean --drop-duplicates` would remove {len(members) - clusters:,}."
+        f"`clean --drop-duplicates` would remove {removable:,}."
     )
     shown = cursor.from_arrow(members.slice(min(offset, len(members)), limit or None))
-    return Rows(cursor, [shown], snapshot, [note], {"clusters": clusters, "documents": len(members)})
+    beside = {"clusters": clusters, "documents": len(members), "removable": removable}
+    return Rows(cursor, [shown], snapshot, [note, *notes], beside)
 
 
-def clustered(snapshot: Snapshot, similarity: float, tuning: Mapping[str, Any]) -> pa.Table:
-    """All the rows of `duplicates`."""
+def clustered(snapshot: Snapshot, sources: Sources, similarity: float, tuning: Mapping[str, Any]) -> Clusters:
+    doc_ids, firsts = _components(snapshot, similarity, tuning)
+    ranks = np.arange(len(doc_ids))
+
+    def judged(texts: Iterator[bytes], settings: Settings) -> pa.Table:
+        def find(work: Path) -> pa.RecordBatchReader:
+            kept, similarities = find_keepers(texts, firsts, ranks, settings, similarity, work / "words")
+            members = {"doc_id": doc_ids, "first_doc_id": firsts, "kept_doc_id": doc_ids[kept]}
+            cursor.register("members", pa.table(members | {"similarity": similarities}))
+            return cursor.sql(statement("audit/duplicates")).to_arrow_reader()
+
+        cursor, order = snapshot.whole.cursor(), xxhash.xxh3_128_hexdigest(ranks.data)
+        return cached_table(snapshot, ("keepers", float(similarity), order, settings.tokenizer), find)
+
+    notes = []
+    # Tokens that were split at white space have all the signs, so they need no original text.
+    if sources.settings.tokenizer != "whitespace":
+        try:
+            return Clusters(judged(sources.texts(doc_ids), word_settings(sources.settings)), [])
+        except (LostSource, InputError) as problem:
+            notes = [f"`keep` could not compare signs and links, since this run keeps no text. {problem}"]
+    tokens = (tokens for _, _, tokens in corpus_of(snapshot.whole).only(doc_ids).spelled_documents(breaks=False))
+    return Clusters(judged(tokens, Settings(tokenizer="whitespace")), notes)
+
+
+def _components(snapshot: Snapshot, similarity: float, tuning: Mapping[str, Any]) -> tuple[I64, I64]:
+    """The documents that are in a cluster, in order, and the first of the cluster of each."""
 
     def find(work: Path) -> pa.RecordBatchReader:
         log.info(f"Comparing {snapshot.documents:,} documents.")
-        doc_ids, firsts = on_ranks(snapshot, "clusters:find_clusters", similarity, work, tuning)
-        cursor.register("later_copies", pa.table({"doc_id": doc_ids, "first_doc_id": firsts}))
-        return cursor.sql(statement("audit/duplicates")).to_arrow_reader()
+        later, firsts = on_ranks(snapshot, "clusters:find_clusters", similarity, work, tuning)
+        doc_ids, places = np.unique(np.append(later, firsts), return_index=True)
+        return pa.table({"doc_id": doc_ids, "first_doc_id": np.append(firsts, firsts)[places]}).to_reader()
 
-    cursor = snapshot.whole.cursor()
-    return cached_table(snapshot, ("duplicates", float(similarity)), find)
+    table = cached_table(snapshot, ("clusters", float(similarity)), find)
+    return table["doc_id"].to_numpy(), table["first_doc_id"].to_numpy()

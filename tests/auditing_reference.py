@@ -11,7 +11,9 @@ def windows(words, length):
 
 def overlap(words, corpus, length):
     """(covered, longest, the numbers of the corpus documents that share a run)."""
-    covered, longest, holders = set(), 0, set()
+    if len(words) < min(length, 5):
+        return None, None, []
+    covered, longest, holders, length = set(), 0, set(), min(length, len(words))
     own = set(windows(words, length))
     for number, other in enumerate(corpus):
         if own.isdisjoint(windows(other, length)):
@@ -26,6 +28,11 @@ def overlap(words, corpus, length):
     return len(covered), longest, sorted(holders)
 
 
+def jaccard(one, other):
+    one, other = (set(windows(words, 5)) or {tuple(words)} for words in (one, other))
+    return len(one & other) / len(one | other)
+
+
 def clusters(documents, similarity):
     """The connected components of two or more, as sorted lists of numbers, by comparing all pairs."""
     sets = [set(windows(words, 5)) or {tuple(words)} for words in documents]
@@ -37,14 +44,32 @@ def clusters(documents, similarity):
     return sorted({tuple(sorted(cluster)) for cluster in cluster_of.values() if len(cluster) > 1})
 
 
+def dropped(documents, similarity):
+    """The numbers of the documents that are similar to an earlier one that stays."""
+    sets = [set(windows(words, 5)) or {tuple(words)} for words in documents]
+    kept, gone = [], set()
+    for number, own in enumerate(sets):
+        if any(len(own & other) / len(own | other) >= similarity for other in kept):
+            gone.add(number)
+        else:
+            kept.append(own)
+    return gone
+
+
 def without_repeats(documents, length, min_df):
-    """Each document, less the words inside a window that at least `min_df` documents hold."""
-    df = Counter(window for words in documents for window in set(windows(words, length)))
+    """Each document is a list of sentences, and loses the common words that are a whole one, or `length` in a row."""
+    flat = [list(itertools.chain(*sentences)) for sentences in documents]
+    df = Counter(window for words in flat for window in set(windows(words, length)))
     remaining = []
-    for words in documents:
-        common = [at for at, window in enumerate(windows(words, length)) if df[window] >= min_df]
-        cut = {at + step for at in common for step in range(length)}
-        remaining.append([word for at, word in enumerate(words) if at not in cut])
+    for words, sentences in zip(flat, documents, strict=True):
+        starts = [at for at, window in enumerate(windows(words, length)) if df[window] >= min_df]
+        common, places, left = {at + step for at in starts for step in range(length)}, itertools.count(), []
+        for sentence in sentences:
+            for is_common, piece in itertools.groupby([next(places) for _ in sentence], common.__contains__):
+                piece = list(piece)
+                if not (is_common and len(piece) >= min(length, len(sentence))):
+                    left += [words[at] for at in piece]
+        remaining.append(left)
     return remaining
 
 

@@ -1,7 +1,7 @@
 import random
 
+import auditing_reference as reference
 import pytest
-from audit import reference
 
 import termchurn
 from termchurn.corpus.kernels import overlaps
@@ -19,14 +19,22 @@ def given(kin):
     rng = random.Random(2)
     relatives = reference.edited_copies(seed=1, count=425)[400:]
     strangers = [[word if rng.random() < 0.9 else "unseen" for word in words] for words in kin.documents[:10]]
-    return [*relatives, *strangers, kin.documents[20] + kin.documents[21], kin.documents[30] * 2]
+    short = [max(kin.documents, key=len)[3 : 3 + size] for size in (4, 5, 7, 12)] + [["unseen"] * 6]
+    return [*relatives, *strangers, kin.documents[20] + kin.documents[21], kin.documents[30] * 2, *short]
 
 
 def check(rows, given, corpus, length, ids=None):
     assert rows["tokens"].to_list() == [len(words) for words in given]
     for row, words in zip(rows.iter_rows(named=True), given, strict=True):
         covered, longest, holders = reference.overlap(words, corpus, length)
-        assert (row["covered"], row["longest"], row["documents"]) == (covered, longest, len(holders))
+        assert (row["covered"], row["longest"], row["documents"]) == (
+            covered,
+            longest,
+            None if covered is None else len(holders),
+        )
+        if covered is None:
+            assert row["share"] is None
+            continue
         assert row["share"] == covered / len(words)
         assert row["examples"] == [str(ids[at] if ids else at) for at in holders[:3]]
         passage = [word for segment in segments(row["passage"] or "", Settings()) for word in segment]
@@ -60,9 +68,18 @@ def test_pages_run_across_batches(kin, set_bounds):
     set_bounds(piece_bytes=10_000)
     whole = kin.store.ask("overlap", kin.raw).value
     assert whole["id"].to_list() == [str(number) for number in range(400)]
-    assert whole["covered"].to_list() == [len(words) * (len(words) >= 13) for words in kin.documents]
+    assert whole["covered"].to_list() == [len(words) if len(words) >= 5 else None for words in kin.documents]
     assert kin.store.ask("overlap", kin.raw, limit=200, offset=90).value.equals(whole[90:290])
 
 
 def test_a_text_with_no_token_has_no_row(kin):
     assert overlap(kin.store, ["?!"]).is_empty()
+
+
+def test_a_short_item_is_sought_whole(tmp_path):
+    texts = ["Quiz. What is the capital city of Australia? Canberra.", "What is the capital city of Austria?"]
+    store = termchurn.run(termchurn.documents(texts), store=tmp_path, workers=1)
+    items = ["What is the capital city of Australia?", "What is the capital city of France?", "the capital city"]
+    assert overlap(store, items).select("covered", "documents").rows() == [(7, 1), (0, 0), (None, None)]
+    removed = store.clean(dry_run=True, drop_overlap=termchurn.documents(items))
+    assert removed.select("doc_id", "passage").rows() == [(0, "What is the capital city of Australia")]

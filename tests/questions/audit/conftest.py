@@ -3,7 +3,7 @@ import random
 from types import SimpleNamespace
 
 import pytest
-from audit.reference import edited_copies, punctuated
+from auditing_reference import edited_copies, punctuated
 from running import write_jsonl
 
 import termchurn

@@ -1,8 +1,10 @@
+import fcntl
 import json
+from collections import Counter
 
+import auditing_reference as reference
 import duckdb
 import pytest
-from audit import reference
 from compatibility import sample
 from running import write_jsonl
 
@@ -33,11 +35,10 @@ def test_every_step_equals_plain_python(kin, tmp_path, set_bounds):
     for words in test_set:
         reasons = dict.fromkeys(reference.overlap(words, kin.documents, 9)[2], "overlap") | reasons
     rest = [number for number in documents if number not in reasons]
-    clusters = reference.clusters([documents[number] for number in rest], 0.7)
-    kept_for = {rest[at]: str(rest[cluster[0]]) for cluster in clusters for at in cluster[1:]}
-    reasons |= dict.fromkeys(kept_for, "duplicate")
+    reasons |= {rest[at]: "duplicate" for at in reference.dropped([documents[number] for number in rest], 0.7)}
     rest = [number for number in documents if number not in reasons]
-    left = dict(zip(rest, reference.without_repeats([documents[number] for number in rest], 9, 3), strict=True))
+    sentences = [list(map(words_of, kin.records[number]["text"].split("\n"))) for number in rest]
+    left = dict(zip(rest, reference.without_repeats(sentences, 9, 3), strict=True))
     reasons |= {at: "repeats" if words else "emptied" for at, words in left.items() if words != documents[at]}
     assert set(reasons.values()) == {"where", "overlap", "duplicate", "repeats", "emptied"}
 
@@ -45,9 +46,26 @@ def test_every_step_equals_plain_python(kin, tmp_path, set_bounds):
     options["drop_overlap"] = write_jsonl(tmp_path / "test.jsonl", [{"text": " ".join(words)} for words in test_set])
     removed = clean(kin.store, tmp_path / "out", workers=2, **options)
 
-    assert removed.select("id", "reason", "tokens", "kept_id").rows() == [
-        (str(at), reasons[at], len(documents[at]) - len(left.get(at, [])), kept_for.get(at)) for at in sorted(reasons)
+    # A document that stays in the place of others is not emptied, unless those are copies, which go the same way.
+    for number in set(removed["kept_doc_id"].drop_nulls()) & {at for at in left if not left[at]}:
+        left[number] = documents[number]
+        del reasons[number]
+    emptied = [documents[at] for at in left if not left[at]]
+    reasons |= {at: "emptied" for at in reasons if reasons[at] == "duplicate" and documents[at] in emptied}
+    assert removed.select("id", "reason", "tokens").rows() == [
+        (str(at), reasons[at], len(documents[at]) - len(left.get(at, []))) for at in sorted(reasons)
     ]
+    for row in removed.iter_rows(named=True):
+        words, passage = documents[row["doc_id"]], words_of(row["passage"] or "")
+        if row["reason"] == "duplicate":
+            assert left[int(row["kept_id"])]
+            assert row["similarity"] == reference.jaccard(words, documents[row["kept_doc_id"]]) >= 0.7
+        elif row["reason"] == "overlap":
+            item = test_set[int(row["item_id"].rpartition(":")[2]) - 1]
+            assert len(passage) == reference.overlap(item, [words], 9)[1]
+            assert tuple(passage) in reference.windows(words, len(passage))
+        elif row["reason"] == "repeats":
+            assert Counter(passage) + Counter(left[row["doc_id"]]) == Counter(words)
     assert records_in(tmp_path / "out.removed.jsonl") == removed.to_dicts()
     written = records_in(*(tmp_path / "out" / name for name in FILES))
     assert [(record["id"], words_of(record["text"])) for record in written] == [
@@ -62,7 +80,7 @@ def test_a_lean_store_is_cleaned_into_an_empty_folder(kin, tmp_path, set_bounds)
     set_bounds(piece_bytes=20_000)
     (tmp_path / "out").mkdir()
     clean(kin.lean, tmp_path / "out", drop_duplicates=True)
-    dropped = {number for cluster in reference.clusters(kin.documents, 0.8) for number in cluster[1:]}
+    dropped = reference.dropped(kin.documents, 0.8)
     written = records_in(*(tmp_path / "out" / name for name in FILES))
     assert written == [record for record in kin.records if record["id"] not in dropped]
 
@@ -157,3 +175,86 @@ def test_twins_on_one_line_are_told_apart_by_a_runs_own_condition(tmp_path):
     store = termchurn.run(tmp_path / "in.json", store=tmp_path / "store", where="party = 'B'")
     assert store.ask("clean", tmp_path / "out").notes[0] == "Left out: 1 outside the run's --where."
     assert records_in(tmp_path / "out" / "in.json.jsonl") == twins[1:]
+
+
+def test_a_file_that_reads_back_wrong_is_not_published(kin, tmp_path, monkeypatch, set_bounds):
+    set_bounds(piece_bytes=20_000)
+    monkeypatch.setattr("termchurn.writers.tracing.Traced.without", lambda traced, is_cut: traced.original[3:])
+    with pytest.raises(termchurn.TermchurnError, match=r"first\.jsonl, line \d+, did not read back"):
+        clean(kin.store, tmp_path / "out", drop_repeats=3, length=9)
+    assert not list(tmp_path.iterdir())
+
+
+def test_it_removes_what_a_killed_one_left_but_not_what_another_is_writing(small, tmp_path):
+    for name in ("dead", "alive"):
+        (tmp_path / f".out.unfinished-{name}" / "folder").mkdir(parents=True)
+    with (tmp_path / ".out.unfinished-alive" / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        clean(small[1], tmp_path / "out")
+    assert [path.name for path in tmp_path.glob(".*")] == [".out.unfinished-alive"]
+
+
+def test_the_copy_is_as_private_as_its_inputs(small, tmp_path):
+    (small[0] / "a.jsonl").chmod(0o600)
+    clean(small[1], tmp_path / "out")
+    assert not [path for path in tmp_path.rglob("*") if path.stat().st_mode & 0o077]
+
+
+DIFFERENT = [
+    ("x = a + b", "x = a - b"),
+    ("y = c * d", "y = c / d"),
+    ("if p == q", "if p != q"),
+    ("Balance is -500", "Balance is 500"),
+    ("a dose of .5 mg", "a dose of 5 mg"),
+    ("great 😍", "great 🤮"),
+    ("fine :)", "fine :("),
+    ("m &lt; n", "m &gt; n"),
+    ("Read it at https://example.org/a/b/c/d/e/f/g/h/i/1", "Read it at https://example.org/a/b/c/d/e/f/g/h/i/2"),
+    ("Write to ann@example.org", "Write to bob@example.org"),
+]
+SAME = [
+    ("Hello, world - again!", "hello  “WORLD” (again)"),
+    ("see https://example.org/a", "See https://example.org/a."),
+    ("s &lt; t&nbsp;❤️", "s < t ❤"),
+    ("it is −5", "It is -5."),
+]
+
+
+@pytest.mark.parametrize("lean", [False, True])
+def test_signs_and_links_count_for_removal(tmp_path, lean):
+    texts = [text for pair in DIFFERENT + SAME for text in pair]
+    source = write_jsonl(tmp_path / "in.jsonl", [{"id": text, "text": text} for text in texts])
+    store = termchurn.run(source, store=tmp_path / "store", lean=lean, workers=1)
+    removed = clean(store, tmp_path / "out", drop_duplicates=True)
+    assert removed.select("kept_id", "id", "similarity").rows() == [(*pair, 1) for pair in SAME]
+    rows = store.duplicates(limit=0)
+    assert len(rows) == len(texts) and rows.filter(~rows["keep"])["id"].to_list() == removed["id"].to_list()
+
+
+FOOTER = "Sign up for our newsletter today. You can leave the list at any time you like, at https://example.org/leave."
+NOTICE = "this note has thirteen words and more of them that stand in one sentence"
+# What must go stands between guillemets.
+ARTICLES = [
+    *(f"Prices rose, {who} said. «{FOOTER}»" for who in ("the baker", "police", "forecasters", "we")),
+    *(f"It is over, {who}\nadded.\n«{FOOTER}»" for who in ("Ann", "Bob", "Eve")),
+    *(f"«{FOOTER}» The mayor {did}." for did in ("left", "stayed", "spoke")),
+    *(f"«{FOOTER}» Our team\n{did}." for did in ("won", "lost", "drew")),
+    *(f"{who} met Mr. Smith. «{FOOTER}»" for who in ("Ann", "Bob", "Eve")),
+    *(f"{who} wrote that «{NOTICE}» {who}" for who in ("Ann", "Bob", "Eve")),
+    f"«{FOOTER}» 😍",
+    f"https://example.org/mine «{FOOTER}»",
+    "«Sign up for our newsletter today.» " + FOOTER.partition(". ")[2].replace("/leave", "/leave?me=7"),
+]
+
+
+@pytest.mark.parametrize("lean", [False, True])
+def test_a_cut_takes_no_word_or_sign_of_the_authors(tmp_path, lean):
+    parts = [text.replace("»", "«").split("«") for text in ARTICLES]
+    source = write_jsonl(tmp_path / "in.jsonl", [{"text": "".join(each)} for each in parts])
+    store = termchurn.run(source, store=tmp_path / "store", lean=lean, workers=1)
+    test_set = termchurn.documents(["prices rose police"])
+    options = {"drop_repeats": 3, "drop_overlap": test_set, "overlap_length": 3, "repeats_length": 13, "length": 50}
+    removed = clean(store, tmp_path / "out", **options)
+    assert removed["passage"].to_list() == [parts[0][1], "prices rose police", *(each[1] for each in parts[2:])]
+    written = [record["text"] for record in records_in(tmp_path / "out" / "in.jsonl")]
+    assert written == ["".join(each[::2]) for each in [parts[0], *parts[2:]]]

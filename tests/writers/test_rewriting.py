@@ -13,18 +13,23 @@ import pytest
 from termchurn.inputs.gathering import gather
 from termchurn.inputs.streams import raw_blocks
 from termchurn.readers import cut, parse
+from termchurn.readers.field_paths import TEXT_BREAK
 from termchurn.settings import Settings
-from termchurn.tokens.texts import Texts
-from termchurn.writers import KEEP, Cuts, Judged, rewrite, tokens_of
-from termchurn.writers.cuts import Cell, cut_cells
+from termchurn.tokens import segments, token_spans
+from termchurn.writers import KEEP, Cuts, Judged, rewrite
+from termchurn.writers.cuts import Cell, cut_record
 
-FOOTER = [b"sent", b"from", "café".encode()]
+FOOTER = ["sent", "from", "café"]
 
 
-def footer_cuts(tokens):
-    words = tokens.split()
-    found = [(at, at + 3) for at in range(len(words)) if words[at : at + 3] == FOOTER]
-    return Cuts(tokens, found) if found else KEEP
+def verdict(text, settings):
+    parts = [segments(part.decode(), settings) for part in text.split(TEXT_BREAK)]
+    words, (starts, ends) = (
+        [word for part in parts for segment in part for word in segment],
+        token_spans(text, settings),
+    )
+    found = [(starts[at], ends[at + 2]) for at in range(len(words)) if words[at : at + 3] == FOOTER]
+    return None if "drop" in words else Cuts(text, found) if found else KEEP
 
 
 def rewritten(path, piece_bytes=30, limit=10**6, **options):
@@ -34,8 +39,8 @@ def rewritten(path, piece_bytes=30, limit=10**6, **options):
     def pieces():
         for piece in cut(file, settings, piece_bytes, limit):
             documents = parse(file, piece, settings, limit)
-            every = list(tokens_of(documents.texts, settings))
-            yield Judged(piece, documents, [None if b"drop" in tokens else footer_cuts(tokens) for tokens in every])
+            texts = [documents.texts[at] for at in range(len(documents.texts))]
+            yield Judged(piece, documents, [verdict(text, settings) for text in texts])
 
     rewrite(file, pieces(), path.parent / "out" / path.name, settings)
     return next(path.parent.glob("out/*"), None)
@@ -48,7 +53,7 @@ def rewritten(path, piece_bytes=30, limit=10**6, **options):
         (
             "a.jsonl",
             {},
-            '\ufeff{"n": 1.50, "text" : "\\ud83d\\ude00 Hi\\/\\n«Sent from caf\\u00e9.»", '
+            '\ufeff{"n": 1.50, "text" : "\\ud83d\\ude00 Hi\\/\\n«Sent from caf\\u00e9».", '
             '"id": 12345678901234567890123}\r\n«{"text": "drop"}\r\n»\r\n{"text": "Stay", "note": "Sent from café"}',
         ),
         (
@@ -60,7 +65,7 @@ def rewritten(path, piece_bytes=30, limit=10**6, **options):
         (
             "a.csv",
             {"encoding": "cp1252"},
-            'Report\r\n\r\nid;text;n\r\n"1";"Say ""hi""\r\n«""Sent\r\nfrom café""»";007\r\n'
+            'Report\r\n\r\nid;text;n\r\n"1";"Say ""hi""\r\n""«Sent\r\nfrom café»""";007\r\n'
             '«2;"drop\r\nit";8\r\n»3;"a\r\nb";9',
         ),
         ("a.csv", {"encoding": "utf-16"}, "text\nHi, you «sent from café»\n«drop\n»Stay\n"),
@@ -82,12 +87,14 @@ def test_lines_are_copied_byte_for_byte(tmp_path, name, options, content, piece_
 @pytest.mark.parametrize(
     ("options", "content"),
     [
-        ({}, "İİ &amp; e\u0301 «(SENT from cafe&#x301;!)» Bye."),
+        ({}, "İİ &amp; e\u0301 («SENT from cafe&#x301;»!) Bye."),
         ({}, "one,«sent from café»,two"),
         ({"tokenizer": "whitespace"}, "one «sent from café» two"),
-        ({"ignore": [r"\[\d+\]$"]}, "Hi [1]\r\n«Sent »[2]«\r\nfrom café.»"),
-        ({"markup": "html"}, '<p>Hi</p><p title="a>b">«Sent »<b>«fr»</b>«om»<!-- x --><br>«caf&eacute;.»</p>'),
+        ({"ignore": [r"\[\d+\]$"]}, "Hi [1]\r\n«Sent »[2]\r\n«from café»."),
+        ({"markup": "html"}, '<p>Hi</p><p title="a>b">«Sent »<b>«fr»</b>«om»<!-- x --><br>«caf&eacute;».</p>'),
         ({"markup": "html"}, "<script>sent from café</script>&amp;lt; «sent from café»"),
+        ({"markup": "html"}, "<table><tr><td>«sent from café»</td></tr>please refund it</table>"),
+        ({"markup": "html"}, "<script>if (a<b) c = '\"'</script>a > b <3 <a title='>x'>«sent from café»</a>"),
         ({"markup": "html"}, "<textarea><i>no tag</textarea> Hi «sent from café»"),
     ],
 )
@@ -97,11 +104,17 @@ def test_a_cut_takes_only_the_passage(tmp_path, options, content):
     assert json.loads(rewritten(tmp_path / "a.jsonl", **options).read_text()) == {"text": "".join(parts[::2])}
 
 
-def test_a_cut_joins_no_words():
-    cell, settings = Cell.of("one(sent from café)two"), Settings()
-    [tokens] = tokens_of(Texts.of([cell.encode()]), settings)
-    cut_cells([cell], footer_cuts(tokens), settings)
-    assert cell.written == "one()two"
+@pytest.mark.parametrize(("text", "left"), [("one(sent from café)two", "one()two"), ("5天6", "5 6")])
+def test_a_cut_joins_no_words(text, left):
+    record, data = {"text": Cell.of(text)}, text.encode()
+    starts, ends = token_spans(data, Settings())
+    assert cut_record(record, Cuts(data, [(starts[1], ends[-2])]), Settings())[0].written == left
+
+
+def test_json_may_nest_deeply(tmp_path):
+    line = '{"text": "Hi %s", "deep": ' + '{"a": [' * 300 + '"x"' + "]}" * 300 + "}\n"
+    (tmp_path / "a.jsonl").write_text(line % "sent from café")
+    assert rewritten(tmp_path / "a.jsonl").read_text() == line % ""
 
 
 @pytest.mark.parametrize("suffix", [".gz", ".zst", ".bz2", ".xz"])

@@ -1,0 +1,177 @@
+"""Decides what `clean --drop-repeats` cuts, from the stretches of tokens that many documents hold.
+
+A stretch often takes in an author's word by chance, such as the `said.` before a footer. So only whole sentences and
+lines of it are cut, and parts of them that are long enough to be repeats on their own. A sign or link that few of the
+documents have in that place is the author's too.
+"""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import regex
+
+from termchurn.corpus.shards.original_text import readable
+from termchurn.corpus.shards.vocabulary import Vocabulary
+from termchurn.native import I64
+from termchurn.questions.audit.signs import Words, batches, is_inside, word_settings
+from termchurn.questions.audit.sources import Sources
+from termchurn.settings import Settings
+from termchurn.tokens import segments, token_spans
+
+# `ranges` are bytes of the document's text, and `is_all` says that they leave no word or sign.
+CUTS = pa.schema(
+    {"doc_id": pa.int64(), "tokens": pa.int64(), "ranges": pa.list_(pa.list_(pa.int64()))}
+    | {"passage": pa.large_string(), "is_all": pa.bool_()}
+)
+BETWEEN_CUTS = "\n[…]\n"
+
+_TERMINAL = r"""[\p{STerm}…][\p{STerm}…\p{Pe}\p{Pf}"']*+(?![\p{Ll}\d])"""
+_END = regex.compile(rf"[\n-\r\x85\u2028\u2029]|{_TERMINAL}")
+_SENTENCE_END = regex.compile(_TERMINAL)
+_WRAP = regex.compile(rb"[,;]?[ \t]*\r?\n[ \t]*")
+_CLINGING_BEFORE = regex.compile(r"(?r)(?<=\s)\p{P}+\Z")
+_CLINGING_AFTER = regex.compile(rf"\p{{P}}++(?=\s)|(?=\P{{ASCII}}){_TERMINAL}")
+_BY_SENTENCE = Settings(breaks="sentence")
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Some documents. `is_held` marks the words within a stretch, and `token_spans` are those of the run's tokens."""
+
+    doc_ids: I64
+    words: Words
+    token_spans: tuple[I64, I64]
+    is_held: np.ndarray
+
+    def tokens_in(self, starts: I64, ends: I64) -> I64:
+        return self.token_spans[0].searchsorted(ends) - self.token_spans[1].searchsorted(starts, "right")
+
+    def placed_signs(self) -> tuple[I64, I64, I64]:
+        """Each sign's number among the words, its document, and a key for it with a held token that is next to it."""
+        words, found = self.words, []
+        signs, tokens = np.flatnonzero(~words.is_token), np.flatnonzero(words.is_token)
+        documents = words.edges.searchsorted(signs, "right") - 1
+        for side in (0, 1) if len(tokens) else ():
+            beside = tokens.take(tokens.searchsorted(signs) - 1 + side, mode="clip")
+            keys = (2 * words.ids[beside].astype(np.int64) + side) << 31 | words.ids[signs]
+            is_own = ((beside > signs) == side) & (words.edges.searchsorted(beside, "right") - 1 == documents)
+            found.append(np.stack([signs, documents, keys])[:, is_own & self.is_held[beside]])
+        numbers, documents, keys = np.concatenate([np.empty((3, 0), np.int64), *found], axis=1)
+        return numbers, documents, keys
+
+
+def plan_cuts(sources: Sources, stretches: I64, length: int, min_df: int) -> Iterator[pa.RecordBatch]:
+    """Rows of `CUTS`. A row of `stretches` is a doc_id, its first token and the one after its last, in order."""
+    vocabulary, sightings = Vocabulary(), [np.empty(0, np.int64)]
+    for batch in _batches(sources, stretches, vocabulary):
+        sightings.append(np.unique(np.stack(batch.placed_signs()[1:]), axis=1)[1])
+    keys, df = np.unique(np.concatenate(sightings), return_counts=True)
+    for batch in _batches(sources, stretches, vocabulary):
+        is_common, (signs, _, own_keys) = batch.is_held & batch.words.is_token, batch.placed_signs()
+        is_common[signs[df[keys.searchsorted(own_keys)] >= min_df]] = True
+        yield _rows(batch, _whole_or_long(batch, is_common, length))
+
+
+def _batches(sources: Sources, stretches: I64, vocabulary: Vocabulary) -> Iterator[_Batch]:
+    doc_ids, settings, done = np.unique(stretches[:, 0]), sources.settings, 0
+    for texts in batches(sources.texts(doc_ids)):
+        own, done = doc_ids[done : done + len(texts)], done + len(texts)
+        words = Words.of(texts, word_settings(settings), vocabulary)
+        starts, ends = words.starts[words.is_token], words.ends[words.is_token]
+        if settings.model:
+            starts, ends = token_spans(words.text, settings)
+        documents, firsts, stops = stretches[slice(*stretches[:, 0].searchsorted([own[0], own[-1] + 1]))].T
+        shifts = starts.searchsorted(words.offsets[own.searchsorted(documents)])
+        spans = starts.take(shifts + firsts, mode="clip"), ends.take(shifts + stops - 1, mode="clip")
+        is_in_stretch = is_inside(*spans, len(words.text))
+        yield _Batch(own, words, (starts, ends), is_in_stretch[words.starts] & is_in_stretch[words.ends - 1])
+
+
+def _whole_or_long(batch: _Batch, is_common: np.ndarray, length: int) -> np.ndarray:
+    """Which words are cut. A piece is the common words of one sentence or line that stand together."""
+    words = batch.words
+    is_start = _starts_of_sentences_and_lines(words)
+    edges = np.flatnonzero(is_start | np.diff(is_common, prepend=False, append=False))
+    firsts, stops = edges[:-1][is_common[edges[:-1]]], edges[1:][is_common[edges[:-1]]]
+    is_long = batch.tokens_in(words.starts[firsts], words.ends[stops - 1]) >= length
+    is_chosen = is_long | is_start[firsts] & is_start[stops]
+    firsts, stops, is_long = firsts[is_chosen], stops[is_chosen], is_long[is_chosen]
+
+    # Where a cut meets what stays, a line end or a period may be in the middle of the author's sentence.
+    is_edge = np.diff(is_inside(firsts, stops, len(is_common)), prepend=False, append=False)
+    is_edge[words.edges] = False
+    is_spared = np.zeros_like(is_long)
+    for piece in np.flatnonzero(~is_long & (is_edge[firsts] | is_edge[stops])):
+        first, stop = firsts[piece], stops[piece]
+        is_tail = is_edge[first] and _is_tail(words, first, stop)
+        is_spared[piece] = is_tail or (is_edge[stop] and _is_head(words, first, stop))
+    return is_inside(firsts[~is_spared], stops[~is_spared], len(is_common))
+
+
+def _starts_of_sentences_and_lines(words: Words) -> np.ndarray:
+    """For each word, and for the end of the last."""
+    places = np.append(np.flatnonzero(np.frombuffer(words.text, np.uint8) & 0xC0 != 0x80), len(words.text))
+    ends = places[[found.end() for found in _END.finditer(readable(words.text))]]
+    following = words.starts.searchsorted(ends)
+    is_start = np.zeros(len(words.starts) + 1, bool)
+    is_start[following[np.append(0, words.ends)[following] <= ends]] = True
+    is_start[words.edges] = True
+    return is_start
+
+
+def _is_tail(words: Words, first: int, stop: int) -> bool:
+    """Whether the piece only ends the author's sentence, after a wrapped line or an abbreviation."""
+    if words.gap(first) == b". " and _is_abbreviation(words.spelled(first - 1)):
+        return True
+    goes_on = words.spelled(first)[0].islower() and (words.gap(first) == b". " or _WRAP.fullmatch(words.gap(first)))
+    is_ended = _SENTENCE_END.match(readable(words.gap(stop))) and stop < len(words.starts)
+    return bool(goes_on and is_ended and words.spelled(stop)[0].isupper())
+
+
+def _is_head(words: Words, first: int, stop: int) -> bool:
+    """Whether the piece only begins the author's sentence, before a wrapped line or with an abbreviation."""
+    if words.gap(stop) == b". ":
+        return _is_abbreviation(words.spelled(stop - 1))
+    is_mid_line = words.gap(first).endswith(b" ") and b"\n" not in words.gap(first)
+    goes_on = _WRAP.fullmatch(words.gap(stop)) and words.spelled(stop)[0].islower()
+    return bool(is_mid_line and goes_on and words.spelled(first)[0].isupper())
+
+
+@functools.lru_cache(1 << 16)
+def _is_abbreviation(word: str) -> bool:
+    return len(segments(f"{word}. Next", _BY_SENTENCE)) == 1 and word[-1].isalpha()
+
+
+def _rows(batch: _Batch, is_cut: np.ndarray) -> pa.RecordBatch:
+    words, rows = batch.words, []
+    edges = np.union1d(np.flatnonzero(np.diff(is_cut)) + 1, words.edges)
+    firsts, stops = edges[:-1][is_cut[edges[:-1]]], edges[1:][is_cut[edges[:-1]]]
+    documents, tokens = (
+        words.edges.searchsorted(firsts, "right") - 1,
+        batch.tokens_in(words.starts[firsts], words.ends[stops - 1]),
+    )
+    for document, numbers in itertools.groupby(range(len(firsts)), documents.tolist().__getitem__):
+        own, offset = list(numbers), int(words.offsets[document])
+        spans = [_with_punctuation(words, firsts[number], stops[number]) for number in own]
+        rows.append(
+            {
+                "doc_id": batch.doc_ids[document],
+                "tokens": sum(tokens[number] for number in own),
+                "ranges": [[start - offset, end - offset] for start, end in spans],
+                "passage": BETWEEN_CUTS.join(readable(words.text[start:end]) for start, end in spans),
+                "is_all": (firsts[own[0]], stops[own[0]]) == (words.edges[document], words.edges[document + 1]),
+            }
+        )
+    return pa.RecordBatch.from_pylist(rows, CUTS)
+
+
+def _with_punctuation(words: Words, first: int, stop: int) -> tuple[int, int]:
+    """The bytes of these words, with the punctuation that clings to them alone."""
+    before = _CLINGING_BEFORE.match(" " * int(first == 0) + readable(words.gap(first)))
+    after = _CLINGING_AFTER.match(readable(words.gap(stop)) + " " * int(stop == len(words.starts)))
+    opening, closing = (len(found[0].encode()) if found else 0 for found in (before, after))
+    return int(words.starts[first]) - opening, int(words.ends[stop - 1]) + closing
