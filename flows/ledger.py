@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from termchurn.cache import read_intact, sealed
+from termchurn.cache import read_intact, write_checked
 
 FILE = "alerts.ledger"
 MOST_REMEMBERED = 10_000
@@ -62,8 +62,7 @@ class Ledger:
             for place, entry in enumerate(self.entries)
             if entry.is_owed or place >= recent or entry.period >= self.latest[entry.watch]
         ]
-        with sealed(self._path) as file:
-            file.write(json.dumps({"salt": self._salt, "latest": self.latest, "spikes": needed}).encode())
+        write_checked(self._path, json.dumps({"salt": self._salt, "latest": self.latest, "spikes": needed}).encode())
 
     def _hash(self, text: str) -> str:
         return hashlib.blake2b(text.encode(), digest_size=6, key=self._salt.encode()).hexdigest()

@@ -7,7 +7,7 @@ import json
 import os
 from contextlib import suppress
 
-from termchurn.cache import key, read_intact, sealed
+from termchurn.cache import files_digest, key, read_intact, write_checked
 from termchurn.compute.budget import document_limit
 from termchurn.compute.job import Job
 from termchurn.corpus.shards.splits import Split, shard_recipe
@@ -39,7 +39,8 @@ class Catalog:
         self._shards: dict[str, list[str]] = json.loads(read_intact(job.shard_folder / FILE_NAME) or "{}")
         # Which documents are skipped as too large depends on the memory cap.
         limit = document_limit(job.memory) if job.settings.on_error == "skip" else None
-        self._recipe = shard_recipe(job.settings), limit, job.bounds.piece_bytes
+        # A shard is named after the bytes that were read, so only here does it matter how files are opened.
+        self._recipe = shard_recipe(job.settings), files_digest("inputs/**/*.py"), limit, job.bounds.piece_bytes
 
     def _key(self, signature: Signature) -> str:
         return key(self._recipe, signature)
@@ -54,5 +55,5 @@ class Catalog:
     def save(self) -> None:
         present = {path.name for path in self._job.shard_folder.iterdir()}
         usable = {split: names for split, names in self._shards.items() if present.issuperset(names)}
-        with sealed(self._job.shard_folder / FILE_NAME, self._job.work_folder / FILE_NAME) as file:
-            file.write(json.dumps(usable).encode())
+        content = json.dumps(usable).encode()
+        write_checked(self._job.shard_folder / FILE_NAME, content, self._job.work_folder / FILE_NAME)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 
 from termchurn import __version__
-from termchurn.cache import folder_digest, key
+from termchurn.cache import files_digest, key
 from termchurn.compute import events
 from termchurn.compute.budget import document_limit
 from termchurn.compute.encode.catalog import Catalog, change_times, signature_of
@@ -99,7 +99,7 @@ def _if_huge(text_bytes: int, job: Job) -> int:
 def _fingerprint(job: Job, corpus: EncodedCorpus) -> str:
     """A hash of everything that a run's result depends on."""
     inputs = [file.name for file in job.files], [shard.name for shard in corpus.shards], job.stoplist_text
-    code = __version__, folder_digest("termchurn.compute"), folder_digest("termchurn.sql")
+    code = __version__, files_digest("compute/**/*.py", "sql/**/*.*")
     return key(code, shard_recipe(job.settings), job.settings.as_dict(VALUES, COUNTING), inputs)
 
 

@@ -2,23 +2,30 @@
 
 import functools
 import os
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import stat
+import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from types import FunctionType, ModuleType
 
 import xxhash
 
+from termchurn.permissions import private_folder
+
 CHECKSUM_BYTES = 8
 
-_ROOT = Path(__file__).parent
-_IMPORT = re.compile(rb"from termchurn\.([\w.]+) import (\([^)]*|.*)")
+_PACKAGE = Path(__file__).parent
 
 
 def cache_folder() -> Path:
+    """This user's own folder. It is made if it can be."""
     default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "termchurn"
-    return Path(os.environ.get("TERMCHURN_CACHE") or default)
+    folder = Path(os.environ.get("TERMCHURN_CACHE") or default)
+    with suppress(OSError):
+        # A sticky folder, such as /tmp, is meant for everyone.
+        if not (folder.exists() and folder.stat().st_mode & stat.S_ISVTX):
+            private_folder(folder)
+    return folder
 
 
 def key(*ingredients: object) -> str:
@@ -27,83 +34,54 @@ def key(*ingredients: object) -> str:
 
 
 @functools.cache
+def files_digest(*patterns: str) -> str:
+    """Changes with any file of termchurn that one of these globs matches, such as `tokens/*.py`."""
+    paths = sorted({path for pattern in patterns for path in _PACKAGE.glob(pattern) if path.suffix != ".pyc"})
+    return xxhash.xxh3_128_hexdigest(b"".join(path.read_bytes() for path in paths))
+
+
+@functools.cache
 def code_digest(module: str) -> str:
-    """Changes with a module's source, and with that of each module of termchurn that it imports, however deeply."""
-    sources: dict[str, bytes] = {}
-    waiting = [module.removeprefix("termchurn.")]
-    while waiting:
-        if (name := waiting.pop()) not in sources:
-            sources[name], imported = _source(name)
-            waiting += imported
-    return xxhash.xxh3_128_hexdigest(b"".join(source for _, source in sorted(sources.items())))
+    """For a module of kernels that has been imported. It covers all that Numba compiles in.
+
+    That is the module's file, the values of its constants, and the same of the kernels that it has imported.
+    """
+    imported = sys.modules[module]
+    ingredients: list[object] = [files_digest("native/__init__.py"), Path(str(imported.__file__)).read_bytes()]
+    for name, value in vars(imported).items():
+        if isinstance(value, ModuleType | FunctionType):
+            origin = value.__name__ if isinstance(value, ModuleType) else value.__module__
+            if ".kernels." in origin and origin != module:
+                ingredients.append(code_digest(origin))
+        elif name.isupper() and not callable(value):
+            ingredients.append(value.tobytes() if hasattr(value, "tobytes") else value)
+    return key(*ingredients)
 
 
-@functools.cache
-def folder_digest(package: str) -> str:
-    """Changes with any file of a package, tables too. It is for packages that import their modules by name."""
-    folder = _ROOT.joinpath(*package.split(".")[1:])
-    files = sorted(path for path in folder.rglob("*.*") if path.suffix != ".pyc")
-    return xxhash.xxh3_128_hexdigest(b"".join(path.read_bytes() for path in files))
+def write_checked(path: Path, content: bytes, unfinished: Path | None = None) -> None:
+    """Write a small file that appears whole or not at all, and ends with a checksum of its name and its content.
 
-
-@functools.cache
-def _source(name: str) -> tuple[bytes, list[str]]:
-    """A module's text and the names that it imports. A name that is no module has neither."""
-    stem = _ROOT.joinpath(*name.split("."))
-    if (is_package := stem.is_dir()) or stem.with_suffix(".py").is_file():
-        source = (stem / "__init__.py" if is_package else stem.with_suffix(".py")).read_bytes()
-        imported = []
-        for parent, names in _IMPORT.findall(source):
-            imported += [parent, *(parent + b"." + child for child in re.findall(rb"\b[a-z_]+\b", names))]
-        return source, [name.decode() for name in imported]
-    return b"", []
-
-
-class Sealing:
-    """A file that is being written, and the checksum of its bytes so far."""
-
-    closed = False
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self.checksum = file, xxhash.xxh3_64()
-
-    def write(self, data: Any) -> None:
-        self.checksum.update(data)
-        self._file.write(data)
-
-
-@contextmanager
-def sealed(path: Path, unfinished: Path | None = None) -> Iterator[Sealing]:
-    """Write a file that appears whole or not at all. `unfinished` is its name until then, on the same file system."""
+    `unfinished` is its name until then, on the same file system.
+    """
     unfinished = unfinished or path.with_suffix(f".{os.urandom(8).hex()}.partial")
     try:
-        with unfinished.open("wb") as file:
-            yield (sealing := Sealing(file))
-            file.write(sealing.checksum.digest())
+        unfinished.write_bytes(content + xxhash.xxh3_64_digest(path.name.encode() + content))
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
 
 
-def is_intact(path: Path) -> bool:
-    """Whether a sealed file is there, as it was written."""
-    checksum = xxhash.xxh3_64()
-    try:
-        with path.open("rb") as file:
-            remaining = path.stat().st_size - CHECKSUM_BYTES
-            while remaining > 0 and (block := file.read(min(remaining, 1 << 18))):
-                checksum.update(block)
-                remaining -= len(block)
-            return file.read() == checksum.digest()
-    except FileNotFoundError:
-        return False
-
-
 def read_intact(path: Path) -> bytes | None:
-    """What was sealed in a small file, or None if that is missing or damaged."""
+    """What `write_checked` wrote, or None if that is missing or damaged."""
     try:
         content = path.read_bytes()
     except OSError:
         return None
     data, checksum = content[:-CHECKSUM_BYTES], content[-CHECKSUM_BYTES:]
-    return data if xxhash.xxh3_64_digest(data) == checksum else None
+    # In stores of formats 1 and 2, the checksum covers only the content.
+    is_intact = any(xxhash.xxh3_64_digest(name + data) == checksum for name in (b"", path.name.encode()))
+    return data if is_intact else None
+
+
+def is_intact(path: Path) -> bool:
+    return read_intact(path) is not None

@@ -13,7 +13,7 @@ import pytest
 from running import TERMCHURN, wait_until, write_jsonl
 
 from flows.orchestrating import RARELY, background
-from termchurn.cache import sealed
+from termchurn.cache import write_checked
 from termchurn.errors import UsageError
 from termchurn.flows import notifying
 from termchurn.flows.ledger import Ledger
@@ -161,8 +161,7 @@ def test_a_reworded_spike_is_not_news(tmp_path, period, ngram, examples, is_same
 def test_a_ledger_with_words_keeps_its_memory_and_loses_the_words(tmp_path):
     spike = {"watch": "created:day", "period": "2024-03-05", "ngram": "printer fire", "examples": ["ticket-1"]}
     kept = {"latest": {"created:day": "2024-03-05"}, "spikes": [spike | {"sent_to": ["key"], "is_owed": False}]}
-    with sealed(path := tmp_path / "ledger") as file:
-        file.write(json.dumps(kept).encode())
+    write_checked(path := tmp_path / "ledger", json.dumps(kept).encode())
     Ledger(path).save()
     assert not re.search(b"printer|ticket", path.read_bytes())
     ledger = Ledger(path)

@@ -85,8 +85,7 @@ def symbol(function: Callable[..., Any]) -> str:
 
 @functools.cache
 def _entry_point(function: Callable[..., Any]) -> Any:
-    # Relative, so that `code_digest` does not take the loader for a part of each kernel.
-    from .objects import address
+    from termchurn.native.objects import address
 
     arguments = [ctypes.py_object if dimensions else SCALARS[kind] for _, kind, dimensions in parameter_types(function)]
     return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, *arguments)(address(function.__module__, symbol(function)))

@@ -20,7 +20,7 @@ from numba.extending import register_jitable
 from numba.np.arrayobj import populate_array
 
 from termchurn import native
-from termchurn.cache import sealed
+from termchurn.cache import write_checked
 from termchurn.native import intrinsics, machine
 from termchurn.native.objects import object_path, target_machine
 
@@ -150,8 +150,7 @@ def compile_module(name: str) -> None:
     for function in native.KERNELS:
         if function.__module__ == name:
             library.link_in(_optimised(function))
-    with sealed(object_path(name)) as file:
-        file.write(target_machine().emit_object(library))
+    write_checked(object_path(name), target_machine().emit_object(library))
 
 
 def main(modules: list[str]) -> None:

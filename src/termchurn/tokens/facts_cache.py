@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from termchurn.cache import cache_folder, code_digest, key, read_intact, sealed
+from termchurn.cache import cache_folder, files_digest, key, read_intact, write_checked
 from termchurn.native import I64
 from termchurn.tokens.rules import Rules
 
@@ -23,9 +23,7 @@ def load_facts(rules: Rules) -> I64:
     facts = build_facts(rules)
     # A read-only cache that holds the kernels is still usable.
     with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with sealed(path) as file:
-            file.write(facts)
+        write_checked(path, facts.tobytes())
     return facts
 
 
@@ -33,4 +31,5 @@ def _fingerprint(rules: Rules) -> str:
     """Changes with the table's definition and with either library's Unicode data. Does not import `regex`."""
     regex = importlib.util.find_spec("regex")
     installed = Path(regex.origin).stat().st_mtime_ns if regex and regex.origin else None
-    return key(rules, unicodedata.unidata_version, installed, code_digest("termchurn.tokens.unicode_facts"))
+    modules = "unicode_facts", "cleaning", "dictionary_words", "rules", "kernels/characters"
+    return key(rules, unicodedata.unidata_version, installed, files_digest(*(f"tokens/{name}.py" for name in modules)))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
-from termchurn.cache import key, read_intact, sealed
+from termchurn.cache import key, read_intact, write_checked
 from termchurn.errors import InputError, UsageError
 from termchurn.settings import Settings
 from termchurn.settings.tokens import MODEL_PREFIX
@@ -39,8 +39,7 @@ def pinned(settings: Settings) -> Settings:
     settings = replace(settings, tokenizer=f"{MODEL_PREFIX}{name}@{key(definition)}")
     path = Path(settings.store, FOLDER, key(definition))
     path.parent.mkdir(parents=True, exist_ok=True)
-    with sealed(path) as file:
-        file.write(definition.encode())
+    write_checked(path, definition.encode())
     return settings
 
 

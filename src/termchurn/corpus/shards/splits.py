@@ -8,7 +8,7 @@ import xxhash
 
 from termchurn import tokens
 from termchurn.bounds import Bounds
-from termchurn.cache import code_digest, folder_digest, key
+from termchurn.cache import files_digest, key
 from termchurn.inputs.places import is_url
 from termchurn.readers import InputFile, Piece, cut
 from termchurn.readers.kept_fields import extra_field
@@ -52,10 +52,7 @@ def piece_digest(file: InputFile, piece: Piece) -> int:
 
 def shard_recipe(settings: Settings) -> str:
     """All that a shard depends on besides its text: the settings, and the code and tables that read and tokenise."""
-    code = (
-        *map(folder_digest, ("termchurn.inputs", "termchurn.readers", "termchurn.tokens")),
-        code_digest("termchurn.corpus.shards.maker"),
-    )
+    code = files_digest("corpus/shards/*.py", "corpus/kernels/*.py", "readers/**/*.py", "inputs/*.py", "tokens/**/*.py")
     return key(code, tokens.identity(settings), settings.as_dict(READING, TOKENS), settings.lean, extra_field(settings))
 
 
