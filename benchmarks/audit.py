@@ -3,6 +3,7 @@
 python benchmarks/audit.py peer CORPUS             `run` and `duplicates` beside MinHash (pip install rensa)
 python benchmarks/audit.py size CORPUS...          `duplicates` on each, with its memory
 python benchmarks/audit.py skew                    `duplicates` where all documents have much in common
+python benchmarks/audit.py templates               `duplicates` and `overlap` of forms, and of ten times as many
 python benchmarks/audit.py overlap FILE INPUT      `overlap` of INPUT, beside a default run on FILE, in any format
 """
 
@@ -120,6 +121,25 @@ def skewed_corpora(folder: Path, counts: list[int]) -> Iterator[Path]:
         yield path
 
 
+def templates(bench: Bench, value_counts: list[int], rounds: int) -> None:
+    """Order confirmations of 35 words, with five slots."""
+    form = (
+        "Dear name{}, thank you for shopping with us. Your order of item{} left our depot in town{} this morning, "
+        "and should reach you by day{}. Please rate your driver, driver{}, on our site when it has."
+    )
+    rng, corpus, rows = random.Random(0), Path(bench.name, "forms.txt"), []
+    asking = [*TERMCHURN, "overlap", corpus, "--docs", "line", "--store", bench.store, "--output", "csv"]
+    questions = {"duplicates": (20_000, lambda: duplicates(bench)), "overlap": (5_000, lambda: asking)}
+    for (name, (fewest, command)), values in itertools.product(questions.items(), value_counts):
+        seconds = []
+        for count in (fewest, 10 * fewest):
+            corpus.write_text("\n".join(form.format(*rng.choices(range(values), k=5)) for _ in range(count)))
+            bench.once(bench.termchurn(corpus, "--docs", "line", "--no-phrases", "--ngrams", "1"))
+            seconds.append(in_turn({"": lambda command=command: cost_of(command())}, rounds)[""].seconds)
+        rows.append([name, values, fewest, *seconds, seconds[1] / seconds[0]])
+    print_table(["", "Values of a slot", "Documents", "Seconds", "Ten times as many", "Ratio"], rows)
+
+
 def overlap(bench: Bench, corpus: Path, given: Path, rounds: int) -> None:
     def run() -> Cost:
         shutil.rmtree(bench.store, ignore_errors=True)
@@ -132,10 +152,11 @@ def overlap(bench: Bench, corpus: Path, given: Path, rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["peer", "size", "skew", "overlap"])
+    parser.add_argument("what", choices=["peer", "size", "skew", "templates", "overlap"])
     parser.add_argument("paths", nargs="*", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--documents", type=int, nargs="+", default=[10_000, 100_000], help="for skew")
+    parser.add_argument("--values", type=int, nargs="+", default=[10, 100], help="of each slot, for templates")
     parser.add_argument("--memory", help="for size and skew")
     given = parser.parse_args()
     with (bench := Bench()):
@@ -144,6 +165,8 @@ def main() -> None:
             measure([*TERMCHURN, *question, "--store", bench.store])
         if given.what == "peer":
             peer(bench, *given.paths, given.rounds)
+        elif given.what == "templates":
+            templates(bench, given.values, given.rounds)
         elif given.what == "overlap":
             overlap(bench, *given.paths, given.rounds)
         else:

@@ -240,7 +240,7 @@ ARTICLES = [
     *(f"«{FOOTER}» The mayor {did}." for did in ("left", "stayed", "spoke")),
     *(f"«{FOOTER}» Our team\n{did}." for did in ("won", "lost", "drew")),
     *(f"{who} met Mr. Smith. «{FOOTER}»" for who in ("Ann", "Bob", "Eve")),
-    *(f"{who} wrote that «{NOTICE}» {who}" for who in ("Ann", "Bob", "Eve")),
+    *(f"I told {who} «{NOTICE}» {who}" for who in ("Ann", "Bob", "Eve")),
     f"«{FOOTER}» 😍",
     f"https://example.org/mine «{FOOTER}»",
     "«Sign up for our newsletter today.» " + FOOTER.partition(". ")[2].replace("/leave", "/leave?me=7"),

@@ -94,7 +94,10 @@ def _batches(sources: Sources, stretches: I64, vocabulary: Vocabulary) -> Iterat
 def _whole_or_long(batch: _Batch, is_common: np.ndarray, length: int) -> np.ndarray:
     """Which words are cut. A piece is the common words of one sentence or line that stand together."""
     words = batch.words
-    is_start = _starts_of_sentences_and_lines(words)
+    is_start, tokens = _starts_of_sentences_and_lines(words), np.flatnonzero(words.is_token)
+    # An author's emoji or link that stands apart before a sentence is no part of it.
+    firsts = tokens[np.diff(is_start.cumsum()[tokens], prepend=0) > 0]
+    is_start[firsts[~is_common[firsts - 1] & (words.ends[firsts - 1] < words.starts[firsts])]] = True
     edges = np.flatnonzero(is_start | np.diff(is_common, prepend=False, append=False))
     firsts, stops = edges[:-1][is_common[edges[:-1]]], edges[1:][is_common[edges[:-1]]]
     is_long = batch.tokens_in(words.starts[firsts], words.ends[stops - 1]) >= length
@@ -143,7 +146,7 @@ def _is_head(words: Words, first: int, stop: int) -> bool:
 
 @functools.lru_cache(1 << 16)
 def _is_abbreviation(word: str) -> bool:
-    return len(segments(f"{word}. Next", _BY_SENTENCE)) == 1 and word[-1].isalpha()
+    return len(segments(f"Before {word}. After", _BY_SENTENCE)) == 1
 
 
 def _rows(batch: _Batch, is_cut: np.ndarray) -> pa.RecordBatch:
