@@ -35,6 +35,7 @@ from termchurn.questions.explore.word_map import word_map
 from termchurn.questions.parameters import Texts
 from termchurn.questions.rank.entropy import entropy
 from termchurn.questions.rank.phrases import phrases
+from termchurn.questions.rank.similar import similar
 from termchurn.questions.rank.top import top
 from termchurn.questions.retrieve.expansions import expansions
 from termchurn.questions.retrieve.refine import refine
@@ -131,6 +132,7 @@ class Store:
     top = _method(top)
     phrases = _method(phrases)
     entropy = _method(entropy)
+    similar = _method(similar)
 
     search = _method(search)
     count = _method(count)

@@ -31,6 +31,7 @@ SUMMARIES = {
     Heading.RANK: {
         "entropy": "Show how varied the neighbours of words are, in bits.",
         "phrases": "Rank the whole phrases, without fragments.",
+        "similar": "Rank the words that have the same neighbours as a word.",
         "top": "Rank the n-grams.",
     },
     Heading.SEARCH: {

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any
 
 from termchurn.settings import Settings
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.slices import cached_file
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 RANK_SETTINGS = ("workers", "memory", "scratch", "launcher")
 
@@ -21,15 +22,16 @@ def given_tuning(tuning: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def on_ranks(snapshot: Snapshot, task: str, argument: Any, work: Path, tuning: Mapping[str, Any]) -> Any:
-    """The result of a task of `compute.duplicates` on the snapshot's documents."""
+    """The result of a task, given as "package.module:name" within `compute`, on the snapshot's documents."""
     from termchurn.pipeline.slices import run_task
 
-    run, task = snapshot.whole, f"termchurn.compute.duplicates.{task}"
+    run, task = snapshot.whole, f"termchurn.compute.{task}"
     return run_task(run.folder, run.path, task, argument, work, lambda *_: None, snapshot.doc_ids, tuning)
 
 
-def cached_table(snapshot: Snapshot, ingredients: tuple, find: Callable[[Path], pa.RecordBatchReader]) -> pa.Table:
+def cached_table(snapshot: Snapshot, ingredients: tuple, find: "Callable[[Path], pa.RecordBatchReader]") -> "pa.Table":
     """What `find` gave, now or earlier, mapped from its file. It is given a folder to work in."""
+    import pyarrow as pa
 
     def make(target: Path) -> None:
         batches = find(target.parent)

@@ -99,7 +99,7 @@ def _components(snapshot: Snapshot, similarity: float, tuning: Mapping[str, Any]
 
     def find(work: Path) -> pa.RecordBatchReader:
         log.info(f"Comparing {snapshot.documents:,} documents.")
-        later, firsts = on_ranks(snapshot, "clusters:find_clusters", similarity, work, tuning)
+        later, firsts = on_ranks(snapshot, "duplicates.clusters:find_clusters", similarity, work, tuning)
         doc_ids, places = np.unique(np.append(later, firsts), return_index=True)
         return pa.table({"doc_id": doc_ids, "first_doc_id": np.append(firsts, firsts)[places]}).to_reader()
 

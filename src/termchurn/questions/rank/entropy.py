@@ -19,7 +19,7 @@ def least_tf(snapshot: Snapshot, min_tf: int | None) -> int:
     """A rare word has few neighbours, and so a low entropy whatever it means."""
     if min_tf is not None:
         return min_tf
-    return max(2, min(50, math.isqrt(snapshot.run.tokens) // 20))
+    return max(2, min(50, math.isqrt(snapshot.tokens) // 20))
 
 
 @question(
