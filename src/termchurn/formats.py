@@ -36,7 +36,7 @@ FORMATS = {
     ),
     "conllu": Format("prose.conllu", extensions=("conllu",), start=rb"(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\r?\n"),
     "csv": Format("tables.csv", extensions=("csv",)),
-    "docx": Format("prose.docx", extensions=("docx",), holds="prose"),
+    "docx": Format("prose.docx", extensions=("docx", "docm", "dotx"), holds="prose"),
     "eml": Format(
         "mail.eml",
         extensions=("eml",),
@@ -56,6 +56,7 @@ FORMATS = {
     "ods": Format("tables.ods", extensions=("ods",), unit="row"),
     "parquet": Format("tables.parquet", extensions=("parquet", "pq"), start=rb"PAR1\x15", is_binary=True, unit="row"),
     "pdf": Format("prose.pdf", extensions=("pdf",), start=rb"%PDF-\d", is_binary=True, holds="prose"),
+    "sbv": Format("prose.subtitles", extensions=("sbv",), start=rb"\s*\d+:\d\d:\d\d\.\d{3},\d+:\d\d:", holds="prose"),
     "srt": Format("prose.subtitles", extensions=("srt",), start=rb"\s*\d+\s+\d+:\d\d:\d\d[,.]\d+ --> ", holds="prose"),
     "tar": Format(
         "archives.tar",
@@ -69,6 +70,10 @@ FORMATS = {
     "vtt": Format("prose.subtitles", extensions=("vtt",), start=rb"WEBVTT\s", holds="prose"),
     "warc": Format("markup.warc", extensions=("warc", "wet"), start=rb"WARC/\d\.\d+\r?\n", unit="record"),
     "xlsx": Format("tables.xlsx", extensions=("xlsx", "xlsm"), unit="row"),
-    "xml": Format("markup.xml", extensions=("xml", "tei", "sgml", "sgm"), start=rb"\s*<(?:\?xml\s|doc[\s>]|TEI[\s>])"),
+    "xml": Format(
+        "markup.xml",
+        extensions=("xml", "nxml", "tei", "rss", "atom", "sgml", "sgm"),
+        start=rb"\s*<(?:\?xml\s|!DOCTYPE (?!(?i:html))|(?:doc|TEI|rss|feed|mediawiki)[\s>])",
+    ),
     "zip": Format("archives.zip", extensions=("zip",), start=rb"PK\x03\x04", is_binary=True, holds="files"),
 }

@@ -62,11 +62,13 @@ def word_document(fill):
     return out.getvalue()
 
 
-def pdf(*pages):
-    """Each page is a list of lines."""
+def pdf(*pages, drawn="", annotations=(), has_form=False):
+    """Each page is a list of lines. The last also has what is `drawn`, and the annotations."""
+    marks = " ".join(f"{5 + 2 * len(pages) + number} 0 R" for number in range(len(annotations)))
+    form = f"/AcroForm<</Fields[{marks}]>>" * has_form
     kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R{form}>>",
         f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>",
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
         "<</Title(Budget)/CreationDate(D:20240301120000Z)>>",
@@ -74,8 +76,11 @@ def pdf(*pages):
     for lines in pages:
         text = "BT /F 12 Tf 14 TL 72 700 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
         fonts = "/Resources<</Font<</F 3 0 R>>>>"
+        if lines is pages[-1]:
+            text, fonts = f"{text} {drawn}", f"{fonts}/Annots[{marks}]"
         objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{fonts}/Contents {len(objects) + 2} 0 R>>")
         objects.append(f"<</Length {len(text)}>>\nstream\n{text}\nendstream")
+    objects += [f"<</Type/Annot/Rect[0 0 99 20]{annotation}>>" for annotation in annotations]
     content, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, source in enumerate(objects, 1):
         table += f"{len(content):010} 00000 n \n"

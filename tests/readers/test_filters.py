@@ -1,5 +1,5 @@
 import pytest
-from readers.reading import read
+from readers.reading import read, refusal
 
 
 @pytest.mark.parametrize(
@@ -36,3 +36,25 @@ def test_documents_with_closing_tags_are_counted():
 )
 def test_ignored_matches_become_breaks(text, keywords, left):
     assert read(iter([text]), **keywords).texts == [left]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "fields"),
+    [
+        ("a.html", "<title>Key SECRET-123</title>", {"title": "Key"}),
+        ("a.eml", "Subject: Key\n SECRET-123 here\nTo: a7@b.org\n\nred", {"subject": "Key here", "to": ["a7@b.org"]}),
+        ("a.xml", "<a><id>SECRET-1</id><by>Ana SECRET-1</by><p>red</p></a>", {"by": "Ana"}),
+        ("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\n<v SECRET-1>red", {"speakers": []}),
+        ("a.csv", "text,Subject,day\nred,SECRET-1,2024-03-01\n", {"day": "2024-03-01"}),
+    ],
+)
+def test_fields_that_come_from_the_text_lose_what_is_ignored(save, name, content, fields):
+    corpus = read(save(name, content), ignore=["SECRET-[0-9]+", r"\d+"])
+    assert corpus.fields == [fields] and "SECRET" not in str(corpus)
+
+
+def test_ids_and_messages_lose_what_is_ignored(save):
+    path = save("a.jsonl", '{"title": "Key SECRET-1", "text": "red"}\n"SECRET-2"\n')
+    corpus = read(path, ignore="SECRET-[0-9]+", id_field="title", on_error="skip")
+    assert (corpus.ids, corpus.rejected_lines) == (["Key"], [2]) and "SECRET" not in str(corpus)
+    assert "SECRET" not in refusal(path, ignore="SECRET-[0-9]+")

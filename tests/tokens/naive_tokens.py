@@ -234,7 +234,9 @@ class Naive:
         return [token]
 
     def segments(self, text):
-        url = rf"(?:[A-Za-z](?:[+-]?[A-Za-z0-9])*://|{WWW}){NEW_URL_CHARACTER if self.is_new else URL_CHARACTER}*"
+        start = rf"(?:[A-Za-z](?:[+-]?[A-Za-z0-9])*://|{WWW})"
+        inside = NEW_URL_CHARACTER if self.is_new else URL_CHARACTER
+        url = rf"(?<=[<|]){start}(?:(?!\|){inside})*|{start}{inside}*"
         found = [[]]
         for index, piece in enumerate(pattern(f"({url}|{ADDRESS})").split(self.clean(text))):
             link = [self.spell(piece) if self.links == "keep" else None]

@@ -1,29 +1,35 @@
 """Reads corpora in two halves: `cut` streams a file into pieces, and `parse` turns any one piece into documents.
 
-The module that `inputs.formats` names for a format has these two functions, and is imported when first needed.
+The module that `formats.py` names for a format has these two functions, and is imported when first needed.
+`contract.py` says what they promise.
 """
 
 import importlib
 from collections.abc import Iterator
-from types import ModuleType
+from contextlib import contextmanager
+from typing import cast
 
+from termchurn.errors import InputError
 from termchurn.formats import FORMATS
 from termchurn.inputs.faults import Fault, Rejects, refusal
 from termchurn.inputs.files import Documents, InputFile, Piece, Unreadable
+from termchurn.readers.contract import Reader
+from termchurn.readers.ignoring import message_without_matches
 from termchurn.settings import Settings
 
 __all__ = ["Documents", "InputFile", "Piece", "cut", "parse"]
 
 
-def reader(format: str) -> ModuleType:
-    return importlib.import_module(f"{__name__}.{FORMATS[format].reader}")
+def reader(format: str) -> Reader:
+    return cast(Reader, importlib.import_module(f"{__name__}.{FORMATS[format].reader}"))
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, document_limit: int) -> Iterator[Piece]:
     """The file as pieces of whole records. Each holds about `piece_bytes`, or one larger record."""
     for piece in _pieces(file, settings, piece_bytes, document_limit):
         if isinstance(piece.context, Unreadable) and piece.context.is_fault and settings.on_error == "fail":
-            raise refusal(file, piece.line, piece.context)
+            with _ignoring_in_errors(settings):
+                raise refusal(file, piece.line, piece.context)
         yield piece
         del piece  # Not held while the next is read.
 
@@ -37,13 +43,24 @@ def _pieces(file: InputFile, settings: Settings, piece_bytes: int, document_limi
 
 def parse(file: InputFile, piece: Piece, settings: Settings, document_limit: int) -> Documents:
     """The documents of one piece. `cut` has applied `document_limit`, so the result does not depend on it."""
-    from termchurn.readers.filters import cleaned
+    from termchurn.readers.filters import filtered
     from termchurn.readers.records import read_records
 
     rejects = Rejects(file, settings)
-    if isinstance(piece.context, Unreadable):
-        rejects.note(piece.line, piece.context.reason + " The rest of the file is left out." * piece.context.ends_file)
-        documents = read_records([], settings, rejects)
-    else:
-        documents = reader(file.format).parse(file, piece, settings, rejects)
-    return cleaned(documents, settings, rejects.listed())
+    with _ignoring_in_errors(settings):
+        if isinstance(problem := piece.context, Unreadable):
+            rejects.note(piece.line, problem.reason + " The rest of the file is left out." * problem.ends_file)
+            documents = read_records([], settings, rejects)
+        else:
+            documents = reader(file.format).parse(file, piece, settings, rejects)
+        return filtered(documents, settings, rejects)
+
+
+@contextmanager
+def _ignoring_in_errors(settings: Settings) -> Iterator[None]:
+    """An error may quote the input, and is kept in logs. A command that it suggests, on a later line, is the user's."""
+    try:
+        yield
+    except InputError as error:
+        message, line_end, command = str(error).partition("\n")
+        raise InputError(message_without_matches(message, settings.ignore) + line_end + command) from None

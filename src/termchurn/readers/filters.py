@@ -5,78 +5,51 @@ from dataclasses import replace
 
 import stringzilla
 
+from termchurn.inputs.faults import Fault, Rejects
 from termchurn.inputs.files import Documents
 from termchurn.readers.field_paths import TEXT_BREAK
+from termchurn.readers.ignoring import labels_without_matches, message_without_matches
+from termchurn.readers.visible_text import BLOCK_TAGS, BREAK_MARK, REFERENCE_START, visible_text
 from termchurn.settings import Settings
 from termchurn.tokens.texts import Texts
 
-# A break, while the text is a str. Unicode sets this code point aside for such private use.
-BREAK_MARK = "\uffff"
-
-BLOCK_TAGS = (
-    "address,article,aside,blockquote,br,button,caption,center,dd,details,dialog,div,dl,dt,fieldset,figcaption,figure,"
-    "footer,form,h1,h2,h3,h4,h5,h6,header,hgroup,hr,legend,li,main,menu,nav,ol,option,p,pre,section,select,summary,"
-    "table,td,textarea,th,title,tr,ul"
-)
-UNSEEN_TAGS = ["script", "style", "template", "iframe", "noembed", "noframes"]
-_CLOSING_TAG = re.compile(
-    f"</(?:{BLOCK_TAGS.replace(',', '|')}|a|b|body|code|em|font|html|i|script|span|strong|style|sub|sup|u)>".encode(),
-    re.IGNORECASE,
-)
-# Outside a table, an HTML parser drops these tags without a trace, and the words on both sides would run together.
-_TABLE_PART = re.compile(r"</?(?:td|th|tr|caption)[\s>]", re.IGNORECASE)
-# XHTML may close these at once. An HTML parser would take the rest of the page for their content.
-_SELF_CLOSED = re.compile(rf"<({'|'.join(UNSEEN_TAGS)}|title|textarea)(?:\s[^<>]*)?/>", re.IGNORECASE)
-REFERENCE_START = re.compile(r"&(?=#?\w+;)")
+_INLINE_TAGS = "a|b|body|code|em|font|html|i|script|span|strong|style|sub|sup|u"
+_CLOSING_TAG = re.compile(f"</(?:{'|'.join(BLOCK_TAGS)}|{_INLINE_TAGS})>".encode(), re.IGNORECASE)
 
 
-def cleaned(documents: Documents, settings: Settings, rejects: list[tuple[int, str]]) -> Documents:
-    texts, html = documents.texts, settings.markup == "html"
-    if html or settings.ignore:
-        patterns = [re.compile(pattern, re.MULTILINE) for pattern in settings.ignore]
-        texts = Texts.of(
-            [
-                TEXT_BREAK.join([_clean(part, html, patterns) for part in texts[at].split(TEXT_BREAK)])
-                for at in range(len(texts))
-            ]
-        )
-    tagged = 0 if html else _count_tagged(texts)
-    return replace(documents, texts=texts, rejects=rejects, tagged=tagged)
+def filtered(documents: Documents, settings: Settings, rejects: Rejects) -> Documents:
+    is_html = settings.markup == "html"
+    if is_html or settings.ignore:
+        documents = replace(documents, texts=_filtered_texts(documents, settings, rejects))
+    if settings.ignore:
+        documents = labels_without_matches(documents, settings)
+    rows = [(line, message_without_matches(reason, settings.ignore)) for line, reason in rejects.listed()]
+    return replace(documents, rejects=rows, tagged=0 if is_html else _count_tagged(documents.texts))
 
 
-def _clean(part: bytes, html: bool, patterns: list[re.Pattern[str]]) -> bytes:
+def _filtered_texts(documents: Documents, settings: Settings, rejects: Rejects) -> Texts:
+    patterns = [re.compile(pattern, re.MULTILINE) for pattern in settings.ignore]
+    is_html, texts = settings.markup == "html", []
+    for at in range(len(documents.texts)):
+        parts = documents.texts[at].split(TEXT_BREAK)
+        try:
+            texts.append(TEXT_BREAK.join([_filtered_part(part, is_html, patterns) for part in parts]))
+        except Fault as fault:
+            rejects.add(documents.lines[at], fault)
+            texts.append(b"")
+    return Texts.of(texts)
+
+
+def _filtered_part(part: bytes, is_html: bool, patterns: list[re.Pattern[str]]) -> bytes:
     text = part.decode().replace("\r\n", "\n").replace("\r", "\n")
-    if html := html and ("<" in text or "&" in text):
+    if has_markup := is_html and ("<" in text or "&" in text):
         text = visible_text(text)
     for pattern in patterns:
         text = pattern.sub(lambda found: BREAK_MARK if found[0] else "", text)
-    if html:
-        # References are decoded by now, and the tokeniser must not decode what they spelt.
+    if has_markup:
+        # References are decoded by now, and the tokeniser must not decode what they stood for.
         text = REFERENCE_START.sub("&amp;", text)
     return text.encode().replace(BREAK_MARK.encode(), TEXT_BREAK)
-
-
-def visible_blocks(html: str) -> list[str]:
-    """The text of a page, between its breaks."""
-    blocks = REFERENCE_START.sub("&amp;", visible_text(html)).split(BREAK_MARK)
-    return [block for block in map(str.strip, blocks) if block]
-
-
-def visible_text(html: str) -> str:
-    from selectolax.lexbor import LexborHTMLParser
-
-    if "<table" not in html.lower():
-        html = _TABLE_PART.sub(r"<br>\g<0>", html)
-    tree = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1></\1>", html).replace("\0", " "))
-    tree.strip_tags(UNSEEN_TAGS)
-    # The line ends let `^`, `$` and `.` in --ignore treat a block as a line.
-    edge = f"\n{BREAK_MARK}\n"
-    for block in tree.css(BLOCK_TAGS):
-        block.insert_before(edge)
-        block.insert_after(edge)
-    for picture in tree.css("img"):
-        picture.insert_before(" ")
-    return tree.root.text() if tree.root else ""
 
 
 def _count_tagged(texts: Texts) -> int:

@@ -128,12 +128,15 @@ class FieldKeeper:
     def _short_values(self, flat: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for name in self.kept(flat):
             value, label = flat[name], str(spelling(name))
-            if isinstance(value, str | bytes | list) and len(value) > self.most_bytes:
+            is_texts = isinstance(value, list) and value and isinstance(value[0], str)
+            if isinstance(value, str | bytes | list) and len(value) > self.most_bytes and not is_texts:
                 self.long_fields.add(label)
                 continue
             if isinstance(value, list):
                 value = [item for item in map(_scalar, value) if item is not None]
-                size = len(orjson.dumps(value))
+                # The limit is on each string of a list, but on a vector of numbers as a whole.
+                sizes = [len(item.encode()) for item in value if isinstance(item, str)]
+                size = max(sizes) if sizes else len(orjson.dumps(value))
             else:
                 value = _scalar(value)
                 size = len(value.encode()) if isinstance(value, str) else 0

@@ -14,7 +14,7 @@ def check_package(
 ) -> zipfile.ZipFile:
     stream.seek(0)
     if stream.read(4) == b"\xd0\xcf\x11\xe0":
-        raise Fault("the file has a password, or an Office format from before 2007. Save it anew, with no password.")
+        raise Fault("the file has a password, or an Office format from before 2007. Save it again, with no password.")
     try:
         package = zipfile.ZipFile(stream)
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError) as problem:

@@ -59,7 +59,7 @@ def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects
 
 def _text(record: Any, settings: Settings) -> bytes:
     if not isinstance(record, dict):
-        raise Fault(f'a record must be an object such as {{"text": "…"}}, not {quoted(_outline(record))}. Mend it.')
+        raise Fault(f'a record must be an object such as {{"text": "…"}}, not {quoted(_outline(record))}. Fix it.')
     parts = []
     for path in settings.text_field:
         if (value := find(record, path)) is MISSING:

@@ -12,7 +12,7 @@ from termchurn.errors import InputError
 from termchurn.inputs.files import listed
 from termchurn.readers import InputFile, cut, parse
 from termchurn.readers.field_paths import TEXT_BREAK
-from termchurn.readers.filters import BREAK_MARK
+from termchurn.readers.visible_text import BREAK_MARK
 from termchurn.settings import Settings
 from termchurn.tokens import tokenize
 from termchurn.tokens.kernels.constants import LONGEST_TOKEN_BYTES

@@ -10,7 +10,7 @@ import numpy as np
 from termchurn.inputs.decoding import is_utf8
 from termchurn.native import I64
 from termchurn.readers.field_paths import TEXT_BREAK, find, spelling, text_of, text_parts
-from termchurn.readers.filters import BREAK_MARK
+from termchurn.readers.visible_text import BREAK_MARK
 from termchurn.settings import Settings
 from termchurn.writers.tracing import Traced
 

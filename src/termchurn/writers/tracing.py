@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from termchurn.native import I64
-from termchurn.readers.filters import BREAK_MARK, REFERENCE_START, visible_text
+from termchurn.readers.visible_text import BREAK_MARK, REFERENCE_START, visible_text
 from termchurn.settings import Settings
 
 _LINE_END = re.compile(r"\r\n?")

@@ -81,9 +81,9 @@ def _elements(piece: Piece, rejects: Rejects) -> Iterator[tuple[int, bytes]]:
         if not _START.match(element):
             if stray := element.lstrip(b" \t\n\xef\xbb\xbf"):
                 line += element.count(b"\n", 0, len(element) - len(stray))
-                rejects.add(line, "this text is outside any <DOC>. Mend the file, or check --format.")
+                rejects.add(line, "this text is outside any <DOC>. Fix the file, or check --format.")
         elif not element.endswith(_END.pattern):
-            rejects.add(line, "this <DOC> has no </DOC>, so the file is truncated or broken. Mend it.")
+            rejects.add(line, "this <DOC> has no </DOC>, so the file is truncated or broken. Fetch it again.")
         else:
             yield line, element
 
@@ -93,7 +93,7 @@ def _text(element: bytes) -> bytes:
     while opening := _COUNTED.search(element, at):
         name = opening[1].decode()
         if (at := element.find(f"</{name}>".encode(), opening.end())) < 0:
-            raise Fault(f"this <DOC> has a <{name}> with no </{name}>. Mend it.")
+            raise Fault(f"this <DOC> has a <{name}> with no </{name}>. Fix the file.")
         parts.append(element[opening.end() : at])
     if not parts and _TAG.sub(b"", element).strip() and b"<DATELINE>" not in element:
         raise Fault("this <DOC> has words, but no <HEADLINE> or <TEXT>. Put its text in <TEXT>.")

@@ -1,24 +1,38 @@
-"""XML and SGML. A document is each element that `--records` names, or else each outermost one."""
+"""XML and SGML. A document is each element that `--records` names, each item of a feed or a dump, or else the root."""
 
 import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from termchurn.inputs.decoding import decoded, open_text
 from termchurn.inputs.faults import Fault, Rejects, listing, quoted
 from termchurn.inputs.files import Documents, InputFile, Piece, Unreadable
-from termchurn.readers.markup.xml_records import element_record, without_prefixes
+from termchurn.readers.contract import Record
+from termchurn.readers.markup.element_trees import element_tree, plain_name
+from termchurn.readers.markup.xml_records import check_is_one_document, element_record
 from termchurn.readers.packing import Item, pack, read_packed
 from termchurn.readers.sections import split_at
 from termchurn.settings import Settings
 
 _ENCODING = re.compile(rb"""\A<\?xml[^<>]+encoding\s*=\s*["']([\w-]+)""")
-_DOCTYPE = r"<!DOCTYPE[^<>\[]*(?:\[.*?\]\s*)?>"
-_ASIDE = re.compile(rf"<!--.*?-->|<\?.*?\?>|{_DOCTYPE}".encode(), re.DOTALL | re.IGNORECASE)
+_DOCTYPE = r"<!DOCTYPE[^<>\[]*(?:\[.*?(?:\]\s*+>|\Z)|>)"
+_ASIDE = re.compile(rf"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|{_DOCTYPE}".encode(), re.DOTALL | re.IGNORECASE)
 _NAME = re.compile(rb"<([^\s<>/!?]+)")
 _EMPTY_ELEMENT = re.compile(r"""<(?:[^"'>]|"[^"]*"|'[^']*')*+(?<=/)>""")
 # As a tree, an element takes about ten times its size.
 _TREE_WEIGHT = 4
+# The roots of well-known collections, and the element that is a document in each.
+_FEEDS = {"rss": "item", "rdf": "item", "feed": "entry"}
+_COLLECTIONS = _FEEDS | {"mediawiki": "page", "teicorpus": "tei", "oai-pmh": "record", "pmc-articleset": "article"}
+
+
+@dataclass(frozen=True)
+class Prolog:
+    """What the start of a file says about all of its elements. `doctype` is empty unless it declares entities."""
+
+    doctype: str
+    root: str
 
 
 class _Edges:
@@ -54,12 +68,16 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
         return iter(())
     doctype = re.search(_DOCTYPE, head.decode(errors="replace"), re.DOTALL)
     entities = doctype[0] if doctype and "<!ENTITY" in doctype[0] else ""
-    return pack(_elements(blocks, names, settings, limit // _TREE_WEIGHT), piece_bytes, limit, context=entities)
+    root = plain_name(names[0])
+    known = _COLLECTIONS.get(root)
+    records = settings.records or (known if known in map(plain_name, names) else None)
+    elements = _elements(blocks, names, records, limit // _TREE_WEIGHT)
+    return pack(elements, piece_bytes, limit, context=Prolog(entities, root))
 
 
-def _elements(blocks: Iterator[bytes], names: list[str], settings: Settings, limit: int) -> Iterator[Item]:
+def _elements(blocks: Iterator[bytes], names: list[str], records: str | None, limit: int) -> Iterator[Item]:
     root = names[0]
-    edges = _Edges(name := settings.records or root)
+    edges = _Edges(name := records or root)
     remedy = "XML has a quarter of the usual limit. Name the element that is a document with --records"
     sections = split_at(blocks, edges.pattern, limit, remedy, edges.places)
     # Sections take turns: what lies between two elements, and an element.
@@ -71,26 +89,32 @@ def _elements(blocks: Iterator[bytes], names: list[str], settings: Settings, lim
             continue
         if section.match:
             yield last_line, element
-        if not settings.records and (
-            isinstance(content, Unreadable) or _ASIDE.sub(b"", content).strip(b" \t\n\xef\xbb\xbf")
-        ):
+        if not records and (isinstance(content, Unreadable) or _ASIDE.sub(b"", content).strip(b" \t\n\xef\xbb\xbf")):
             yield (
                 section.line,
                 Unreadable(f"what follows is outside any <{root}>. Name the documents' element with --records."),
             )
     if edges.depth:
-        raise Fault(f"this <{name}> has no </{name}>, so the file is truncated or broken. Mend it.", section.line)
+        raise Fault(
+            f"this <{name}> has no </{name}>, so the file is truncated or broken. Fetch it again.", section.line
+        )
     if not section.match:
         raise Fault(f"there is no element {quoted(name)}. Give --records one of: {listing(names)}.")
     is_enclosed = not edges.pattern.match(f"<{root}>")
     if is_enclosed and isinstance(content, bytes) and f"</{root}".lower().encode() not in content.lower():
-        raise Fault(f"<{root}> is never closed, so the file is truncated or broken. Mend it.", section.last_line)
+        raise Fault(f"<{root}> is never closed, so the file is cut short. Fetch it again.", section.last_line)
 
 
-def parse(file: InputFile, piece: Piece[str], settings: Settings, rejects: Rejects) -> Documents:
-    return read_packed(
-        piece,
-        without_prefixes(settings),
-        rejects,
-        lambda data, line: element_record(decoded(data, line, settings.encoding), piece.context, settings),
-    )
+def parse(file: InputFile, piece: Piece[Prolog], settings: Settings, rejects: Rejects) -> Documents:
+    prolog = piece.context
+
+    def record(data: bytes, line: int) -> Record:
+        element = element_tree(decoded(data, line, settings.encoding), prolog.doctype)
+        if not settings.records and element.tag == prolog.root:
+            check_is_one_document(element)
+        return element_record(element, prolog.root in _FEEDS, settings)
+
+    # So that `--id-field dc:identifier` finds its field.
+    steps = settings.id_field.split(".")
+    id_field = ".".join(map(plain_name, steps)) if ":" in settings.id_field else settings.id_field
+    return read_packed(piece, replace(settings, id_field=id_field), rejects, record)

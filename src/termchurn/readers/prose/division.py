@@ -1,25 +1,21 @@
 """What the formats of running text share: `--docs` divides it."""
 
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from termchurn.inputs.faults import Fault, Rejects, too_large
-from termchurn.inputs.files import Documents, InputFile, Piece
+from termchurn.inputs.faults import Fault, Rejects
+from termchurn.inputs.files import Documents, Piece
 from termchurn.native import I64
+from termchurn.readers.contract import Prose
 from termchurn.readers.field_paths import TEXT_BREAK, text_of
 from termchurn.readers.kept_fields import FieldKeeper, keeps_fields
 from termchurn.readers.pieces import Scanner, line_ends, lines_at, record_offsets
 from termchurn.readers.records import read_records
 from termchurn.settings import Settings
 from termchurn.tokens.texts import Texts
-
-# The paragraphs of a file, and its fields.
-Prose = tuple[list[str], dict[str, Any]]
 
 # White space, with the two bytes of a no-break space.
 _SPACES = b" \t\f\v\xc2\xa0"
@@ -54,31 +50,25 @@ def divided(piece: Piece, docs: str) -> tuple[Texts, I64]:
     return Texts(np.frombuffer(piece.data, np.uint8), offsets), lines
 
 
-def cut_whole(file: InputFile, blocks: Iterable[bytes], settings: Settings, limit: int) -> Iterator[Piece[None]]:
-    """One piece, for a file that cannot be read in parts."""
-    content = io.BytesIO()
-    for block in blocks:
-        content.write(block)
-        if content.tell() > limit:
-            raise Fault(too_large(limit, what="the file, which must be read whole,"))
-    if content.tell():
-        yield Piece(content.getvalue(), 1, None)
-
-
 def read_prose(
     piece: Piece[None], settings: Settings, rejects: Rejects, extract: Callable[[bytes], Prose]
 ) -> Documents:
     """The documents of a whole file. Their lines are those of the extracted text."""
     try:
-        paragraphs, fields = extract(piece.data)
+        prose = extract(piece.data)
     except Fault as fault:
         rejects.add(fault.line, fault)
         return read_records([], settings, rejects)
+    paragraphs = list(filter(None, map(str.strip, prose.paragraphs)))
+    for part in prose.left_out:
+        rejects.note(part.line, str(part))
+    if not paragraphs and not prose.left_out:
+        rejects.note(1, "the file shows no text.")
     between = b"\n%b\n" % TEXT_BREAK if settings.docs == "file" else b"\n\n"
-    text = between.join(text_of(paragraph, "") for paragraph in map(str.strip, paragraphs) if paragraph)
+    text = between.join(text_of(paragraph, "") for paragraph in paragraphs)
     texts, lines = divided(Piece(text, 1, None), settings.docs)
     keeper = FieldKeeper(replace(settings, text_field=Settings.text_field, id_field=Settings.id_field))
-    known = {name: value for name, value in fields.items() if value not in (None, "", [])}
+    known = {name: value for name, value in prose.fields.items() if value not in (None, "", [])}
     return Documents(
         texts,
         lines,

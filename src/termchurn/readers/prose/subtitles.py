@@ -4,6 +4,7 @@ import html
 import io
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import webvtt
@@ -12,58 +13,90 @@ from webvtt.errors import MalformedCaptionError, MalformedFileError
 from termchurn.inputs.decoding import decoded, open_text
 from termchurn.inputs.faults import Fault, Rejects, damaged
 from termchurn.inputs.files import Documents, InputFile, Piece
-from termchurn.readers.prose.division import Prose, cut_whole, read_prose
+from termchurn.readers.contract import Prose
+from termchurn.readers.packing import cut_whole
+from termchurn.readers.prose.division import read_prose
 from termchurn.settings import Settings
 
-_TIMING = re.compile(r"^[ \t]*\d[\d:.,]* *-+>", re.MULTILINE)
+# The lines of one cue.
+Cue = list[str]
+
+# A cue's times, well formed or not, with some text on the next line.
+_TIMING = re.compile(r"^[ \t]*+\d[\d:.,]*+(?: *+-++>.*+|(?:[; ]++[\d:.]++)?(?<=:\d\d\.\d{3}))\n(?=.*\S)", re.MULTILINE)
 # A reading aid, a tag, a time, or a style of SubStation Alpha, which SRT files borrow. A bare `<` is text.
 _UNSPOKEN = re.compile(r"<rt>[^<]*|</?(?i:[biucsv]|ruby|rt|lang|font|span|em|strong)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
-_LINE_BREAK = re.compile(r"\n|<br */?>|(?<=</v>)|(?<!:)(?-i:\\N)", re.IGNORECASE)
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)? +([^<>]+)>")
+_LINE_BREAK = re.compile(r"\n|<br */?>|\[br\]|(?<=</v>)|(?<!:)(?-i:\\N)", re.IGNORECASE)
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)? ++([^<>]++)>")
+# `Ann Lee: `, `>> ANN: ` or `[SPEAKER_01]: `.
+_LABEL = re.compile(r"(?:>> ?|- ?)?\[?(?P<name>[^\W\d_][^:?!\[\]]{0,60})\]?(?::(?: |$)|：)")
+# A name that starts so many lines shows that the file labels its speakers, even if most cues have no label.
+_LEAST_TURNS = 3
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
-    return cut_whole(file, open_text(file, settings.encoding)[1], settings, limit)
+    return cut_whole(open_text(file, settings.encoding)[1], limit)
 
 
-def parse(file: InputFile, piece: Piece[str | None], settings: Settings, rejects: Rejects) -> Documents:
-    return read_prose(piece, settings, rejects, lambda data: _prose(decoded(data, 1, settings.encoding).strip()))
+def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
+    def prose(data: bytes) -> Prose:
+        source = decoded(data, 1, settings.encoding).strip()
+        written = _cue_texts(source, "vtt" if source.startswith("WEBVTT") else "sbv" if file.format == "sbv" else "srt")
+        cues = _unrolled([lines for text in written if (lines := _spoken_lines(text))])
+        voices = {html.unescape(voice).strip() for text in written for voice in _VOICE.findall(text)}
+        names = set() if voices else _speakers(cues)
+        language = re.search(r"^Language: *(\S+)", source.partition("\n\n")[0], re.MULTILINE)
+        spoken = "\n".join(filter(None, (_without_label(line, names) for cue in cues for line in cue)))
+        return Prose([spoken], {"language": language and language[1], "speakers": sorted(voices | names)})
+
+    return read_prose(piece, settings, rejects, prose)
 
 
-def _prose(source: str) -> Prose:
-    is_vtt = source.startswith("WEBVTT")
-    if not is_vtt:
+def _cue_texts(source: str, format: str) -> list[str]:
+    if format != "vtt":
         source = "\n".join(map(str.strip, source.split("\n")))
     try:
-        captions = list(webvtt.from_buffer(io.StringIO(source), format="vtt" if is_vtt else "srt")) if source else []
+        captions = list(webvtt.from_buffer(io.StringIO(source), format=format)) if source else []
     except (MalformedFileError, MalformedCaptionError) as problem:
-        raise damaged("SRT or WebVTT", problem) from None
-    _check_all_read(source, len(captions))
-    written = [caption.raw_text for caption in captions]
-    cues = [[line for line in map(_words, _LINE_BREAK.split(cue)) if line] for cue in written]
-    language = re.search(r"^Language: *(\S+)", source.partition("\n\n")[0], re.MULTILINE)
-    speakers = sorted({voice.strip() for cue in written for voice in _VOICE.findall(cue)})
-    lines = [line for cue in _unrolled([cue for cue in cues if cue]) for line in cue]
-    return ["\n".join(lines)], {"language": language and language[1], "speakers": speakers}
+        raise damaged("SRT, WebVTT or SBV", problem) from None
+    # The library passes over a cue that it cannot read.
+    if (missing := len(_TIMING.findall(source)) - len(captions)) > 0:
+        raise Fault(f"{missing} cue(s) have a malformed time, or no blank line before them. Fix the file.")
+    return [caption.raw_text for caption in captions]
 
 
-def _check_all_read(source: str, read: int) -> None:
-    """The library passes over a cue that it cannot read, and over an empty one."""
-    followers = (source[timing.end() : timing.end() + 500].split("\n")[1:2] for timing in _TIMING.finditer(source))
-    if (missing := sum(bool("".join(line).strip()) for line in followers) - read) > 0:
-        raise Fault(f"{missing} cue(s) have a malformed time, or no blank line before them. Mend the file.")
+def _spoken_lines(text: str) -> Cue:
+    lines = (" ".join(html.unescape(_UNSPOKEN.sub("", line)).split()) for line in _LINE_BREAK.split(text))
+    return list(filter(None, lines))
 
 
-def _words(line: str) -> str:
-    return " ".join(html.unescape(_UNSPOKEN.sub("", line)).split())
-
-
-def _unrolled(cues: list[list[str]]) -> list[list[str]]:
+def _unrolled(cues: list[Cue]) -> list[Cue]:
     """Rolling captions repeat the lines above each new one. In any other file, a repeated line was said twice."""
     repeated = [0, *itertools.starmap(_overlap, itertools.pairwise(cues))]
     rolled = sum(0 < count < len(cue) for count, cue in zip(repeated, cues, strict=False))
-    return [cue[count:] for count, cue in zip(repeated, cues, strict=False)] if 5 * rolled >= len(cues) else cues
+    if 5 * rolled < len(cues):
+        return cues
+    return [cue[count:] for count, cue in zip(repeated, cues, strict=False) if cue[count:]]
 
 
-def _overlap(before: list[str], cue: list[str]) -> int:
+def _overlap(before: Cue, cue: Cue) -> int:
     return next((count for count in range(min(len(before), len(cue), 9), 0, -1) if before[-count:] == cue[:count]), 0)
+
+
+def _speakers(cues: list[Cue]) -> set[str]:
+    """The labels that name who speaks. A lone `Warning: ` or `The point is: ` was spoken."""
+    turns = Counter(label["name"].strip() for cue in cues for line in cue if (label := _LABEL.match(line)))
+    labelled = sum(bool(_LABEL.match(cue[0])) for cue in cues)
+    is_transcript = 2 * labelled >= len(cues) and (labelled > 1 or " " in "".join(turns))
+    if is_transcript or any(count >= _LEAST_TURNS and _is_like_a_name(name) for name, count in turns.items()):
+        return {name for name, count in turns.items() if _is_like_a_name(name) or (is_transcript and count > 1)}
+    return set()
+
+
+def _is_like_a_name(label: str) -> bool:
+    first, *others = label.partition(" (")[0].split()
+    return not others or not (first.islower() or others[-1].islower())
+
+
+def _without_label(line: str, names: set[str]) -> str:
+    label = _LABEL.match(line)
+    return line[label.end() :] if label and label["name"].strip() in names else line

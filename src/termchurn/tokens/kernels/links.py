@@ -24,7 +24,7 @@ from termchurn.tokens.kernels.characters import (
     previous_start,
 )
 
-AT_SIGN, COLON, SLASH, PERIOD, HYPHEN, W, CAPITAL_W = b"@:/.-wW"
+AT_SIGN, COLON, SLASH, PERIOD, HYPHEN, W, CAPITAL_W, BAR, LESS_THAN = b"@:/.-wW|<"
 INSIDE_SCHEME = tuple(b"+-")
 INSIDE_MAILBOX = tuple(b".+-%'")
 
@@ -60,14 +60,17 @@ def _is_www(text: U8, facts: I64, start: int) -> bool:
 
 
 @inline
-def _url_end(text: U8, facts: I64, at: int) -> int:
-    while True:
+def _url_end(text: U8, facts: I64, start: int, at: int) -> int:
+    """A `|` may be part of a URL, but not in Slack's `<url|label>` or in a table's `|url|cell|`."""
+    ends_at_bar = byte_at(text, start - 1) in (LESS_THAN, BAR)
+    while not (ends_at_bar and byte_at(text, at) == BAR):
         character, end = character_at(text, facts, at)
         if character & (SPACE | ENDS_URL) or (
             character & ENDS_ASCII_URL and is_ascii_alphanumeric(byte_at(text, at - 1))
         ):
-            return at
+            break
         at = end
+    return at
 
 
 @inline
@@ -114,7 +117,7 @@ def _link_around(text: U8, facts: I64, floor: int, at: int) -> tuple[int, int]:
         start = _scheme_start(text, floor, at)
     elif sign != COLON and at - 2 >= floor and _is_www(text, facts, at - 2):
         start = at - 2
-    return start, _url_end(text, facts, at) if start < at else at
+    return start, _url_end(text, facts, start, at) if start < at else at
 
 
 @inline

@@ -96,3 +96,54 @@ def test_entities_neither_swell_nor_read_files(save):
     assert "expand" in refusal(save("a.xml", f'<!DOCTYPE a [<!ENTITY e0 "ha">{levels}]><a>&e9;</a>'))
     other = save("other.dat", "private")
     assert read(save("a.xml", f'<!DOCTYPE a [<!ENTITY e SYSTEM "{other}">]><a>red &e;</a>')).texts == ["red"]
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        (
+            "<article><p>red fox runs</p><svg><style>a{}</style><text>Figure 1</text></svg></article>",
+            "red fox runs|Figure 1",
+        ),
+        ("<a><body><para>red</para></body><link><text>fox</text></link></a>", "red|fox"),
+        ("<a><body>red <text>fox</text></body></a>", "red fox"),
+        ("<TEI><teiHeader><p>no</p></teiHeader><text><p>red</p></text></TEI>", "red"),
+        ("<p><alternatives><tex-math>no</tex-math><mml:math>x</mml:math></alternatives></p>", "x"),
+        ("<a n=1><title>Q&A <i>now</i></title><body><![CDATA[<b>]]> &eacute;</body></a>", "Q&A now|<b> é"),
+    ],
+)
+def test_what_the_text_is_by_default(save, content, text):
+    assert read(save("a.nxml", content)).texts == [text]
+
+
+RSS = """<rss><channel><title>Feed</title>
+<item><title>One</title><guid>g1</guid><description>red</description><category>pets</category>
+<content:encoded><![CDATA[<p>red <b>fox</b></p>]]></content:encoded></item>
+<item><title>Two</title><link>u2</link><description>&lt;p&gt;owl</description></item></channel></rss>"""
+ATOM = """<feed><title>Feed</title>
+<entry><id>g1</id><title>One</title><summary>red</summary><content type="html">red &lt;b>fox&lt;/b></content></entry>
+<entry><id>u2</id><title>Two</title><summary>owl</summary></entry></feed>"""
+
+
+@pytest.mark.parametrize("feed", [RSS, ATOM])
+def test_each_item_of_a_feed_is_a_document(save, feed):
+    corpus = read(save("feed", feed))
+    assert (corpus.texts, corpus.ids) == (["One|red fox", "Two|owl"], ["g1", "u2"])
+
+
+def test_each_page_of_a_dump_is_a_document(save):
+    page = "<page><title>{0}</title><id>7</id><revision><text>{0} fox</text></revision></page>"
+    path = save("a.xml", f"<mediawiki><siteinfo>no</siteinfo>{page.format('red')}{page.format('old')}</mediawiki>")
+    assert read(path).texts == ["red fox", "old fox"]
+
+
+@pytest.mark.parametrize(("root", "name"), [("tickets", "ticket"), ("stories", "story"), ("data", "row")])
+def test_a_list_of_records_is_not_taken_for_one(save, root, name):
+    path = save("a.xml", f"<{root}>" + f"<{name}><body>red</body></{name}>" * 2 + f"</{root}>")
+    assert refusal(path).endswith(f"--records {name}")
+    assert (read(path, records=name).texts, read(path, records=root).texts) == (["red"] * 2, ["red|red"])
+
+
+def test_words_in_an_attribute_are_suggested(save):
+    path = save("a.xml", '<posts><row Id="1" Body="red fox runs"/></posts>')
+    assert refusal(path, records="row").endswith("--text-field body")
