@@ -36,6 +36,7 @@ CLEAN = {
 LINKS = {
     "go to WWW.Example.org/a, now": "go to / now",
     'a <http://x.org/y>b "git+ssh://h"c': "a / b / c",
+    "see <https://x.org/log|build log> now |www.x.org|cell| http://x.org/a|b": "see / build log / now / cell",
     "read more...http://t.co/x end.ftp://y z": "read more / end / z",
     "awww.nice the WWW. It": "awww.nice the www / it",
     "mail o'neil.j+x@mail.bücher.de. Then": "mail / then",
