@@ -116,13 +116,14 @@ APART = {
     "gigaword": lambda blocks: f'<DOC id="a" type="story">\n<TEXT>\n{tagged(blocks, "P")}\n</TEXT>\n</DOC>\n',
     "html": lambda blocks: f"<html><ul>{tagged(blocks, 'li')}</ul></html>",
     "pdf": lambda blocks: samples.pdf(blocks),
+    "sbv": lambda blocks: "".join(f"0:00:01.000,0:00:02.000\n{block}\n\n" for block in blocks),
     "srt": lambda blocks: cues(blocks, ","),
     "text": "\r\n".join,
     "vtt": lambda blocks: "WEBVTT\n\n" + cues(blocks, "."),
     "xml": lambda blocks: f'<doc section="Sport">{tagged(blocks)}</doc>',
 }
 # These cannot hold every character as it is.
-PLAIN = {"pdf", "srt", "vtt", "gigaword"}
+PLAIN = {"pdf", "sbv", "srt", "vtt", "gigaword"}
 
 
 def test_every_format_has_a_sample():
