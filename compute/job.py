@@ -31,6 +31,8 @@ class Job:
     work_folder: Path
     scratch_folder: Path
     files: "list[InputFile]" = field(default_factory=list)
+    # The files that were found and are not to be read, each with its reason.
+    left_out: dict[str, str] = field(default_factory=dict)
     last_fingerprint: str | None = None
     corpus: EncodedCorpus | None = None
     task: str | None = COUNT

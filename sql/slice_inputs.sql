@@ -14,6 +14,12 @@ FROM parent.rejects
 JOIN parent.source_files USING (path)
 WHERE getvariable('with_all_inputs');
 
+CREATE TEMPORARY VIEW input_left_out AS
+SELECT path, reason
+FROM parent.rejects
+ANTI JOIN parent.source_files USING (path)
+WHERE getvariable('with_all_inputs');
+
 CREATE TEMPORARY VIEW input_sources AS
 WITH kept AS (
     SELECT source_id, count(*) AS documents, sum(tokens)::BIGINT AS tokens, bit_xor(hash(line, tokens)) AS choice

@@ -90,3 +90,4 @@ class Encoding:
     sources: list[Source]
     totals: Totals
     fingerprint: str
+    left_out: dict[str, str]

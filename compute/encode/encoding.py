@@ -36,7 +36,8 @@ def encode(job: Job, world: Channel) -> Encoding:
     fingerprint = _fingerprint(job, corpus)
     dispatcher.stop(None if fingerprint == job.last_fingerprint else corpus)
     sources = [source for arguments in zip(splits, summaries, cached, strict=True) for source in _sources(*arguments)]
-    return Encoding(corpus, sources, totals, fingerprint)
+    totals = totals._replace(rejected=totals.rejected + len(job.left_out))
+    return Encoding(corpus, sources, totals, fingerprint, job.left_out)
 
 
 def _find_shards(job: Job, splits: list[Split], dispatcher: Dispatcher) -> tuple[list[list[ShardSummary]], list[bool]]:
@@ -100,7 +101,7 @@ def _fingerprint(job: Job, corpus: EncodedCorpus) -> str:
     """A hash of everything that a run's result depends on."""
     inputs = [file.name for file in job.files], [shard.name for shard in corpus.shards], job.stoplist_text
     code = __version__, files_digest("compute/**/*.py", "sql/**/*.*")
-    return key(code, shard_recipe(job.settings), job.settings.as_dict(VALUES, COUNTING), inputs)
+    return key(code, shard_recipe(job.settings), job.settings.as_dict(VALUES, COUNTING), inputs, job.left_out)
 
 
 def _sources(split: Split, summaries: list[ShardSummary], cached: bool) -> Iterator[Source]:

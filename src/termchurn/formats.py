@@ -59,13 +59,13 @@ FORMATS = {
     "sbv": Format("prose.subtitles", extensions=("sbv",), start=rb"\s*\d+:\d\d:\d\d\.\d{3},\d+:\d\d:", holds="prose"),
     "srt": Format("prose.subtitles", extensions=("srt",), start=rb"\s*\d+\s+\d+:\d\d:\d\d[,.]\d+ --> ", holds="prose"),
     "tar": Format(
-        "archives.tar",
+        "archives.members",
         extensions=("tar", "tgz", "tbz2", "txz"),
         start=rb"(?s:.{257})ustar(?:  )?\0",
         is_binary=True,
         holds="files",
     ),
-    "text": Format("prose.text", extensions=("txt", "text", "md"), holds="prose"),
+    "text": Format("prose.text", extensions=("txt", "text", "md", "markdown", "rst", "log"), holds="prose"),
     "tsv": Format("tables.csv", extensions=("tsv", "tab")),
     "vtt": Format("prose.subtitles", extensions=("vtt",), start=rb"WEBVTT\s", holds="prose"),
     "warc": Format("markup.warc", extensions=("warc", "wet"), start=rb"WARC/\d\.\d+\r?\n", unit="record"),
@@ -75,5 +75,35 @@ FORMATS = {
         extensions=("xml", "nxml", "tei", "rss", "atom", "sgml", "sgm"),
         start=rb"\s*<(?:\?xml\s|!DOCTYPE (?!(?i:html))|(?:doc|TEI|rss|feed|mediawiki)[\s>])",
     ),
-    "zip": Format("archives.zip", extensions=("zip",), start=rb"PK\x03\x04", is_binary=True, holds="files"),
+    "zip": Format("archives.members", extensions=("zip",), start=rb"PK\x03\x04", is_binary=True, holds="files"),
+}
+
+_PROSE = {name for name, format in FORMATS.items() if format.holds == "prose"}
+_WORKBOOKS = {"ods", "xls", "xlsx"}
+_NOT_TEXT = {"_strings", "arrow", "docx", "parquet", "pdf", "tar", "warc", "zip", *_WORKBOOKS}
+# How a text file is read under --record-pattern.
+MATCHED_TEXT = "text with --record-pattern"
+_WITH_FIELDS = FORMATS.keys() - _PROSE - {"_strings", "gigaword", "tar", "zip"} | {MATCHED_TEXT}
+# The formats that take each flag. A flag that none of the inputs takes is an error.
+FORMAT_FLAGS = {
+    "docs": _PROSE | {"conllu"},
+    "text_field": _WITH_FIELDS,
+    "id_field": _WITH_FIELDS,
+    "records": {"json", "jsonl", "xml", *_WORKBOOKS},
+    "record_pattern": {MATCHED_TEXT},
+    "columns": {"csv", "tsv", *_WORKBOOKS},
+    "quoting": {"csv", "tsv"},
+    "ignore_element": {"xml"},
+    "encoding": FORMATS.keys() - _NOT_TEXT | {MATCHED_TEXT},
+}
+
+# The first bytes of formats that are not read.
+UNREAD = {
+    "RTF or PostScript": rb"\{\\rtf\d|%!PS",
+    "in an Office format from before 2007": rb"\xd0\xcf\x11\xe0",
+    "SubStation Alpha subtitles": rb"\[Script Info\]",
+    "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}|(<\?xml[^>]*>\s*)?<svg\s",
+    "sound or video": rb"ID3[\x02-\x04]|OggS\0|fLaC[\0\x80]|RIFF....(WAVE|AVI )|\0...ftyp|\x1a\x45\xdf\xa3",
+    "a 7z, RAR or LZ4 archive": rb"7z\xbc\xaf|Rar!\x1a|\x04\x22\x4d\x18",
+    "a database, Avro or ORC": rb"SQLite format 3\0|.{8}DUCK\x40\0|Obj\x01|ORC[\0\n\x11]",
 }

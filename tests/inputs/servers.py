@@ -10,7 +10,7 @@ from pathlib import Path
 
 @contextlib.contextmanager
 def _running(server):
-    server.requests, server.cuts = [], []
+    server.requests, server.cuts, server.replies = [], [], {}
     server.url = f"http://127.0.0.1:{server.server_port}"
     thread = threading.Thread(target=server.serve_forever, args=(0.01,))
     thread.start()
@@ -28,14 +28,32 @@ class _Files(SimpleHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def _set_reply(self):
+        """Send the status, headers and body that a test has put in the server's `replies`."""
+        status, headers, body = self.server.replies[self.path]
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body)}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body if self.command == "GET" else b"")
+
+    def end_headers(self):
+        self.send_header("Accept-Ranges", "bytes" if self.server.has_ranges else "none")
+        super().end_headers()
+
     def do_GET(self):
+        if self.path in self.server.replies:
+            self._set_reply()
+            return
         server, path = self.server, Path(self.translate_path(self.path))
         if not path.is_file():
             super().do_GET()
             return
         server.requests.append((self.path, self.headers))
         if isinstance(cut := server.cuts.pop(0) if server.cuts else None, str):
-            self.send_error(int(cut))
+            self.send_response(int(cut))
+            self.send_header("Retry-After", str(int(cut == "429")))
+            self.end_headers()
             return
         data = path.read_bytes()
         wanted = server.has_ranges and re.match(r"bytes=(\d+)-", self.headers.get("Range", ""))
@@ -51,7 +69,9 @@ class _Files(SimpleHTTPRequestHandler):
             self.wfile.write(data[start:][:cut])
 
     def do_HEAD(self):
-        if self.server.has_head:
+        if self.path in self.server.replies:
+            self._set_reply()
+        elif self.server.has_head:
             super().do_HEAD()
         else:
             self.send_error(405)

@@ -7,8 +7,10 @@ import sys
 import polars as pl
 import pytest
 from readers.reading import read, refusal
+from readers.samples import zipped
 
-from termchurn.inputs.gathering import documents, gather
+import termchurn
+from termchurn.inputs.gathering import check_flags, documents, gather, survey
 from termchurn.settings import Settings
 
 
@@ -38,12 +40,12 @@ def test_a_folder_skips_hidden_files_stores_and_unknown_types(save, tmp_path, ca
         "old/runs/a.txt",
         "out/a.txt",
         "a.png",
-        "log202401",
+        "a.bak",
     ]:
         save(name, "no")
     save("a.TXT", "red")
     assert read(tmp_path, store=tmp_path / "out").texts == ["red"]
-    assert len(caplog.messages) == 1 and "2 files of unknown type" in caplog.text
+    assert "'a.bak', 'a.png': its format is not known" in caplog.text
     assert read(f"{tmp_path}/**/*.[tT]*", store=tmp_path / "out").texts == ["red"]
     assert read(tmp_path, store=tmp_path / "out", format="text").texts == ["red", "no", "no"]
     assert "store" in refusal(tmp_path / "old/runs/a.txt")
@@ -95,12 +97,10 @@ def test_frames_and_strings_ignore_the_flags_for_files():
 
 
 @pytest.mark.parametrize(
-    ("texts", "warnings"),
-    [(["red fox jumps", "the red fox"], 1), (["a b", "c"], 1), (["a rose is a rose is a rose", "and/or", "."], 0)],
+    "texts", [["red fox jumps", "the red fox"], ["a b", "c"], ["a rose is a rose is a rose", "and/or", "."]]
 )
-def test_a_list_of_prose_is_documents(caplog, texts, warnings):
+def test_a_list_of_prose_is_documents(texts):
     assert read(texts).texts == texts
-    assert len(caplog.messages) == warnings
 
 
 @pytest.mark.parametrize(
@@ -144,3 +144,79 @@ print("pyarrow.compute" in sys.modules, "polars" in sys.modules)
     paths = [save("a.txt", "é"), save("b.jsonl", '{"text": "é"}')]
     done = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["False", "False", "2", "False", "False"]
+
+
+def test_a_folder_reads_what_is_text_and_lists_the_rest(save, tmp_path):
+    for name in "b.log", "b.log.1", "c.rst", "d.markdown", "NOTES":
+        save(f"in/{name}", "red")
+    save("in/part-00000", '{"text": "fox"}')
+    for name in "program", "logo.png", ".draft.txt", ".git/a.txt", ".DS_Store", "LICENSE":
+        save(f"in/{name}", "\0")
+    save("in/export", "id,text\n1,owl\n")
+    assert sorted(read(tmp_path / "in").texts) == ["fox", *["red"] * 5]
+    left_out = survey(tmp_path / "in", Settings(), tmp_path / "spool").left_out
+    assert list(map(os.path.basename, left_out)) == [".draft.txt", ".git", "LICENSE", "export", "logo.png", "program"]
+
+
+@pytest.mark.parametrize("where", [None, "line > 0"])
+def test_a_file_that_is_left_out_is_a_reject(save, tmp_path, where):
+    save("in/a.txt", "red fox")
+    for count, name in enumerate(["a.png", "b.png"], 1):
+        path = save(f"in/{name}", "\0")
+        store = termchurn.run(tmp_path / "in", store=tmp_path / "store", workers=1, where=where)
+        assert store.sql("SELECT max(path), count(*) FROM rejects").row(0) == (str(path), count)
+        assert store.sql("SELECT count(*) FROM sources").item() == 1
+
+
+def test_a_saved_data_set_counts_its_rows_once(save, tmp_path):
+    for name in "data-00000-of-00001.arrow", "cache-5f2a9c.arrow":
+        pl.DataFrame({"text": ["red"]}).write_ipc_stream(save(f"train/{name}", ""))
+    save("train/state.json", "{}")
+    assert read(tmp_path).texts == ["red"]
+
+
+@pytest.mark.parametrize(
+    ("log", "kind"), [("_delta_log/0.json", "Delta"), ("metadata/v1.metadata.json", "Iceberg"), (".hoodie/a", "Hudi")]
+)
+def test_a_table_with_a_log_is_refused(save, tmp_path, log, kind):
+    pl.DataFrame({"text": ["deleted"]}).write_parquet(save("table/part-0.parquet", ""))
+    save(f"table/{log}", "{}")
+    assert kind in refusal(tmp_path)
+
+
+def test_a_compressed_copy_counts_once(save, tmp_path):
+    for name, plain in ("a.txt", "red"), ("b.txt", "fox"):
+        save(name, plain)
+        save(f"{name}.gz", gzip.compress(b"red"))
+    assert read(tmp_path).texts == ["red", "fox", "red"]
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("a.html", {"record_pattern": "^x"}),
+        ("a.txt", {"text_field": "body"}),
+        ("a.txt", {"record_pattern": "^x", "docs": "line"}),
+        ("a.jsonl", {"docs": "line"}),
+        ("a.jsonl", {"columns": "id,text"}),
+        ("a.csv", {"records": "rows"}),
+        ("a.parquet", {"encoding": "cp1252"}),
+        ("a.xlsx", {"quoting": "none"}),
+        ("a.html", {"ignore_element": "nav"}),
+    ],
+)
+def test_a_flag_that_applies_to_no_input_is_refused(save, tmp_path, name, flags):
+    settings, flag = Settings(**flags), [*flags][-1].replace("_", "-")
+    for path in save(name, "x"), save("a.zip", zipped({name: "x"})):
+        with pytest.raises(termchurn.InputError, match=f"--{flag} applies to none"):
+            check_flags(gather(path, settings, tmp_path / "spool"), settings)
+
+
+def test_a_flag_needs_only_one_input_that_takes_it(save, tmp_path):
+    save("a.txt", "x")
+    save("a.zip", zipped({"a.csv": "body"}))
+    settings = Settings(docs="line", text_field="body")
+    files = gather(tmp_path, settings, tmp_path / "spool")
+    check_flags(files, settings)
+    with pytest.raises(termchurn.InputError, match="--docs"):
+        check_flags(files[1:], settings)

@@ -1,7 +1,9 @@
 import gzip
 import io
 import os
+import pickle
 import sys
+import time
 from pathlib import Path
 
 import boto3
@@ -16,7 +18,8 @@ from readers.samples import tarred, zipped
 import termchurn
 from termchurn.errors import TransientError
 from termchurn.inputs.gathering import gather
-from termchurn.inputs.places import remote, version_of
+from termchurn.inputs.places import public_name, remote, version_of
+from termchurn.inputs.places import web as web_client
 from termchurn.readers import cut
 from termchurn.settings import Settings
 
@@ -50,7 +53,7 @@ def on_loopback_only(monkeypatch):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     for name in "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "NETRC":
         monkeypatch.setenv(name, os.devnull)
-    monkeypatch.setattr(remote, "PAUSES", (0, 0))
+    monkeypatch.setattr(web_client.RETRY, "backoff_factor", 0)
 
 
 @pytest.fixture
@@ -138,7 +141,7 @@ def test_an_object_is_streamed(s3):
     (file,) = files("s3://corpus/lines.txt")
     assert remote.Download(file).read(4) == b"line"
     assert s3.requests.count("/corpus/lines.txt") == 1
-    assert texts(file.path) and s3.requests.count("/corpus/lines.txt") == 3
+    assert texts(file.path) and s3.requests.count("/corpus/lines.txt") == 2
 
 
 def test_a_change_is_a_new_version_and_stops_a_read(place, tmp_path):
@@ -159,7 +162,7 @@ def test_logins_are_sent_and_never_shown(web, save, monkeypatch, caplog):
     url = web.url.replace("//", f"//ana:{SECRET}@")
     found = gather([f"{url}/lines.txt?key={SECRET}{n}" for n in "12"], Settings(), Path("unused"))
     assert [file.name for file in found] == [f"{web.url}/lines.txt", f"{web.url}/lines.txt#2"]
-    assert found[0].version != found[1].version and SECRET not in repr(found)
+    assert found[0].version != found[1].version and SECRET.encode() not in pickle.dumps(found)
     web.cuts = ["403"]
     assert SECRET not in refusal(f"{url}/lines.txt?key={SECRET}") + refusal(f"{url}/gone?key={SECRET}") + caplog.text
     monkeypatch.setenv("NETRC", str(save("netrc", f"machine 127.0.0.1 login ana password {SECRET}")))
@@ -197,3 +200,98 @@ def test_a_later_run_fetches_only_what_changed(s3, web, tmp_path):
     assert run() == (["fox", "other", "owl", "tan"], ["/corpus/news/a b.txt"])
     kept = [path for path in (tmp_path / "store").rglob("*") if path.is_file()]
     assert not any(SECRET.encode() in path.read_bytes() for path in kept)
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("https://ana:SECRET/x@a.org/b.txt", "https://…"),
+        ("https://ana:x?SECRET@a.org/b.txt", "https://…"),
+        ("https://ana:x#SECRET@a.org/b.txt", "https://…"),
+        ("https://ana:12/SECRET@a.org/b.txt", "https://…"),
+        ("https://ana:x@y/SECRET@a.org/b.txt", "https://…"),
+        ("https://SECRET/x@a.org/b.txt", "https://…"),
+        ("s3://KEY:SECRET/x@bucket/b.txt", "s3://…"),
+        ("https://ana:x@SECRET@a.org/b.txt", "https://a.org/b.txt"),
+        ("https://a.org?email=a@b&token=SECRET", "https://a.org"),
+        ("http://wiki:8080/b.txt?email=a@b&token=SECRET", "http://wiki:8080/b.txt"),
+        ("HTTPS://a.org/b.txt;jsessionid=SECRET", "HTTPS://a.org/b.txt"),
+        ("https://ana:SECRET@a.org/@scope/b.txt#SECRET", "https://a.org/@scope/b.txt"),
+        (" https://ana:SECRET@a.org/b.txt", " https://a.org/b.txt"),
+        ("https:/ana:SECRET@a.org/b.txt", "https:/a.org/b.txt"),
+        ("s3://bucket/b?.txt?X-Amz-Signature=SECRET", "s3://bucket/b?.txt"),
+        ("hf://datasets/ana/news@v1/b.txt", "hf://datasets/ana/news@v1/b.txt"),
+    ],
+)
+def test_no_secret_of_an_address_is_shown(address, shown):
+    assert public_name(address) == shown
+
+
+def test_an_unclear_login_is_refused_and_a_failure_quotes_no_query(web, caplog):
+    caplog.set_level("DEBUG")
+    message = refusal(web.url.replace("//", f"//127.0.0.1:x/{SECRET}@"))
+    assert "%2F" in message and SECRET not in message
+    web.cuts = ["503"] * 9
+    with pytest.raises(TransientError, match="HTTP 503") as failure:
+        texts(f"{web.url}/lines.txt?email=a@b&token={SECRET}")
+    assert SECRET not in str(failure.value) + caplog.text
+
+
+def test_netrc_gives_only_a_hosts_own_login(web, save, monkeypatch):
+    monkeypatch.setenv("NETRC", str(save("netrc", f"default login ana password {SECRET}")))
+    web.replies["/moved.txt"] = 302, {"Location": "/newsletter.txt"}, b""
+    assert texts([f"{web.url}/newsletter.txt", f"{web.url}/moved.txt"]) == ["other"] * 2
+    assert not any("Authorization" in headers for _, headers in web.requests)
+
+
+@pytest.mark.parametrize("name", ["data.jsonl", "data.html", "export", "news/"])
+@pytest.mark.parametrize("login", ["/login", "/login/"])
+def test_a_redirect_to_a_login_page_is_refused(web, name, login):
+    web.replies[f"/{name}"] = 302, {"Location": login}, b""
+    web.replies[login] = 200, {"Content-Type": "text/html"}, b"<html><a href='help.txt'>Sign in</a>"
+    assert "login" in refusal(f"{web.url}/{name}", on_error="skip")
+
+
+def test_a_login_page_in_place_of_a_file_is_refused(web):
+    web.replies["/data.txt"] = 200, {"Content-Type": "text/html"}, b"<html>Sign in"
+    assert "login" in refusal(f"{web.url}/data.txt", on_error="skip")
+
+
+@pytest.mark.parametrize("targets", [("/1.txt", "/2.txt"), ("/get?id=1", "/get?id=2")])
+def test_a_redirect_to_another_object_is_a_new_version(web, targets):
+    versions = set()
+    for target in targets:
+        web.replies = {"/latest.txt": (302, {"Location": target}, b""), target: (200, {"ETag": '"1"'}, b"red")}
+        versions.add(version_of(files(f"{web.url}/latest.txt")[0]))
+    assert len(versions - {None}) == 2
+
+
+def test_a_server_that_asks_for_time_is_waited_for(web):
+    web.cuts, started = ["429"], time.monotonic()
+    assert texts(f"{web.url}/newsletter.txt") == ["other"]
+    assert time.monotonic() - started >= 1
+
+
+@pytest.mark.parametrize(
+    ("second", "link", "headers"),
+    [
+        ("?page=2", '<a href="?page=2">go on</a>', {}),
+        ("index2.html", '<a href="index2.html">Next »</a>', {}),
+        ("page/2/", '<a href="page/2/" rel="next">go on</a>', {}),
+        ("p2", "", {"Link": '<p2>; rel="next"'}),
+    ],
+)
+def test_an_index_of_several_pages(web, second, link, headers):
+    page = {"Content-Type": "text/html"}
+    web.replies["/news/"] = 200, page | headers, f'<a href="a%20b.txt">a</a>{link}'.encode()
+    web.replies[f"/news/{second}"] = 200, page, b'<a href="/news/b.jsonl.gz?download=1">b</a><a href="/news/">1</a>'
+    assert texts(f"{web.url}/news/") == ["red", "fox"]
+
+
+def test_an_empty_object_with_a_folders_name(s3):
+    s3.client.put_object(Bucket="corpus", Key="news", Body=b"")
+    try:
+        for name in "news", "news/", "new?":
+            assert texts(f"s3://corpus/{name}") == ["red", "fox", "owl", "hen", "elk"]
+    finally:
+        s3.client.delete_object(Bucket="corpus", Key="news")

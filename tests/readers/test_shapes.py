@@ -149,13 +149,13 @@ def test_the_suggestion_for_a_wrapper_is_about_its_records(save):
 
 @pytest.mark.parametrize("suffix", ["", "/*", "/**"])
 def test_a_data_set_is_its_rows(save, tmp_path, caplog, suffix):
-    for name in "README.md", "dataset_infos.json", "_SUCCESS", "_delta_log/0.json":
+    for name in "README.md", "dataset_infos.json", "_SUCCESS", "_log/0.json":
         save(name, '{"about": "no"}')
     for name in "data/a.parquet", "data/b.parquet", "_temporary/0/a.parquet":
         pq.write_table(pa.table({"text": [name]}), save(name, ""))
     save("_posts/a.md", "post")
     assert read(f"{tmp_path}{suffix}").texts == ["post", "data/a.parquet", "data/b.parquet"]
-    assert "beside the data: 'README.md'" in caplog.text
+    assert "Left out 'README.md'" in caplog.text
     assert len(read([tmp_path, tmp_path / "README.md"]).texts) == 4
     assert read(tmp_path / "_temporary").texts == ["_temporary/0/a.parquet"]
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from termchurn.formats import FORMATS, UNREAD
 from termchurn.inputs.faults import Fault, undecodable
 from termchurn.inputs.files import InputFile
-from termchurn.inputs.streams import BLOCK_BYTES, raw_blocks
-from termchurn.inputs.unread import check_is_text
+from termchurn.inputs.streams import BLOCK_BYTES, peeked, raw_blocks
 from termchurn.settings.parsing import codec
 
 START_BYTES = 8192
@@ -32,7 +32,8 @@ def open_text(
     A byte-order mark outranks `encoding`. So does the name that a format's `declaration` finds, unless one was given.
     """
     start, blocks = peeked(raw_blocks(file), START_BYTES)
-    check_is_text(start)
+    if reason := why_not_text(start):
+        raise Fault(reason)
     errors = "termchurn.mark"
     if declaration and encoding == "utf-8" and (declared := declaration.search(start, 0, START_BYTES)):
         # What could be read as ASCII is in no wide encoding, whatever it says.
@@ -70,34 +71,20 @@ def marked_encoding(start: bytes, otherwise: str) -> str:
     return next((name for mark, name in _MARKS.items() if start.startswith(mark)), otherwise)
 
 
-def peeked(blocks: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
-    """At least `size` bytes, if there are so many, and all blocks with those as the first."""
-    head = b""
-    try:
-        while len(head) < size and (block := next(blocks, None)) is not None:
-            head += block
-    except Fault as fault:
-        if b"\n" not in head:
-            raise
-        blocks = _failing(fault)
-    return head, itertools.chain([head], blocks)
-
-
-def _failing(fault: Fault) -> Iterator[bytes]:
-    yield b""
-    raise fault
+def why_not_text(start: bytes) -> str | None:
+    """Any `--encoding` would turn the bytes of these formats into junk words."""
+    for format, declared in FORMATS.items():
+        if declared.is_binary and declared.starts(start):
+            return f"the file is not text, but {format}. Rename it, or read it with --format {format}."
+    kind = next((kind for kind, signature in UNREAD.items() if re.match(signature, start, re.DOTALL)), None)
+    return kind and f"the file is {kind}, which is not read. Export its text."
 
 
 def _transcoded(blocks: Iterator[bytes], encoding: str, errors: str) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)(errors)
     try:
-        for block in blocks:
-            yield decoder.decode(block).encode(errors="surrogatepass")
-        yield decoder.decode(b"", final=True).encode(errors="surrogatepass")
+        yield from (text.encode(errors="surrogatepass") for text in codecs.iterdecode(blocks, encoding, errors))
     except UnicodeError as problem:
-        raise Fault(
-            f"the file is not {encoding} ({problem}). Give another --encoding, such as utf-8 or utf-16-le."
-        ) from None
+        raise Fault(f"the file is not {encoding} ({problem}). Give another --encoding, such as utf-16-le.") from None
 
 
 def with_line_feeds(blocks: Iterator[bytes]) -> Iterator[bytes]:

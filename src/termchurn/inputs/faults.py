@@ -54,7 +54,7 @@ def refusal(file: InputFile, line: int, problem: Unreadable) -> InputError:
     way_on = f"(--on-error skip would leave out {'the rest of the file' if problem.ends_file else 'this record'}.)"
     message = printable(f"{file.name}, {FORMATS[file.format].unit} {line}: {problem.reason} {way_on}")
     if problem.flags and file.name != "<python>":
-        source = "-" if file.name.startswith("<stdin>") else public_name(file.path)
+        source = "-" if file.name.startswith("<stdin>") else file.path
         message += _TRY + printable(shlex.join(["run", source, *problem.flags]))
     return InputError(message)
 

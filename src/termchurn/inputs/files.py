@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from io import BufferedReader
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 if TYPE_CHECKING:
     from termchurn.native import I64
@@ -11,12 +11,11 @@ if TYPE_CHECKING:
 Context = TypeVar("Context", covariant=True)
 
 
-class Allowance(Protocol):
+@dataclass
+class Allowance:
     """How many more bytes an archive, with all that is in it, may expand to."""
 
     left: int
-
-    def spend(self, size: int) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -30,17 +29,28 @@ class Entry:
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file to read. `format` names a module of `formats`.
+    """A file to read. `format` is a key of `FORMATS`, and `version` is a server's, such as an ETag."""
 
-    A URL in `path` may hold a secret, so only `name` is shown or stored. `version` is the service's, such as an ETag.
-    """
-
-    path: str = field(repr=False)
+    path: str
     name: str
     format: str
     size: int
     version: str | None = None
     entry: Entry | None = None
+    # Whether a server can send a part of it.
+    has_ranges: bool = False
+    # The whole address, encrypted, if that has a login or a query.
+    secret_address: bytes | None = field(default=None, compare=False, repr=False)
+    # Those of an archive's members that equal a loose file of the same run.
+    copies: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The files to read, sorted by name, and the name of each other file with why it is left out."""
+
+    files: list[InputFile]
+    left_out: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,229 +1,176 @@
 """Finds the files that paths, globs and URLs stand for."""
 
 # On 100,000 files, pathlib would cost seconds.
-# ruff: noqa: PTH100, PTH111, PTH110, PTH116, PTH118, PTH120, PTH123, PTH207, PTH208
+# ruff: noqa: PTH100, PTH111, PTH110, PTH112, PTH113, PTH116, PTH118, PTH119, PTH120, PTH123, PTH207, PTH208
 
+import functools
 import glob
-import logging
 import os
 import re
 import shutil
 import stat
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import NamedTuple
 
-from termchurn.errors import InputError, TransientError
+from termchurn.errors import OUT_OF_SPACE_CODES, InputError
 from termchurn.escaping import printable
 from termchurn.folder import MARKER
 from termchurn.formats import FORMATS
-from termchurn.inputs.faults import listing, quoted
-from termchurn.inputs.files import InputFile
+from termchurn.inputs.faults import Fault, quoted
+from termchurn.inputs.files import InputFile, Inputs
 from termchurn.inputs.places import is_url, public_name
-from termchurn.inputs.recognition import format_by_content, format_by_extension, format_by_name, start_of
-from termchurn.inputs.scaffolding import is_hidden, scaffolding
+from termchurn.inputs.recognition import LITTER, UNKNOWN, beside_the_data, format_by_extension, format_of, start_of
+from termchurn.inputs.streams import SUFFIXES, raw_blocks
 from termchurn.settings import Settings
 
-log = logging.getLogger("termchurn")
+
+class _Found(NamedTuple):
+    """`identity` is the same under all of a file's names. It `is_named` if it is not just in a folder that is."""
+
+    identity: object
+    file: InputFile
+    is_named: bool
+    is_regular: bool = True
 
 
-def _shown(path: str) -> str:
-    return os.fsencode(path).decode(errors="backslashreplace")
+def find(names: list[str], settings: Settings, spool: Path) -> Inputs:
+    own_folders = {os.path.realpath(os.path.expanduser(settings.store)), os.path.realpath(spool)}
+
+    @functools.cache
+    def is_stored(folder: str) -> bool:
+        real = os.path.realpath(folder)
+        is_store = real in own_folders or os.path.exists(os.path.join(real, MARKER))
+        return is_store or (real != "/" and is_stored(os.path.dirname(real)))
+
+    chosen: dict[object, InputFile] = {}
+    left_out: dict[object, tuple[str, str]] = {}
+    for name in sorted(set(names)):
+        try:
+            root, found = _objects(name) if is_url(name) else (_root(name), list(_matches(name, spool, is_stored)))
+            inside = {each.file.name: each.file.name.removeprefix(root) for each in found}
+            reasons = beside_the_data(inside.values(), settings)
+        except Fault as fault:
+            raise InputError(printable(f"Cannot read {public_name(name)}: {fault}")) from None
+        except OSError as problem:
+            if problem.errno in OUT_OF_SPACE_CODES:
+                raise
+            raise InputError(
+                f"Cannot read {problem.filename!r}: {problem.strerror}. Fix it, or leave it out."
+            ) from None
+        for identity, file, is_named, is_regular in found:
+            if LITTER.search(path := inside[file.name]):
+                continue
+            if not (reason := reasons.get(path, "" if is_regular else "it is not a regular file.")):
+                file = replace(file, format=format_of(file.name, settings, functools.partial(start_of, file), is_named))
+                if is_named and not file.format:
+                    raise InputError(f"The format of {file.name!r} is not clear. Give --format, such as csv or text.")
+            if not file.format:
+                left_out[identity] = file.name, reason or UNKNOWN
+            elif identity not in chosen or file.name < chosen[identity].name:
+                chosen[identity] = file
+    files = sorted(chosen.values(), key=lambda file: file.name)
+    return _once(files, dict(sorted(left_out[identity] for identity in left_out.keys() - chosen.keys())), settings)
 
 
-def _matches(name: str) -> list[str]:
-    if name == "-" or os.path.lexists(name):
-        return [name]
-    if "\0" not in name and (paths := glob.glob(os.path.expanduser(name), recursive=True)):
-        # Office leaves a lock file beside each document that is open.
-        return sorted(path for path in paths if not Path(path).name.startswith("~$"))
-    raise InputError(
-        f"No file or folder matches {repr(name) if len(name) < 300 else quoted(name)}. Check the path. "
-        "(To pass the texts themselves from Python, use termchurn.documents(texts).)"
-    )
+def _once(files: list[InputFile], left_out: dict[str, str], settings: Settings) -> Inputs:
+    """Leave out what is a packed copy of a loose file, and number addresses that differ only in their secrets."""
+    loose = {file.name: file for file in files if FORMATS[file.format].holds != "files" and not is_url(file.path)}
+    kept, counts = list[InputFile](), Counter[str]()
+    for file in files:
+        if loose and FORMATS[file.format].holds == "files" and not is_url(file.path):
+            from termchurn.inputs.archives import with_copies
+
+            file = with_copies(file, list(loose.values()), settings)
+        elif file.name.lower().endswith(SUFFIXES) and (plain := loose.get(file.name.rpartition(".")[0])):
+            from termchurn.inputs.archives import digest
+
+            with suppress(Fault):
+                if digest(raw_blocks(file)) == digest(raw_blocks(plain)):
+                    left_out[file.name] = "it is a compressed copy of another file, which is counted."
+                    continue
+        counts[file.name] += 1
+        kept.append(replace(file, name=f"{file.name}#{counts[file.name]}") if counts[file.name] > 1 else file)
+    return Inputs(kept, left_out)
 
 
-def _warn_of_archives(files: list[InputFile]) -> None:
-    """A download or a backup often lies beside what was unpacked from it."""
-    archives = [file.name for file in files if file.format and FORMATS[file.format].holds == "files"]
-    if 0 < len(archives) < len(files):
-        log.warning(
-            f"Reading {len(archives):,} archive(s) beside loose files: {listing(map(os.path.basename, archives), 3)}. "
-            "What is in both counts twice. To leave them out, name the other files with a glob."
-        )
+def _objects(url: str) -> tuple[str, list[_Found]]:
+    from termchurn.inputs.places.remote import objects_at
+
+    root, files = objects_at(url)
+    stores = tuple(file.name.removesuffix(MARKER) for file in files if file.name.endswith(f"/{MARKER}"))
+    query = url.partition("?")[2]
+    return root, [
+        _Found((file.name, query if file.name == root else ""), file, file.name == root)
+        for file in files
+        if not file.name.startswith(stores)
+    ]
+
+
+def _absolute(path: str) -> str:
+    # `abspath` would resolve `link/..` wrongly.
+    return os.path.realpath(path) if ".." in path.split("/") else os.path.abspath(path)
+
+
+def _file(path: str, size: int = 0) -> InputFile:
+    return InputFile(path, os.fsencode(path).decode(errors="backslashreplace"), "", size)
 
 
 def _root(name: str) -> str:
-    """The part of a path or glob that the user spelt out."""
-    if not os.path.lexists(name):
-        name = os.path.dirname(re.split(r"[*?[]", os.path.expanduser(name))[0])
-    return _shown(os.path.realpath(name) if ".." in name.split("/") else os.path.abspath(name))
+    """The part of a path or glob that has no wildcard."""
+    fixed = name if os.path.lexists(name) else os.path.dirname(re.split(r"[*?[]", os.path.expanduser(name))[0])
+    return _file(_absolute(fixed)).name
 
 
-def _distinct(files: list[InputFile]) -> list[InputFile]:
-    """Web addresses that differ only in their query, which is not shown, are numbered."""
-    counts: Counter[str] = Counter()
-    for at, file in enumerate(files):
-        counts[file.name] += 1
-        if counts[file.name] > 1:
-            files[at] = replace(file, name=f"{file.name}#{counts[file.name]}")
-    return files
-
-
-class Search:
-    def __init__(self, settings: Settings, spool: Path) -> None:
-        self._settings, self._spool = settings, spool
-        self._own_folders = {os.path.realpath(os.path.expanduser(settings.store)), os.path.realpath(spool)}
-        self._in_store: dict[str, bool] = {}
-        self._found: dict[object, InputFile] = {}
-        self._walked: set[str] = set()
-        self._unknown: dict[object, str] = {}
-        self._stored: list[str] = []
-        self._scaffolding: dict[object, str] = {}
-        # What the present input has led to, by each file's identity.
-        self._latest: dict[object, InputFile] = {}
-
-    def files(self, paths: Iterable[Any]) -> list[InputFile]:
-        names = sorted({self._spelling(path) for path in paths})
-        matches = {name: _matches(name) for name in names if not is_url(name)}
-        try:
-            for name in names:
-                for path in matches.get(name, ()):
-                    self._add_path(path, path == name)
-                self._keep_data(self._add_url(name) if is_url(name) else _root(name))
-        except OSError as problem:
-            raise InputError(
-                f"Cannot read {problem.filename!r}: {problem.strerror}. Mend it, or name the other inputs without it."
-            ) from None
-        notes = [
-            *self._note(self._unknown, "of unknown type", "To read every file, give --format."),
-            *self._note(self._scaffolding, "beside the data", "To read such a file, name it."),
-        ]
-        if self._stored:
-            notes.append(f"Skipped {self._stored[0]!r}: what is in a store is never read. Keep --store apart.")
-        if not self._found:
-            shown = ", ".join(repr(public_name(name)) for name in names)
-            raise InputError(" ".join([f"Found no file to read in: {shown or 'nothing'}.", *notes]))
-        for note in notes:
-            log.warning(note)
-        return _distinct(sorted(map(self._with_format, self._found.values()), key=lambda file: (file.name, file.path)))
-
-    def _note(self, skipped: dict[object, str], kind: str, remedy: str) -> list[str]:
-        if not (names := sorted(name for identity, name in skipped.items() if identity not in self._found)):
-            return []
-        count = f"{len(names):,} {'file' if len(names) == 1 else 'files'}"
-        return [f"Skipped {count} {kind}: {listing(map(os.path.basename, names), 3)}. {remedy}"]
-
-    def _keep_data(self, root: str) -> None:
-        """Keep what the latest input led to, but for a data set's own files."""
-        inside = {identity: file.name.removeprefix(root) for identity, file in self._latest.items()}
-        unwanted = scaffolding(
-            {inside[key]: format_by_extension(file.name) or file.format for key, file in self._latest.items()}
+def _matches(name: str, spool: Path, is_stored: Callable[[str], bool]) -> Iterator[_Found]:
+    is_literal = name == "-" or os.path.lexists(name)
+    paths = [name] if is_literal else sorted(glob.glob(os.path.expanduser(name.replace("\0", "")), recursive=True))
+    if not paths:
+        raise InputError(
+            f"No file or folder matches {repr(public_name(name)) if len(name) < 300 else quoted(public_name(name))}. "
+            "Check the path. (To pass the texts themselves from Python, use termchurn.documents(texts).)"
         )
-        for identity, file in self._latest.items():
-            if inside[identity] in unwanted:
-                self._scaffolding[identity] = file.name
-            elif identity not in self._found or file.name < self._found[identity].name:
-                self._found[identity] = file
-        _warn_of_archives([file for identity, file in self._latest.items() if inside[identity] not in unwanted])
-        self._latest.clear()
-
-    def _add_url(self, url: str) -> str:
-        from termchurn.inputs.places.remote import objects_at
-
-        root, files = objects_at(url)
-        stores = tuple(file.name.removesuffix(MARKER) for file in files if file.name.endswith(f"/{MARKER}"))
-        for file in files:
-            if file.name.startswith(stores):
-                self._stored.append(file.name)
-            elif not is_hidden(file.name.removeprefix(root)):
-                self._add_file(file, file.path, named=file.name == root)
-        return root
-
-    @staticmethod
-    def _spelling(path: Any) -> str:
-        if not isinstance(path, str | os.PathLike):
-            raise InputError(f"A list of paths cannot also hold a {type(path).__name__}. Pass paths or documents.")
-        return os.fsdecode(path)
-
-    def _add_path(self, path: str, named: bool) -> None:
-        if path == "-" and named:
-            if sys.stdin is None:
-                raise InputError("Standard input is closed. Pipe the text in, or name a file.")
-            self._add_stream(sys.stdin.buffer, "<stdin>")
-            return
-        # `abspath` would resolve `link/..` wrongly.
-        path = os.path.realpath(path) if ".." in path.split("/") else os.path.abspath(path)
-        status = os.stat(path)
-        is_folder = stat.S_ISDIR(status.st_mode)
+    walked: set[str] = set()
+    for path in ["/dev/stdin"] if name == "-" else map(_absolute, paths):
         # Other processes cannot open this one's descriptors, even those that stand for regular files.
-        if not (is_folder or stat.S_ISREG(status.st_mode)) or path.startswith(("/dev/stdin", "/dev/fd/", "/proc/")):
-            if (name := "<stdin>" if path in ("/dev/stdin", "/dev/fd/0") else _shown(path)) not in self._found:
-                with open(path, "rb") as stream:
-                    self._add_stream(stream, name)
-        elif self._is_stored(path if is_folder else os.path.dirname(path)):
-            self._stored.append(path)
-        elif is_folder:
-            self._add_folder(path)
-        else:
-            # What a glob such as `news/**` finds in a folder that it also matches counts as that folder's.
-            self._add_local(path, status, named or (status.st_dev, status.st_ino) not in self._unknown)
+        if path.startswith(("/dev/stdin", "/dev/fd/", "/proc/")) or not (os.path.isfile(path) or os.path.isdir(path)):
+            yield _spooled(path, spool)
+        elif is_stored(path if os.path.isdir(path) else os.path.dirname(path)):
+            if is_literal:
+                raise Fault("what is in a store is never read. Keep the corpus outside --store.")
+        # What a glob such as `news/**` finds in a folder that it also matches is that folder's.
+        elif not walked or os.path.realpath(os.path.dirname(path)) not in walked:
+            yield from _walk(path, True, walked, is_stored)
 
-    def _is_stored(self, folder: str) -> bool:
-        if folder not in self._in_store:
-            real = os.path.realpath(folder)
-            self._in_store[folder] = (
-                real in self._own_folders
-                or os.path.exists(os.path.join(real, MARKER))
-                or (real != "/" and self._is_stored(os.path.dirname(real)))
-            )
-        return self._in_store[folder]
 
-    def _add_folder(self, folder: str) -> None:
-        if (real := os.path.realpath(folder)) in self._walked or self._is_stored(folder):
-            return
-        self._walked.add(real)
-        for name in sorted(name for name in os.listdir(folder) if not is_hidden(name) and name != "__MACOSX"):
-            path = os.path.join(folder, name)
-            try:
-                status = os.stat(path)
-            except OSError:
-                if format_by_extension(path):
-                    raise
-                self._unknown[path] = path
-                continue
-            if stat.S_ISDIR(status.st_mode):
-                self._add_folder(path)
-            elif stat.S_ISREG(status.st_mode):
-                self._add_local(path, status, named=False)
-            else:
-                self._unknown[path] = path
-
-    def _add_local(self, path: str, status: os.stat_result, named: bool) -> None:
+def _walk(path: str, is_named: bool, walked: set[str], is_stored: Callable[[str], bool]) -> Iterator[_Found]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        if format_by_extension(path) and not os.path.basename(path).startswith("."):
+            raise
+        status = os.lstat(path)
+    is_folder = stat.S_ISDIR(status.st_mode)
+    if is_folder and (os.path.realpath(path) in walked or is_stored(path)):
+        return
+    if is_folder and (is_named or not os.path.basename(path).startswith(".")):
+        walked.add(os.path.realpath(path))
+        for name in sorted(os.listdir(path)):
+            yield from _walk(os.path.join(path, name), False, walked, is_stored)
+    else:
         identity = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
-        self._add_file(InputFile(path, _shown(path), "", status.st_size), identity, named)
+        yield _Found(identity, _file(path, status.st_size), is_named, stat.S_ISREG(status.st_mode))
 
-    def _add_file(self, file: InputFile, identity: object, named: bool) -> None:
-        format = format_by_name(file.name, self._settings, lambda: start_of(file))
-        if not format and not named:
-            self._unknown[identity] = file.name
-        elif identity not in self._latest or file.name < self._latest[identity].name:
-            self._latest[identity] = InputFile(file.path, file.name, format, file.size, file.version)
 
-    def _add_stream(self, stream: BinaryIO, name: str) -> None:
-        path = self._spool / f"stream-{len(self._found)}"
-        try:
-            with path.open("wb") as out:
-                shutil.copyfileobj(stream, out, 1 << 20)
-        except OSError as problem:
-            raise TransientError(
-                printable(f"Cannot copy {name} to {self._spool}: {problem.strerror}. Make room, or name a file.")
-            ) from None
-        format = self._settings.format or format_by_extension(name) or ""
-        self._found[name] = InputFile(str(path.absolute()), name, format, path.stat().st_size)
-
-    def _with_format(self, file: InputFile) -> InputFile:
-        return file if file.format else replace(file, format=format_by_content(file, self._settings))
+def _spooled(path: str, spool: Path) -> _Found:
+    is_input = path in ("/dev/stdin", "/dev/fd/0")
+    name, copy = "<stdin>" if is_input else _file(path).name, spool.absolute() / f"stream-{len(os.listdir(spool))}"
+    if is_input and sys.stdin is None:
+        raise InputError("Standard input is closed. Pipe the text in, or name a file.")
+    with nullcontext(sys.stdin.buffer) if is_input else open(path, "rb") as stream, copy.open("wb") as out:
+        shutil.copyfileobj(stream, out, 1 << 20)
+    return _Found(name, InputFile(str(copy), name, "", copy.stat().st_size), True)

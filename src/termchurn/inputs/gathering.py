@@ -4,18 +4,22 @@ import itertools
 import json
 import logging
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from termchurn.errors import InputError
-from termchurn.inputs.faults import quoted
-from termchurn.inputs.files import InputFile
-from termchurn.inputs.finding import Search
-from termchurn.inputs.places import is_url
-from termchurn.inputs.recognition import format_by_extension
+from termchurn.formats import FORMAT_FLAGS, FORMATS, MATCHED_TEXT
+from termchurn.inputs.faults import Fault, listing
+from termchurn.inputs.files import InputFile, Inputs
+from termchurn.inputs.finding import find
+from termchurn.inputs.places import public_name
+from termchurn.inputs.recognition import format_by_extension, format_of
 from termchurn.settings import Settings
 
+# With fewer words, a text that has a slash or a star is taken for a path.
 _SENTENCE_WORDS = 6
 
 log = logging.getLogger("termchurn")
@@ -28,24 +32,69 @@ def documents(texts: Iterable[str | None]) -> Iterator[str | None]:
 
 def gather(inputs: Any, settings: Settings, spool: Path) -> list[InputFile]:
     """Each file once, sorted by name. What is not a file yet is written to one in `spool`."""
-    if isinstance(inputs, str | os.PathLike):
-        return Search(settings, spool).files([inputs])
+    return survey(inputs, settings, spool).files
+
+
+def survey(inputs: Any, settings: Settings, spool: Path) -> Inputs:
+    """What `gather` gives, and the files that it leaves out."""
     if hasattr(inputs, "write_parquet") or hasattr(inputs, "sink_parquet"):
-        return [_spool_frame(inputs, spool)]
+        return Inputs([_spool_frame(inputs, spool)])
+    if isinstance(inputs, str | os.PathLike):
+        return _find([inputs], settings, spool)
     # Iterating over these would give their keys, column names or bytes.
     if isinstance(inputs, Mapping | bytes) or hasattr(inputs, "columns") or not isinstance(inputs, Iterable):
         raise InputError(
             f"Cannot read a {type(inputs).__name__}. Pass paths, strings, a Polars DataFrame or a DuckDB relation."
         )
-    if isinstance(inputs, list | tuple | set | frozenset):
-        if not _are_documents(inputs):
-            return Search(settings, spool).files(inputs)
-        return [_spool_strings(inputs, spool)]
-    items = iter(inputs)
-    first = list(itertools.islice(items, 1))
-    if first and isinstance(first[0], os.PathLike):
-        return Search(settings, spool).files([*first, *items])
-    return [_spool_strings(itertools.chain(first, items), spool)]
+    first = list(itertools.islice(items := iter(inputs), 1))
+    is_list = isinstance(inputs, list | tuple | set | frozenset)
+    if (first and isinstance(first[0], os.PathLike)) or (is_list and not _are_documents(list(inputs))):
+        return _find([*first, *items], settings, spool)
+    return Inputs([_spool_strings(itertools.chain(first, items), spool)])
+
+
+def _find(paths: list[Any], settings: Settings, spool: Path) -> Inputs:
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputError("A list of paths cannot also hold other values. Pass paths or documents.")
+    found = find(names := list(map(os.fsdecode, paths)), settings, spool)
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in found.left_out.items():
+        by_reason.setdefault(reason, []).append(name.rpartition("/")[2])
+    notes = [f"Left out {listing(files, 3)}: {reason}" for reason, files in by_reason.items()]
+    if not found.files:
+        shown = ", ".join(repr(public_name(name)) for name in names)
+        raise InputError(" ".join([f"Found no file to read in: {shown or 'nothing'}.", *notes]))
+    for note in notes:
+        log.warning(note)
+    return found
+
+
+def check_flags(files: list[InputFile], settings: Settings) -> None:
+    """Refuse a flag that none of the files' formats takes. An archive inside another might hold any format."""
+    unused = [flag for flag in FORMAT_FLAGS if getattr(settings, flag) != getattr(Settings, flag)]
+    formats: set[str] = set()
+    for format in _formats(files, settings) if unused else ():
+        formats.add(MATCHED_TEXT if format == "text" and settings.record_pattern else format)
+        if not (unused := [flag for flag in unused if formats.isdisjoint(FORMAT_FLAGS[flag])]):
+            return
+    if formats and formats.isdisjoint(("zip", "tar")):
+        raise InputError(
+            f"--{unused[0].replace('_', '-')} applies to none of the inputs, which are read as "
+            f"{', '.join(sorted(formats)).lstrip('_')}. Leave it out, or give --format. "
+            f"It is for {', '.join(sorted(FORMAT_FLAGS[unused[0]]))}."
+        )
+
+
+def _formats(files: list[InputFile], settings: Settings) -> Iterator[str]:
+    yield from (file.format for file in files if FORMATS[file.format].holds != "files")
+    for archive in (file for file in files if FORMATS[file.format].holds == "files"):
+        from termchurn.inputs.archives import glance
+
+        of_members = replace(settings, format=None) if settings.format == archive.format else settings
+        for member in glance(archive, settings):
+            with suppress(Fault):
+                start = next(member.blocks or iter(()), b"")
+                yield from filter(None, [format_of(member.name, of_members, start.__bytes__, is_named=False)])
 
 
 def warn_if_no_ids(identified: int, settings: Settings) -> None:
@@ -54,22 +103,14 @@ def warn_if_no_ids(identified: int, settings: Settings) -> None:
         log.warning(f"No document has an id in {settings.id_field!r}. Check --id-field.")
 
 
-def _are_documents(items: Collection[Any]) -> bool:
-    """Whether a list is prose rather than paths. docs/input.md states the rule."""
-    if any(isinstance(item, os.PathLike) or (isinstance(item, str) and _exists(item)) for item in items):
-        return False
-    if all(isinstance(item, str) and is_url(item) and len(item.split()) < _SENTENCE_WORDS for item in items):
-        return False
+def _are_documents(items: list[Any]) -> bool:
+    """Whether a list holds sentences: none names a file, and it has more spaces than items that look like paths."""
     texts = [item for item in items if isinstance(item, str)]
-    words = max((len(text.split(maxsplit=_SENTENCE_WORDS)) for text in texts if not _looks_like_path(text)), default=0)
-    if words >= _SENTENCE_WORDS or len(texts) < len(items):
-        return True
-    if any(map(_looks_like_path, texts)) or words < (2 if len(texts) > 1 else 3):
+    if any(isinstance(item, os.PathLike) for item in items) or any(map(_exists, texts)):
         return False
-    log.warning(
-        "No file is named %s, so the list is read as documents. termchurn.documents() says so.", quoted(texts[0])
-    )
-    return True
+    prose = [text for text in texts if not _looks_like_path(text)]
+    spaces = sum(len(text.split(maxsplit=len(items) + 1)[1:]) for text in prose)
+    return len(texts) < len(items) or spaces > len(texts) - len(prose) + (len(items) == 1)
 
 
 def _exists(text: str) -> bool:
@@ -77,17 +118,9 @@ def _exists(text: str) -> bool:
 
 
 def _looks_like_path(text: str) -> bool:
-    if len(text) >= 1024 or "\n" in text or "\0" in text:
-        return False
-    if len(text.split(maxsplit=_SENTENCE_WORDS)) >= _SENTENCE_WORDS:
-        # Prose has slashes and stars too, so a long name must start or end as a path does.
-        folder = text.partition("/")[0] if "/" in text else ""
-        return text.startswith(("/", "~/", "./", "../")) or os.path.isdir(folder) or _ends_like_file(text)  # noqa: PTH112
-    return text in ("-", ".", "..") or "/" in text or "*" in text or _ends_like_file(text)
-
-
-def _ends_like_file(text: str) -> bool:
-    return format_by_extension(text) is not None
+    if "\n" in text or len(text.split(maxsplit=_SENTENCE_WORDS)) >= _SENTENCE_WORDS:
+        return "\n" not in text and (text.startswith(("/", "~/", "./", "../")) or bool(format_by_extension(text)))
+    return "/" in text or "*" in text or bool(format_by_extension(text))
 
 
 def _spooled(path: Path, name: str, format: str) -> InputFile:

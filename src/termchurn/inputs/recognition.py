@@ -1,27 +1,33 @@
-"""Tells a file's format from its name or, where the name says nothing, from its first bytes."""
+"""Tells which files are data, and their formats. A folder and an archive go by the same rules."""
 
-import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from termchurn.errors import InputError
 from termchurn.formats import FORMATS
-from termchurn.inputs.decoding import START_BYTES, open_text
+from termchurn.inputs.decoding import START_BYTES, marked_encoding, why_not_text
 from termchurn.inputs.faults import Fault
 from termchurn.inputs.files import InputFile
 from termchurn.inputs.streams import SUFFIXES, raw_blocks
 from termchurn.settings import Settings
 
+UNKNOWN = "its format is not known. To read it, name it, or give --format."
+# What the Finder, Office and Hadoop leave beside a file is no part of the input.
+LITTER = re.compile(r"(?:^|/)(?:\._|~\$|__MACOSX(?:/|$)|\.DS_Store$|\.[^/]*\.crc$|_SUCCESS$)")
 
-@functools.cache
-def _extensions() -> dict[str, str]:
-    return {f".{extension}": format for format, declared in FORMATS.items() for extension in declared.extensions}
-
-
-@functools.cache
-def _doubtful_names() -> list[tuple[str, re.Pattern[str]]]:
-    return [(format, re.compile(declared.names)) for format, declared in FORMATS.items() if declared.names]
+_EXTENSIONS = {extension: format for format, declared in FORMATS.items() for extension in declared.extensions}
+_HIDDEN = re.compile(r"(?:^|/)\.(?!\./)")
+_BESIDE_RECORDS = re.compile(
+    r"(?:^|/)(?:_temporary/.*|cache-\w+\.arrow|(?:readme|licen[cs]e|copying|citation|changelog)(?:\.(?:md|txt|rst))?"
+    r"|(?:dataset_infos?|dataset_dict|state|dataset-metadata|datapackage|croissant)\.json)$",
+    re.IGNORECASE,
+)
+# The data files of these tables also hold rows that were deleted or replaced.
+_TABLE_LOGS = {
+    "Delta": r"(?:^|/)_delta_log/",
+    "Iceberg": r"metadata/[^/]+\.metadata\.json$",
+    "Hudi": r"(?:^|/)\.hoodie",
+}
 
 
 def _bare_name(path: str) -> str:
@@ -29,44 +35,62 @@ def _bare_name(path: str) -> str:
     return name.rpartition(".")[0] if name.endswith(SUFFIXES) else name
 
 
+def _extension(path: str) -> str:
+    """The number of a rotated log is none."""
+    name = re.sub(r"(?:\.[\d-]+)+$", "", _bare_name(path))
+    return name.rpartition(".")[2] if "." in name else ""
+
+
 def format_by_extension(path: str) -> str | None:
-    return _extensions().get("".join(_bare_name(path).rpartition(".")[1:]))
+    return _EXTENSIONS.get(_extension(path))
 
 
-def format_by_name(name: str, settings: Settings, read_start: Callable[[], bytes]) -> str:
-    """The format that `--format` or the file's name gives, or none. For an archive, the flag is about its members."""
-    by_extension = format_by_extension(name)
+def format_of(name: str, settings: Settings, read_start: Callable[[], bytes], is_named: bool) -> str:
+    """By `--format`, which for an archive is about its members; or else by the name; or else by the first bytes.
+
+    It is empty if it is not known. A file that the user has named is text if it is nothing else.
+    """
+    by_extension = format_by_extension(name) or ""
     if settings.format:
         return by_extension if by_extension and FORMATS[by_extension].holds == "files" else settings.format
-    for format, names in _doubtful_names():
-        # A file that cannot be opened is left for its reader to report.
-        if names.fullmatch(_bare_name(name)) and (not (start := read_start()) or FORMATS[format].starts(start)):
-            return format
-    return by_extension or ""
-
-
-def format_by_content(file: InputFile, settings: Settings) -> str:
-    """Plain text, unless that would count field names or tags as words."""
-    starts = [start := start_of(file)]
-    with suppress(Fault):
-        starts.append(start := open_text(file, settings.encoding)[0][:START_BYTES])
-    if settings.record_pattern:
-        return "text"
     for format, declared in FORMATS.items():
-        if any(map(declared.starts, starts)):
+        if declared.names and re.fullmatch(declared.names, _bare_name(name)) and declared.starts(read_start()):
             return format
-    if settings.records and start.lstrip().startswith(b"<"):
+    if by_extension or (_extension(name) and not is_named):
+        return by_extension
+    start = read_start()[:START_BYTES]
+    text = start.decode(marked_encoding(start, settings.encoding), "replace").removeprefix("\ufeff")
+    for format, declared in FORMATS.items():
+        if declared.starts(start if declared.is_binary else text.encode()) and not settings.record_pattern:
+            return format
+    if settings.records and text.lstrip().startswith("<"):
         return "xml"
-    cells = re.split(r'"?[,;\t]"?', start.decode(errors="replace").lower().partition("\n")[0].strip('"\r'))
-    if len(starts) > 1 and (
-        settings.text_field != ("text",) or settings.columns or (len(cells) > 1 and "text" in cells)
-    ):
-        raise InputError(f"The format of {file.name!r} is not clear. Name it with --format, such as csv or text.")
-    return "text"
+    if "\0" in text or why_not_text(start):
+        return "text" if is_named else ""
+    # As text, a table's names and values would count as words.
+    has_header = re.match(r'(?i)(?=.*[,;\t])(?:.*[,;\t])?"?text"?(?:[,;\t\r\n])', text)
+    return "" if (has_header or settings.text_field != ("text",)) and not settings.record_pattern else "text"
 
 
 def start_of(file: InputFile) -> bytes:
-    try:
-        return next(raw_blocks(file), b"")[:START_BYTES].removeprefix(b"\xef\xbb\xbf")
-    except Fault:
-        return b""
+    """A file that cannot be opened is left for its reader to report."""
+    with suppress(Fault):
+        return next(raw_blocks(file), b"").removeprefix(b"\xef\xbb\xbf")
+    return b""
+
+
+def beside_the_data(paths: Collection[str], settings: Settings) -> dict[str, str]:
+    """Why some files of a folder are no part of its data. Their paths are relative to what the user named."""
+    for kind, log in _TABLE_LOGS.items():
+        if any(map(re.compile(log).search, paths)):
+            raise Fault(f"it holds a table in the {kind} format, with any deleted rows. Export the table as Parquet.")
+    reasons = dict.fromkeys(filter(_HIDDEN.search, paths), "it is hidden. To read it, name it.")
+    formats = {path: format_by_extension(path) or settings.format for path in paths if path not in reasons}
+    holds = {path: FORMATS[format].holds for path, format in formats.items() if format}
+    own = set(filter(_BESIDE_RECORDS.search, formats))
+    if "parquet" in formats.values():
+        # Arrow and Spark pass over such names. Prose in a folder such as `_posts` is no part of their data set.
+        own |= {path for path in formats if "/_" in f"/{path}" and holds.get(path) != "prose"}
+    if not any(kind == "records" for path, kind in holds.items() if path not in own):
+        own -= holds.keys()
+    return reasons | dict.fromkeys(own, "it belongs to a data set, but is not its data. To read it, name it.")

@@ -1,70 +1,61 @@
 """Streams a file's bytes from wherever it lies, inflating gzip, Zstandard, bzip2 and xz."""
 
 import contextlib
+import importlib
 import io
-import lzma
+import itertools
 import re
 import sys
-import tempfile
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from io import BufferedReader
 from typing import Any, BinaryIO
 
 from termchurn.errors import TransientError
-from termchurn.inputs.faults import Fault, size_text
+from termchurn.inputs.faults import Fault
 from termchurn.inputs.files import Allowance, InputFile
-from termchurn.inputs.places import is_url
+from termchurn.inputs.places import is_url, is_web
 from termchurn.settings import Settings
 
 BLOCK_BYTES = 1 << 18
 SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
 # For --max-expansion, a smaller archive counts as this large.
 LEAST_ARCHIVE_BYTES = 1_000_000
-ZIP_FAILURES = (zipfile.BadZipFile, NotImplementedError, ValueError, EOFError, OSError, zlib.error, lzma.LZMAError)
 
+# Each read of an object store is a request.
+_REQUEST_BYTES = 1 << 22
 _MAGIC = re.compile(
     rb"(?P<gzip>\x1f\x8b)|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
     rb"|(?P<bzip2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))|(?P<xz>\xfd7zXZ\x00)"
 )
 
 
-def compression(start: bytes) -> str | None:
-    """The compression of a file that starts with these bytes."""
-    found = _MAGIC.match(start)
-    return found.lastgroup if found else None
-
-
-class _Allowance:
-    def __init__(self, size: int, ratio: int) -> None:
-        self.left = self._most = ratio * max(size, LEAST_ARCHIVE_BYTES)
-        self._ratio = ratio
-
-    def spend(self, size: int) -> None:
-        self.left -= size
-        if self.left < 0:
-            raise Fault(
-                f"the archive expands past its limit of {size_text(self._most)}, and to over {self._ratio} times its "
-                "size. If you trust it, raise --max-expansion."
-            )
-
-
 def allowance_of(file: InputFile, settings: Settings) -> Allowance:
-    return file.entry.allowance if file.entry else _Allowance(file.size, settings.max_expansion)
+    return (
+        file.entry.allowance if file.entry else Allowance(settings.max_expansion * max(file.size, LEAST_ARCHIVE_BYTES))
+    )
 
 
-def _opened(file: InputFile) -> BufferedReader:
+def spend(allowance: Allowance, size: int) -> None:
+    allowance.left -= size
+    if allowance.left < 0:
+        raise Fault("the archive expands to too many times its size. If you trust it, raise --max-expansion.")
+
+
+@contextlib.contextmanager
+def _opened(file: InputFile) -> Iterator[BufferedReader]:
     if file.entry:
-        return file.entry.stream
-    if is_url(file.path):
+        stream = file.entry.stream
+    elif is_url(file.path):
         from termchurn.inputs.places.remote import Download
 
-        return BufferedReader(Download(file))
-    try:
-        return open(file.path, "rb")  # noqa: PTH123 (a Path costs more than reading a small file)
-    except OSError as problem:
-        raise _unreadable(problem) from None
+        stream = BufferedReader(Download(file), BLOCK_BYTES if is_web(file.path) else _REQUEST_BYTES)
+    else:
+        try:
+            stream = open(file.path, "rb")  # noqa: PTH123, SIM115 (a Path costs more than reading a small file)
+        except OSError as problem:
+            raise _unreadable(problem) from None
+    with stream:
+        yield stream
 
 
 def _unreadable(problem: OSError) -> Fault:
@@ -80,11 +71,10 @@ def raw_blocks(file: InputFile, allowance: Allowance | None = None) -> Iterator[
 def _blocks(file: InputFile, stream: BufferedReader, allowance: Allowance | None = None) -> Iterator[bytes]:
     allowance = file.entry.allowance if file.entry else allowance
     try:
-        start = stream.peek(10)
-        if kind := compression(start):
-            for block in _inflated(stream, kind):
+        if found := _MAGIC.match(start := stream.peek(10)):
+            for block in _inflated(stream, str(found.lastgroup)):
                 if allowance:
-                    allowance.spend(len(block))
+                    spend(allowance, len(block))
                 yield block
         elif start and file.name.lower().endswith(SUFFIXES):
             raise Fault("the file is named like an archive, but is none. Fetch it again, or rename it.")
@@ -92,6 +82,61 @@ def _blocks(file: InputFile, stream: BufferedReader, allowance: Allowance | None
             yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
     except OSError as problem:
         raise _unreadable(problem) from None
+
+
+def _decompressor(kind: str) -> Any:
+    if kind == "gzip":
+        from isal import igzip_lib
+
+        return igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
+    if kind == "zstd":
+        zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+        # Large dumps are often packed with `zstd --long=31`.
+        return zstd.ZstdDecompressor(options={zstd.DecompressionParameter.window_log_max: 31})
+    import bz2
+    import lzma
+
+    return lzma.LZMADecompressor() if kind == "xz" else bz2.BZ2Decompressor()
+
+
+def _inflated(stream: BufferedReader, kind: str) -> Iterator[bytes]:
+    """Inflate joined members. xopen, `bz2.open` and `lzma.open` take a damaged later one for the file's end."""
+    data, rest = b"", "so nothing from here on can be read. Fetch it again."
+    while data := data or stream.read(BLOCK_BYTES):
+        if not (data := data.lstrip(b"\0")):
+            continue
+        member = _decompressor(kind)
+        while not member.eof:
+            if member.needs_input and not (data := data or stream.read(BLOCK_BYTES)):
+                raise Fault(f"the {kind} archive is truncated, {rest}")
+            try:
+                block, data = member.decompress(data, BLOCK_BYTES), b""
+            except Exception as problem:  # Each library has its own class.
+                raise Fault(f"the {kind} archive is damaged ({problem}), {rest}") from None
+            if block:
+                yield block
+        data = member.unused_data
+
+
+def peeked(blocks: Iterator[bytes], size: int, is_lazy: bool = False) -> tuple[bytes, Iterator[bytes]]:
+    """At least `size` bytes, if there are so many, and all blocks with those as the first.
+
+    A fault waits for its place in the blocks if a line came before it, or if `is_lazy`.
+    """
+    head = b""
+    try:
+        while len(head) < size and (block := next(blocks, None)) is not None:
+            head += block
+    except Fault as fault:
+        if b"\n" not in head and not is_lazy:
+            raise
+        blocks = _failing(fault)
+    return head, itertools.chain([head], blocks)
+
+
+def _failing(fault: Fault) -> Iterator[bytes]:
+    yield b""
+    raise fault
 
 
 class _Blocks(io.RawIOBase):
@@ -121,63 +166,19 @@ def inflated(file: InputFile, allowance: Allowance | None = None) -> BufferedRea
 def seekable(file: InputFile) -> Iterator[BinaryIO]:
     """The file's content, for a format that is read from its end. What cannot seek is first copied to disk."""
     with _opened(file) as stream:
-        if stream.seekable() and not compression(stream.peek(10)):
+        if stream.seekable() and not _MAGIC.match(stream.peek(10)):
             yield stream
             return
+        import tempfile
+
         with tempfile.TemporaryFile() as copy:
             try:
                 # A writer of its own, so that a full disk fails here and not again when the file is closed.
                 with open(copy.fileno(), "wb", closefd=False) as writer:
                     writer.writelines(_blocks(file, stream))
             except OSError as problem:
-                place = tempfile.gettempdir()
                 raise TransientError(
-                    f"Cannot unpack {file.name} in {place}: {problem.strerror}. Make room, or set TMPDIR."
+                    f"Cannot unpack {file.name}: {problem.strerror}. Set TMPDIR to a larger disk."
                 ) from None
             copy.seek(0)
             yield copy
-
-
-def _inflated(stream: BufferedReader, kind: str) -> Iterator[bytes]:
-    failure: Any = OSError
-    if kind == "gzip":
-        from isal import igzip, isal_zlib
-
-        archive, failure = igzip.IGzipFile(fileobj=stream), isal_zlib.error
-        blocks: Iterator[bytes] = iter(lambda: archive.read1(BLOCK_BYTES), b"")
-    elif kind == "zstd":
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
-
-        # Large dumps are often packed with `zstd --long=31`.
-        options: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
-        blocks, failure = _members(stream, lambda: zstd.ZstdDecompressor(options=options)), zstd.ZstdError
-    elif kind == "xz":
-        blocks, failure = _members(stream, lzma.LZMADecompressor), lzma.LZMAError
-    else:
-        import bz2
-
-        blocks = _members(stream, bz2.BZ2Decompressor)
-    try:
-        yield from blocks
-    except (EOFError, OSError, failure) as problem:
-        state = "truncated" if isinstance(problem, EOFError) else f"damaged ({problem})"
-        raise Fault(f"the {kind} archive is {state}, so nothing from here on can be read. Fetch it again.") from None
-
-
-def _members(stream: BufferedReader, decompressor: Callable[[], Any]) -> Iterator[bytes]:
-    """Inflate joined archives. `bz2.open` and `lzma.open` would take a damaged second member for the file's end."""
-    data = b""
-    while data := data or stream.read(BLOCK_BYTES):
-        if not (data := data.lstrip(b"\0")):
-            continue
-        member = decompressor()
-        while not member.eof:
-            if member.needs_input and not (data := data or stream.read(BLOCK_BYTES)):
-                raise EOFError
-            if block := member.decompress(data, BLOCK_BYTES):
-                yield block
-            data = b""
-        data = member.unused_data

@@ -4,6 +4,7 @@ import os
 import re
 
 from termchurn.compute import library, parcel
+from termchurn.inputs.places import address_key
 
 FIXED = {
     # Each library would start a thread for every core, in every rank.
@@ -43,14 +44,14 @@ SITE_DEFAULTS = {
 
 def for_local_launcher() -> dict[str, str]:
     """The whole environment of the bundled launcher, and so of its ranks."""
-    return _inherited(AT_START) | FIXED | LOCAL_ENVIRONMENT | parcel.packed(_inherited(LATER))
+    return _inherited(AT_START) | FIXED | LOCAL_ENVIRONMENT | parcel.packed(_carried())
 
 
 def for_site_launcher() -> dict[str, str]:
     """Any other launcher may need any variable for itself."""
     own = {name: value for name, value in os.environ.items() if not OF_OUTER_JOB.fullmatch(name)}
     protocol = {"SLURM_MPI_TYPE": "pmi2"} if library.is_bundled() else {}
-    return SITE_DEFAULTS | own | protocol | parcel.packed(_inherited(LATER))
+    return SITE_DEFAULTS | own | protocol | parcel.packed(_carried())
 
 
 def command_prefix() -> list[str]:
@@ -67,6 +68,11 @@ def without_secrets(text: str) -> str:
         if SECRET.search(name) and len(value) >= 8 and name.lower() != "no_proxy":
             text = text.replace(value, "***")
     return text
+
+
+def _carried() -> dict[str, str]:
+    address_key()
+    return _inherited(LATER)
 
 
 def _inherited(names: re.Pattern[str]) -> dict[str, str]:

@@ -12,6 +12,8 @@ from termchurn.corpus.shards.shard import Shard
 from termchurn.settings import Settings
 from termchurn.sql.builder import Builder
 
+_LEFT_OUT = pa.schema({"path": pa.string(), "reason": pa.string()})
+
 
 def list_corpus(builder: Builder, encoding: Encoding, shard_folder: Path, settings: Settings) -> None:
     shards = encoding.corpus.shards
@@ -25,6 +27,7 @@ def list_corpus(builder: Builder, encoding: Encoding, shard_folder: Path, settin
     inputs = {
         "documents": stream(_documents),
         "rejects": stream(_rejects),
+        "left_out": pa.table([list(encoding.left_out), list(encoding.left_out.values())], schema=_LEFT_OUT),
         "sources": pa.Table.from_pylist([{"source_id": i, **row._asdict()} for i, row in enumerate(encoding.sources)]),
         "shards": pa.Table.from_pylist(
             [{"name": each.name, "first_doc_id": each.first_document, "documents": each.documents} for each in shards]

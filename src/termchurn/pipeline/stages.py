@@ -10,7 +10,7 @@ from termchurn.cache import key
 from termchurn.compute.encode.corpus import EncodedCorpus, Encoding
 from termchurn.compute.job import COUNT, Job
 from termchurn.folder import FORMAT_VERSION
-from termchurn.inputs.gathering import gather, warn_if_no_ids
+from termchurn.inputs.gathering import check_flags, survey, warn_if_no_ids
 from termchurn.pipeline.database import Counts, build, check_counts, new_builder, record_run
 from termchurn.pipeline.jobs import do_job, new_job
 from termchurn.pipeline.run import Run
@@ -41,9 +41,10 @@ def find_inputs(run: Run, inputs: object, last_run_id: str | None) -> Job:
     """List the files, and fit the job to the machine."""
     with run.timed("inputs"):
         last = run.folder.record(last_run_id) if last_run_id and not run.settings.force else {}
-        stoplist_text, files = read_stoplists(run.settings.stoplist), gather(inputs, run.settings, run.work)
-        job = new_job(run, sum(file.size for file in files))
-        return replace(job, stoplist_text=stoplist_text, files=files, last_fingerprint=last.get("fingerprint"))
+        stoplist_text, found = read_stoplists(run.settings.stoplist), survey(inputs, run.settings, run.work)
+        check_flags(found.files, run.settings)
+        job = replace(new_job(run, sum(file.size for file in found.files)), files=found.files, left_out=found.left_out)
+        return replace(job, stoplist_text=stoplist_text, last_fingerprint=last.get("fingerprint"))
 
 
 def count(run: Run, job: Job) -> Counted:

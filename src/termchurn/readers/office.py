@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from termchurn.inputs.faults import Fault, damaged, too_large
 from termchurn.inputs.files import InputFile
-from termchurn.inputs.streams import allowance_of
+from termchurn.inputs.streams import allowance_of, spend
 from termchurn.settings import Settings
 
 
@@ -20,7 +20,7 @@ def check_package(
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError) as problem:
         raise damaged("an Office file", problem) from None
     parts = package.infolist()
-    allowance_of(file, settings).spend(sum(part.file_size for part in parts))
+    spend(allowance_of(file, settings), sum(part.file_size for part in parts))
     if sum(part.file_size * (xml_weight if part.filename.endswith(".xml") else 1) for part in parts) > limit:
         raise Fault(too_large(limit, "Split it, or save it as text or CSV", "once unpacked and parsed, the file"))
     return package

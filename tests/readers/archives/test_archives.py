@@ -1,6 +1,8 @@
 import gzip
 import io
+import stat
 import tarfile
+import zipfile
 
 import polars as pl
 import pytest
@@ -37,18 +39,18 @@ def test_members_are_read_in_their_own_formats(archive, tmp_path):
     )
     assert corpus.fields[2] == {"member": "news/b.jsonl.gz", "file": "b.jsonl.gz", "folder": "news", "n": 1}
     assert corpus.fields[3]["year"] == "2024"
-    assert len(corpus.rejects) == 1 and "'logo.png', 'README.md'" in corpus.rejects[0][1]
+    assert [reason.partition(":")[0] for _, reason in corpus.rejects] == ["README.md", "logo.png"]
     assert list(tmp_path.iterdir()) == [path]
 
 
 def test_flags_are_about_the_members(archive):
     path = archive({"sport/1": "red\nfox", "tax/2": "owl", "tax/README": "hen"})
-    assert "--format" in refusal(path)
     corpus = read(path, format="text", docs="line")
     assert corpus.texts == ["red", "fox", "owl", "hen"]
     assert [fields["folder"] for fields in corpus.fields] == ["sport", "sport", "tax", "tax"]
     assert corpus.ids == ["sport/1:1", "sport/1:2", "tax/2:1", "tax/README:1"]
     assert read(path, format="text", id_field="key").ids == ["sport/1", "tax/2", "tax/README"]
+    assert "--format" in refusal(archive({"a.dat": "red"}))
 
 
 def test_a_bad_member_is_named_and_can_be_skipped(archive):
@@ -97,9 +99,28 @@ def test_nesting_has_an_end(save):
     assert "nested" in refusal(save("a.zip", content))
 
 
-def test_an_archive_beside_loose_files_is_warned_of(save, tmp_path, caplog):
-    save("backup.zip", zipped({"a.txt": "red"}))
-    assert (read(tmp_path).texts, caplog.text) == (["red"], "")
-    save("a.txt", "red")
-    assert read(tmp_path).texts == ["red", "red"]
-    assert "1 archive(s) beside loose files: 'backup.zip'" in caplog.text
+def test_a_member_that_equals_a_loose_file_counts_once(archive, save, tmp_path):
+    archive({"data/a.txt": "red", "data/b.txt": "fox", "data/c.txt": "owl"})
+    save("data/a.txt", "red")
+    save("data/b.txt", "hen")
+    corpus = read(tmp_path)
+    assert sorted(corpus.texts) == ["fox", "hen", "owl", "red"]
+    assert len(corpus.rejects) == 1 and "data/a.txt: it is a copy" in corpus.rejects[0][1]
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_the_last_member_of_a_name_counts(save, is_nested):
+    content = tarred({"a.txt": "old", "b.txt": "fox", "./a.txt": "new"}, "gz")
+    corpus = read(save("a.zip", zipped({"a.tgz": content})) if is_nested else save("a.tgz", content))
+    assert (corpus.texts, len(corpus.rejects)) == (["fox", "new"], 1)
+
+
+def test_a_link_in_a_zip_is_not_its_targets_name(save):
+    link = zipfile.ZipInfo("link.txt")
+    link.external_attr = (stat.S_IFLNK | 0o777) << 16
+    corpus = read(save("a.zip", zipped({"a.txt": "red", link: "a.txt"})))
+    assert (corpus.texts, corpus.rejects) == (["red"], [(1, "link.txt: it is a link or a device.")])
+
+
+def test_a_name_in_utf8_that_a_zip_does_not_declare(save):
+    assert read(save("a.zip", zipped({"cafXX.txt": "red"}).replace(b"XX", "é".encode()))).ids == ["café.txt"]

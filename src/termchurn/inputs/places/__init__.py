@@ -1,5 +1,6 @@
 """Where files lie: on disk, in an object store or on the web."""
 
+import base64
 import os
 import re
 import time
@@ -10,9 +11,13 @@ from termchurn.inputs.files import InputFile
 
 # Some file systems keep times to two seconds. A file so new could change again with no sign of it.
 SETTLING_NANOSECONDS = 2_000_000_000
+# What is shown of an address whose password cannot be told from its host and path.
+WITHHELD = "…"
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+]+://")
-_LOGIN = re.compile(r"(?<=://)[^/]*@")
+_PARTS = re.compile(r"(?P<scheme>.*?://|(?i:https?):/)(?P<login>[^/?#]*@)?(?P<host>[^/?#]*)(?P<rest>.*)", re.DOTALL)
+_HOST = re.compile(r"(\[.*\]|[^:]*)(:\d*)?")
+_SURE_HOST = re.compile(r"(localhost|\[.*\]|[\w-]+(\.[\w-]+)+)(:\d+)?")
 
 
 def is_url(name: object) -> bool:
@@ -29,11 +34,22 @@ def location(name: str) -> Path | str:
 
 
 def public_name(name: str) -> str:
-    """The name as it may be shown and stored: a URL loses its login, and a web address its query too."""
-    if not is_url(name):
+    """The name as it may be shown and stored: an address loses its login, its query and its session's id."""
+    if not (parts := _PARTS.fullmatch(name)):
         return name
-    name = _LOGIN.sub("", name, count=1)
-    return re.split("[?#]", name)[0] if is_web(name) else name
+    scheme, login, host, rest = parts.groups()
+    is_http = "http" in scheme.lower()
+    # A password with a bare `/`, `?` or `#` ends the host early, and leaves its `@` in what seems to be the path.
+    may_be_login = (login or ":" in host or is_http) and "@" in re.sub(r"\?[\w.-]+=.*", "", rest)
+    if not _HOST.fullmatch(host) or (may_be_login and not _SURE_HOST.fullmatch(host)):
+        return scheme + WITHHELD
+    # In an object store, a `?` may be a glob's.
+    return scheme + host + re.split(r"[?#]|;\w+=" if is_http else r"\?[\w-]+=", rest)[0]
+
+
+def address_key() -> str:
+    """Encrypts secret addresses in a job's file. The ranks get it in their environment, so it is on no disk."""
+    return os.environ.setdefault("TERMCHURN_SECRET_KEY", base64.urlsafe_b64encode(os.urandom(32)).decode())
 
 
 def version_of(file: InputFile) -> str | None:
@@ -43,5 +59,5 @@ def version_of(file: InputFile) -> str | None:
     with suppress(OSError):
         status = os.stat(file.path)  # noqa: PTH116 (pathlib takes a second over 100,000 files)
         if status.st_ctime_ns < time.time_ns() - SETTLING_NANOSECONDS:
-            return f"{status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"
+            return f"{status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns} {file.copies}"
     return None

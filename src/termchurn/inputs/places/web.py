@@ -1,192 +1,219 @@
-"""HTTP and HTTPS. A folder is an index page, whose links are its files.
+"""HTTP and HTTPS, through Requests. A folder is an index page, whose links are its files."""
 
-fsspec's own client cannot take up a reply that was cut, and needs a server that serves ranges.
-"""
-
-import contextlib
 import functools
 import hashlib
 import logging
 import netrc
 import os
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar
 from email.utils import parsedate_to_datetime
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
-import httpx
+import lxml.html
+import requests
+import urllib3
+from cryptography.fernet import Fernet
 from fsspec.utils import glob_translate
-from selectolax.lexbor import LexborHTMLParser
 
+from termchurn.errors import InputError
+from termchurn.formats import FORMATS
 from termchurn.inputs.faults import Fault
 from termchurn.inputs.files import InputFile
-from termchurn.inputs.places import SETTLING_NANOSECONDS, public_name
-from termchurn.inputs.places.remote import Changed
+from termchurn.inputs.places import SETTLING_NANOSECONDS, address_key, public_name
+from termchurn.inputs.places.remote import TRIES, Changed
+
+CUT_SHORT = (urllib3.exceptions.HTTPError,)
+RETRY = urllib3.Retry(
+    TRIES - 1, backoff_factor=1, status_forcelist=(408, 429, 500, 502, 503, 504), raise_on_status=False
+)
 
 _TIMEOUT_SECONDS = 60
-_REQUESTS_AT_ONCE = 4
 _DEEPEST_FOLDER = 16
 _MOST_INDEX_BYTES = 1 << 26
+_NEXT_PAGE = re.compile(r"\W*(next|more|older)( page| files)?\W*|\s*[›»>→]+\s*", re.IGNORECASE)
+_SORTING = re.compile(r"(^|[&;])(C=[NMSD]|sort=|order=)")
+# These differ in each redirect to one object.
+_SIGNATURE = re.compile(r"\b(X-Amz-[\w-]+|X-Goog-[\w-]+|Expires|Signature|Policy|sig|s[et]|sk[et]|jwt)=[^&]*")
 
-# httpx would log each address, with its login and its query.
-_is_own_request = ContextVar("is_own_request", default=False)
-logging.getLogger("httpx").addFilter(lambda record: not _is_own_request.get())
+# urllib3 logs each request with its query.
+for name in "connectionpool", "connection", "util.retry":
+    logging.getLogger(f"urllib3.{name}").disabled = True
 
 
-class Web:
-    credentials = "Put the login in ~/.netrc."
+def _log_in(request: requests.PreparedRequest) -> requests.PreparedRequest:
+    """With the address's own login, or else its host's in netrc. Requests would send `default` to any host."""
+    login = requests.utils.get_auth_from_url(str(request.url))
+    path = os.environ.get("NETRC") or os.path.expanduser("~/.netrc")  # noqa: PTH111
+    try:
+        hosts = netrc.netrc(path).hosts if not any(login) and os.path.isfile(path) else {}  # noqa: PTH113
+    except netrc.NetrcParseError:
+        # The parser's own message would quote the file.
+        raise Fault(f"{path} is not a valid netrc file. Fix it, and run again.") from None
+    if (host := str(urlsplit(str(request.url)).hostname)) in hosts and host != "default":
+        login = hosts[host][0], hosts[host][2]
+    return requests.auth.HTTPBasicAuth(*map(str.encode, login))(request) if any(login) else request
 
-    def __init__(self) -> None:
-        # Offsets count the file's own bytes, so the server must not compress it on the way.
-        self._client = httpx.Client(
-            headers={"Accept-Encoding": "identity"}, follow_redirects=True, timeout=_TIMEOUT_SECONDS
-        )
 
-    @contextlib.contextmanager
-    def _reply(self, method: str, url: str, headers: dict[str, str] | None = None) -> Iterator[httpx.Response]:
-        try:
-            with contextlib.closing(self._sent(method, url, headers)) as reply:
-                status = f"HTTP {reply.status_code} {reply.reason_phrase}"
-                if reply.status_code in (404, 410):
-                    raise FileNotFoundError
-                if reply.status_code in (401, 403):
-                    raise PermissionError(status)
-                if reply.status_code in (408, 429) or (reply.is_server_error and reply.status_code != 501):
-                    raise ConnectionError(status)
-                if not reply.is_success:
-                    raise Fault(f"the server answers {status}. Check the address.")
-                yield reply
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects):
-            raise Fault("the address is not valid, or leads in a circle. Check it.") from None
-
-    def _sent(self, method: str, url: str, headers: dict[str, str] | None) -> httpx.Response:
-        token = _is_own_request.set(True)
-        try:
-            request = self._client.build_request(method, url, headers=headers)
-            return self._client.send(request, stream=True, auth=_login(url))
-        finally:
-            _is_own_request.reset(token)
-
-    def _head(self, url: str) -> httpx.Response:
-        """An address that was signed for GET refuses HEAD, and so do some servers."""
-        with contextlib.suppress(PermissionError, FileNotFoundError, Fault), self._reply("HEAD", url) as reply:
-            return reply
-        with self._reply("GET", url) as reply:
-            return reply
-
-    def files(self, url: str) -> tuple[str, list[InputFile]]:
-        if "*" in public_name(url):
-            folder = url[: url.rindex("/", 0, re.search(r"\*[^@]*$", url).start()) + 1]  # type: ignore[union-attr]
-            urls = list(self._linked(folder, unquote(url[len(folder) :]).rstrip("/").split("/")))
-            if not urls:
-                raise FileNotFoundError
-        else:
-            reply = self._head(url)
-            if not (reply.url.path.endswith("/") and "html" in reply.headers.get("content-type", "")):
-                return public_name(url), [_file(url, reply)]
-            folder = url.partition("?")[0].rstrip("/") + "/"
-            urls = list(self._linked(folder, []))
-        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-            return public_name(folder), list(map(_file, urls, pool.map(self._head, urls)))
-
-    def _linked(self, folder: str, steps: list[str], above: str = "") -> Iterator[str]:
-        """The files under an index page that match a glob's steps, or lie in a folder that does."""
-        if above.count("/") > _DEEPEST_FOLDER:
-            raise Fault(f"its folders are over {_DEEPEST_FOLDER} deep, so they may link in a circle. Give a glob.")
-        for link in self._links(folder):
-            path = above + unquote(link[len(folder) :])
-            parts = path.rstrip("/").split("/")
-            is_match = not steps or any(_matches(steps, parts[:end]) for end in range(1, len(parts) + 1))
-            if not link.endswith("/"):
-                yield from [link] * is_match
-            elif is_match or "**" in steps or _matches(steps[: len(parts)], parts):
-                yield from self._linked(link, steps, path)
-
-    def _links(self, folder: str) -> list[str]:
-        page = bytearray()
-        with self._reply("GET", folder) as reply:
-            for chunk in reply.iter_bytes():
-                page += chunk
-                if len(page) > _MOST_INDEX_BYTES:
-                    raise Fault("its index page is too large. Name the files.")
-        targets = (anchor.attributes["href"] or "" for anchor in LexborHTMLParser(bytes(page)).css("a[href]"))
-        links = {urljoin(folder, target.partition("#")[0]) for target in targets}
-        return sorted(link for link in links if link.startswith(folder) and link != folder and "?" not in link)
-
-    def can_seek(self, file: InputFile) -> bool:
-        if not file.size:
-            return False
-        with self._reply("GET", file.path, {"Range": "bytes=0-0"}) as reply:
-            return reply.status_code == httpx.codes.PARTIAL_CONTENT
-
-    def chunks(self, file: InputFile, start: int, wanted: int) -> Generator[bytes, None, None]:
-        with self._reply("GET", file.path, {"Range": f"bytes={start}-"} if start else None) as reply:
-            part = re.match(r"bytes (\d+)-\d+/(\d+)?", reply.headers.get("content-range", ""))
-            first, size = (int(part[1]), int(part[2] or 0)) if part else (0, _size(reply))
-            if (file.size and size and size != file.size) or file.version not in (
-                None,
-                _version(file.path, reply, file.size),
-            ):
-                raise Changed
-            if first > start:
-                raise ConnectionError("the server sent another part of the file")
-            if not (file.size or "content-length" in reply.headers or "transfer-encoding" in reply.headers):
-                raise Fault("the server does not say where the file ends, so a cut would go unseen. Download it first.")
-            # A server that serves no ranges starts again from the beginning.
-            unwanted = start - first
-            for chunk in reply.iter_raw():
-                if len(chunk) > unwanted:
-                    yield chunk[unwanted:]
-                unwanted = max(0, unwanted - len(chunk))
-            if unwanted:
-                raise Changed
+class _Session(requests.Session):
+    def rebuild_auth(self, request: requests.PreparedRequest, response: requests.Response) -> None:
+        if self.should_strip_auth(str(response.request.url), str(request.url)):
+            request.headers.pop("Authorization", None)
+            _log_in(request)
 
 
 @functools.cache
-def web() -> Web:
-    return Web()
+def _session() -> _Session:
+    session = _Session()
+    # Offsets count the file's own bytes, so the server must not compress it on the way.
+    session.auth, session.headers["Accept-Encoding"] = _log_in, "identity"
+    for scheme in "http://", "https://":
+        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=RETRY))
+    return session
 
 
-def _login(url: str) -> httpx.Auth | None:
-    path = os.environ.get("NETRC") or os.path.expanduser("~/.netrc")  # noqa: PTH111
-    if "@" in urlsplit(url).netloc or not os.path.isfile(path):  # noqa: PTH113
-        return None
+def _reply(method: str, url: str, position: int = 0) -> requests.Response:
     try:
-        return httpx.NetRCAuth(path)
-    except netrc.NetrcParseError:
-        # The parser's own message would quote the file.
-        raise Fault(f"{path} is not a valid netrc file. Mend it.") from None
+        headers = {"Range": f"bytes={position}-"} if position else {}
+        reply = _session().request(method, url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS)
+    except (ValueError, requests.TooManyRedirects):
+        raise Fault("the address is not valid, or leads in a circle. Check it.") from None
+    status = f"HTTP {reply.status_code} {reply.reason}"
+    if reply.status_code in RETRY.status_forcelist:
+        raise ConnectionError(status)
+    if reply.status_code >= 300 and method == "HEAD":
+        # An address that was signed for GET refuses HEAD, and so do some servers.
+        return _reply("GET", url)
+    if reply.status_code in (401, 403):
+        raise Fault(f"access is denied ({status}). Put the login in ~/.netrc.")
+    if reply.status_code >= 300:
+        raise Fault(f"there is no such object or folder ({status}). Check the address.")
+    if _is_page(reply) and _stem(reply.url) != _stem(url):
+        raise Fault("it redirects to another web page, perhaps a login. Log in, or give that page's own address.")
+    return reply
 
 
-def _matches(steps: list[str], parts: list[str]) -> bool:
-    return re.match(glob_translate("/".join(steps)), "/".join(parts)) is not None
+def _head(url: str) -> requests.Response:
+    with _reply("HEAD", url) as reply:
+        return reply
 
 
-def _size(reply: httpx.Response) -> int:
-    """0 where the server does not say."""
-    length = reply.headers.get("content-length", "")
-    return int(length) if length.isdecimal() else 0
+def _is_page(reply: requests.Response) -> bool:
+    return "html" in reply.headers.get("content-type", "")
 
 
-def _file(url: str, reply: httpx.Response) -> InputFile:
-    size = _size(reply)
-    return InputFile(url, public_name(url), "", size, _version(url, reply, size) if _is_settled(reply) else None)
+def _stem(url: str) -> str:
+    return re.sub(r"(/index)?\.html?$|/$", "", unquote(urlsplit(url).path)).rpartition("/")[2]
 
 
-def _version(url: str, reply: httpx.Response, size: int) -> str | None:
-    """The query is part of it, since the file's name leaves that out."""
-    tag = reply.headers.get("etag") or reply.headers.get("last-modified")
-    return tag and f"{tag} {size} {hashlib.sha256(urlsplit(url).query.encode()).hexdigest()[:16]}"
+def files(url: str) -> tuple[str, list[InputFile]]:
+    parts = urlsplit(url)
+    if "*" in parts.path:
+        folder = parts.path.partition("*")[0].rpartition("/")[0]
+        pattern = unquote(parts.path[len(folder) :]).strip("/").split("/")
+    elif _is_page(reply := _head(url)) and urlsplit(reply.url).path.endswith("/"):
+        folder, pattern = parts.path.rstrip("/"), ["**"]
+    else:
+        return public_name(url), [_file(url, reply)]
+    index = parts._replace(path=f"{folder}/").geturl()
+    if not (urls := list(_linked(index, pattern, []))):
+        raise Fault("there is no such object: its index links to no file that matches. Check the address.")
+    with ThreadPoolExecutor(4) as pool:
+        return public_name(index), list(map(_file, urls, pool.map(_head, urls)))
 
 
-def _is_settled(reply: httpx.Response) -> bool:
+def _linked(index: str, pattern: list[str], above: list[str]) -> Iterator[str]:
+    """The files under an index page that match a glob's steps, or lie in a folder that does."""
+    if len(above) > _DEEPEST_FOLDER:
+        raise Fault(f"its folders are over {_DEEPEST_FOLDER} deep, so they may link in a circle. Give a glob.")
+    for name, link in _links(index).items():
+        steps = [*above, *unquote(name).rstrip("/").split("/")]
+        wanted = pattern[: len(steps)] if name.endswith("/") else pattern
+        is_match = re.match(glob_translate("/".join([*wanted, "**"])), "/".join(steps) + "/")
+        if not name.endswith("/"):
+            yield from [link] if is_match else []
+        elif is_match or "**" in wanted:
+            yield from _linked(link, pattern, steps)
+
+
+def _links(index: str) -> dict[str, str]:
+    """What all the pages of an index link to in its folder, by name."""
+    folder, pages, links, room = public_name(index), [index], dict[str, str](), _MOST_INDEX_BYTES
+    for page in pages:
+        with _reply("GET", page) as reply:
+            content = reply.raw.read(room + 1, decode_content=True)
+        if (room := room - len(content) - 10_000) < 0:
+            raise Fault("its index is too large. Name the files.")
+        targets = [(link["url"], rel == "next") for rel, link in reply.links.items()]
+        for anchor in lxml.html.document_fromstring(content + b"<p>", lxml.html.HTMLParser(encoding="utf-8")).xpath(
+            "//a[@href] | //link[@rel='next'][@href]"
+        ):
+            target, text = anchor.get("href"), anchor.text_content().strip()
+            is_number = text.isdecimal() and text != unquote(target).strip("./").rpartition("/")[2]
+            is_next = "next" in anchor.get("rel", "") or is_number or _NEXT_PAGE.fullmatch(text)
+            targets.append((target, bool(is_next) and text.strip("/") != target.strip("/")))
+        for target, is_next in targets:
+            link = urldefrag(urljoin(page, target)).url
+            name, query = public_name(link).removeprefix(folder), urlsplit(link).query
+            if is_next or (not name and query and not _SORTING.search(query)):
+                if urlsplit(link).hostname != urlsplit(index).hostname:
+                    raise Fault("its index goes on at another host. Name the files.")
+                pages += [link] if link not in pages else []
+            elif name and public_name(link).startswith(folder):
+                links.setdefault(name, link)
+    return {name: link for name, link in sorted(links.items()) if link not in pages}
+
+
+def _file(url: str, reply: requests.Response) -> InputFile:
+    name, size = public_name(url), int(reply.headers.get("content-length", 0))
+    # An ETag tells apart only the versions at one address, and the name has neither the query nor a redirect.
+    place = hashlib.sha256(f"{url.partition('?')[2]} {_SIGNATURE.sub('', reply.url.partition('?')[2])}".encode())
+    version = f"{_tag(reply)} {size} {place.hexdigest()[:16]}" if _is_settled(reply) else None
+    secret = Fernet(address_key()).encrypt(url.encode()) if url != name else None
+    has_ranges = bool(size) and reply.headers.get("accept-ranges") == "bytes"
+    return InputFile(name, name, "", size, version, has_ranges=has_ranges, secret_address=secret)
+
+
+def _tag(reply: requests.Response) -> str:
+    target = hashlib.sha256(urlsplit(reply.url).path.encode()).hexdigest()[:16]
+    return f"{reply.headers.get('etag') or reply.headers.get('last-modified')} {target}"
+
+
+def _is_settled(reply: requests.Response) -> bool:
     """A time in whole seconds says nothing of a file that was written just now."""
-    if "etag" in reply.headers:
-        return True
     try:
         age = parsedate_to_datetime(reply.headers["date"]) - parsedate_to_datetime(reply.headers["last-modified"])
+        return "etag" in reply.headers or age.total_seconds() * 1e9 > SETTLING_NANOSECONDS
     except (KeyError, ValueError, TypeError):
-        return False
-    return age.total_seconds() * 1e9 > SETTLING_NANOSECONDS
+        return "etag" in reply.headers
+
+
+class _Body:
+    """Gives the bytes that have come, where a full read would lose them if the reply were then cut."""
+
+    def __init__(self, reply: requests.Response, unwanted: int, may_be_login: bool) -> None:
+        self._reply, self._unwanted, self._may_be_login, self.close = reply, unwanted, may_be_login, reply.close
+
+    def readinto(self, buffer: memoryview) -> int:
+        # A server that serves no ranges starts again from the beginning.
+        while self._unwanted and (passed := self._reply.raw.read1(min(self._unwanted, len(buffer)))):
+            self._unwanted -= len(passed)
+        data = self._reply.raw.read1(len(buffer))
+        if self._may_be_login and FORMATS["html"].starts(data):
+            raise InputError(f"The server sends a web page for {public_name(self._reply.url)}. Check the login.")
+        buffer[: len(data)], self._may_be_login = data, False
+        return len(data)
+
+
+def opened(file: InputFile, position: int) -> _Body:
+    url = Fernet(address_key()).decrypt(file.secret_address).decode() if file.secret_address else file.path
+    reply = _reply("GET", url, position)
+    part = re.match(r"bytes (\d+)-\d+/(\d+)?", reply.headers.get("content-range", ""))
+    first, size = (int(part[1]), int(part[2] or 0)) if part else (0, int(reply.headers.get("content-length", 0)))
+    is_resized = file.size and size and size != file.size
+    if is_resized or first > position or (file.version and not file.version.startswith(_tag(reply))):
+        raise Changed
+    if not (file.size or "content-length" in reply.headers or "transfer-encoding" in reply.headers):
+        raise Fault("the server does not say where the file ends, so a cut would go unseen. Download it first.")
+    return _Body(reply, position - first, _is_page(reply) and not position and file.format not in ("", "html", "xml"))

@@ -1,6 +1,7 @@
 """Reads the files inside an archive, each in its own format. To the rest of a run, the archive is one file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -9,20 +10,16 @@ import orjson
 
 from termchurn import readers
 from termchurn.formats import FORMATS
-from termchurn.inputs.decoding import peeked
-from termchurn.inputs.faults import Fault, Rejects, listing
-from termchurn.inputs.files import Allowance, Documents, Entry, InputFile, Piece, Unreadable, listed
-from termchurn.inputs.recognition import format_by_name, start_of
-from termchurn.inputs.scaffolding import could_be_scaffolding, is_hidden, scaffolding
-from termchurn.inputs.streams import BLOCK_BYTES, as_stream
+from termchurn.inputs import archives
+from termchurn.inputs.faults import Fault, Rejects
+from termchurn.inputs.files import Documents, Entry, InputFile, Piece, Unreadable, listed
+from termchurn.inputs.recognition import LITTER, UNKNOWN, beside_the_data, format_of, start_of
+from termchurn.inputs.streams import BLOCK_BYTES, allowance_of, as_stream, peeked, spend
 from termchurn.readers import reader
 from termchurn.readers.kept_fields import is_wanted, keeps_fields
 from termchurn.settings import Settings
 
 MOST_NESTING = 3
-
-# Members that may turn out to be scaffolding wait in memory for the archive's end, up to this much.
-_MOST_WAITING_BYTES = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -34,78 +31,46 @@ class Member:
     context: object
 
 
-@dataclass(frozen=True)
-class Listed:
-    """A member as its archive lists it. Its blocks can be read only until the next is listed."""
-
-    name: str
-    size: int
-    blocks: Iterator[bytes]
-
-
-def cut_members(
-    archive: InputFile,
-    members: Iterable[Listed],
-    allowance: Allowance,
-    settings: Settings,
-    piece_bytes: int,
-    limit: int,
-) -> Iterator[Piece]:
+def cut(archive: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
     depth = archive.entry.depth + 1 if archive.entry else 1
     if depth > MOST_NESTING:
         raise Fault(f"archives are nested more than {MOST_NESTING} deep. Unpack the outer one.")
     if settings.format and FORMATS[settings.format].holds == "files":
         settings = replace(settings, format=None)
+    allowance, is_any_read = allowance_of(archive, settings), False
 
-    def as_file(name: str, format: str, size: int, blocks: Iterator[bytes]) -> InputFile:
+    def as_file(member: archives.Listed, format: str, blocks: Iterator[bytes]) -> InputFile:
         entry = Entry(as_stream(blocks), allowance, depth)
-        return InputFile(archive.path, f"{archive.name}/{name}", format, size, entry=entry)
+        return InputFile(archive.path, f"{archive.name}/{member.name}", format, member.size, entry=entry)
 
-    def pieces(name: str, format: str, size: int, blocks: Iterator[bytes]) -> Iterator[Piece]:
-        for piece in readers.cut(as_file(name, format, size, blocks), settings, piece_bytes, limit):
-            yield replace(piece, context=_in_member(name, format, piece.context))
-            del piece
-        allowance.spend(0)
-
-    # The first member of each format is enough to say what the archive holds.
-    samples: dict[str, str] = {}
-    waiting: list[tuple[str, str, bytes]] = []
-    left_out: list[str] = []
-    room = _MOST_WAITING_BYTES
-    for member in members:
-        name = member.name.encode(errors="backslashreplace").decode().removeprefix("./")
-        if is_hidden(name):
-            continue
-        blocks = member.blocks
-        if not (format := format_by_name(name, settings, lambda: b"")):
-            left_out.append(name)
-            continue
-        if FORMATS[format].names and not settings.format:
-            start, blocks = peeked(blocks, BLOCK_BYTES)
-            if not (format := format_by_name(name, settings, partial(start_of, as_file(name, "", 0, iter([start]))))):
-                left_out.append(name)
+    with archives.opened(archive) as members:
+        # What a member is depends on those after it. The second pass reports any damage, where it lies.
+        last_places: dict[str, int] = {}
+        with suppress(Fault):
+            last_places.update((member.name, place) for place, member in enumerate(members(replace(allowance))))
+        reasons = beside_the_data(last_places, settings)
+        reasons |= dict.fromkeys(archive.copies, "it is a copy of a file outside the archive, which is counted.")
+        for place, member in enumerate(members(allowance)):
+            if LITTER.search(name := member.name):
                 continue
-        if not could_be_scaffolding(name):
-            samples.setdefault(format, name)
-        elif member.size <= room:
-            waiting.append((name, format, b"".join(blocks)))
-            room -= member.size
-            continue
-        elif name in scaffolding(_formats_by_name(samples) | {name: format}):
-            left_out.append(name)
-            continue
-        yield from pieces(name, format, member.size, blocks)
-    unwanted = scaffolding(_formats_by_name(samples) | {name: format for name, format, _ in waiting})
-    for name, format, content in waiting:
-        if name not in unwanted:
-            yield from pieces(name, format, len(content), iter([content]))
-    if left_out := left_out + sorted(unwanted):
-        reason = f"left out {len(left_out):,} member(s) of unknown type or beside the data: {listing(left_out, 3)}."
-        yield Piece(b"", 1, Unreadable(f"{reason} To read any type, give --format.", is_fault=not (samples or waiting)))
-
-
-def _formats_by_name(samples: dict[str, str]) -> dict[str, str]:
-    return {name: format for format, name in samples.items()}
+            is_replaced = last_places.get(name, place) != place
+            reason = "a later member has the same name, and replaces it." if is_replaced else reasons.get(name)
+            if not member.blocks:
+                reason = "it is a link or a device."
+            elif not reason:
+                start, blocks = peeked(member.blocks, BLOCK_BYTES, is_lazy=True)
+                format = format_of(name, settings, partial(start_of, as_file(member, "", iter([start]))), False)
+                reason = None if format else UNKNOWN
+            if reason:
+                yield Piece(b"", 1, Unreadable(f"{name}: {reason}", is_fault=False))
+                continue
+            is_any_read = True
+            for piece in readers.cut(as_file(member, format, blocks), settings, piece_bytes, limit):
+                yield replace(piece, context=_in_member(name, format, piece.context))
+                del piece
+            spend(allowance, 0)
+    if last_places and not (is_any_read or archive.copies or archive.entry):
+        raise Fault("none of its members has a known format. To read them all, give --format.")
 
 
 def _in_member(name: str, format: str, context: object) -> Member | Unreadable:

@@ -13,9 +13,10 @@ from typing import Any
 import orjson
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
+from termchurn.inputs.archives import ZIP_FAILURES
 from termchurn.inputs.faults import Fault, Rejects, damaged, listing, quoted, too_large
 from termchurn.inputs.files import Documents, InputFile, Piece, Unreadable
-from termchurn.inputs.streams import ZIP_FAILURES, seekable
+from termchurn.inputs.streams import seekable
 from termchurn.readers.field_paths import spelling
 from termchurn.readers.office import check_package
 from termchurn.readers.packing import Item, from_json, pack, read_packed
