@@ -233,6 +233,11 @@ def test_signs_and_links_count_for_removal(tmp_path, lean):
 
 FOOTER = "Sign up for our newsletter today. You can leave the list at any time you like, at https://example.org/leave."
 NOTICE = "this note has thirteen words and more of them that stand in one sentence"
+# Its words are too few to be a repeat.
+WRAPPED = (
+    "Telecommunications manufacturers underperformed\nsemiconductor conglomerates notwithstanding\n"
+    "extraordinary intergovernmental subsidies,"
+)
 # What must go stands between guillemets.
 ARTICLES = [
     *(f"Prices rose, {who} said. «{FOOTER}»" for who in ("the baker", "police", "forecasters", "we")),
@@ -241,6 +246,7 @@ ARTICLES = [
     *(f"«{FOOTER}» Our team\n{did}." for did in ("won", "lost", "drew")),
     *(f"{who} met Mr. Smith. «{FOOTER}»" for who in ("Ann", "Bob", "Eve")),
     *(f"I told {who} «{NOTICE}» {who}" for who in ("Ann", "Bob", "Eve")),
+    *(f"{WRAPPED} {who} of the\nReserve Board said.\n«{FOOTER}»" for who in ("Ann", "Bob", "Eve")),
     f"«{FOOTER}» 😍",
     f"https://example.org/mine «{FOOTER}»",
     "«Sign up for our newsletter today.» " + FOOTER.partition(". ")[2].replace("/leave", "/leave?me=7"),

@@ -28,10 +28,17 @@ CUTS = pa.schema(
     | {"passage": pa.large_string(), "is_all": pa.bool_()}
 )
 BETWEEN_CUTS = "\n[…]\n"
+# The characters in a full line of wrapped text, such as mail.
+LEAST_WIDTH, MOST_WIDTH = 40, 100
 
 _TERMINAL = r"""[\p{STerm}…][\p{STerm}…\p{Pe}\p{Pf}"']*+(?![\p{Ll}\d])"""
 _END = regex.compile(rf"[\n-\r\x85\u2028\u2029]|{_TERMINAL}")
 _SENTENCE_END = regex.compile(_TERMINAL)
+# The end of a long line that another follows. The group says that a sentence plainly goes on there.
+_FULL_LINE = regex.compile(
+    rf"\n(?<=^[^\n]{{{LEAST_WIDTH},{MOST_WIDTH}}}\n)(?=[ \t]*+(?:(\p{{Ll}})|\S))", regex.MULTILINE
+)
+_PERIOD = regex.compile(rb"\.(?: +|\r?\n[ \t]*)")
 _WRAP = regex.compile(rb"[,;]?[ \t]*\r?\n[ \t]*")
 _CLINGING_BEFORE = regex.compile(r"(?r)(?<=\s)\p{P}+\Z")
 _CLINGING_AFTER = regex.compile(rf"\p{{P}}++(?=\s)|(?=\P{{ASCII}}){_TERMINAL}")
@@ -118,7 +125,9 @@ def _whole_or_long(batch: _Batch, is_common: np.ndarray, length: int) -> np.ndar
 def _starts_of_sentences_and_lines(words: Words) -> np.ndarray:
     """For each word, and for the end of the last."""
     places = np.append(np.flatnonzero(np.frombuffer(words.text, np.uint8) & 0xC0 != 0x80), len(words.text))
-    ends = places[[found.end() for found in _END.finditer(readable(words.text))]]
+    text = readable(words.text).replace("\r\n", " \n")
+    ends = np.array([found.end() for found in _END.finditer(text)], np.int64)
+    ends = places[ends[~np.isin(ends, _wraps(text, places.searchsorted(words.offsets)))]]
     following = words.starts.searchsorted(ends)
     is_start = np.zeros(len(words.starts) + 1, bool)
     is_start[following[np.append(0, words.ends)[following] <= ends]] = True
@@ -126,9 +135,19 @@ def _starts_of_sentences_and_lines(words: Words) -> np.ndarray:
     return is_start
 
 
+def _wraps(text: str, offsets: I64) -> list[int]:
+    """Where the full lines end in documents of wrapped prose, in which a sentence goes on past two or more."""
+    wraps = []
+    for start, stop in itertools.pairwise(offsets.tolist()):
+        lines = list(_FULL_LINE.finditer(text, start, stop - 1))
+        if sum(bool(line[1]) for line in lines) > 1 and not text[start:stop].islower():
+            wraps += [line.end() for line in lines]
+    return wraps
+
+
 def _is_tail(words: Words, first: int, stop: int) -> bool:
     """Whether the piece only ends the author's sentence, after a wrapped line or an abbreviation."""
-    if words.gap(first) == b". " and _is_abbreviation(words.spelled(first - 1)):
+    if _PERIOD.fullmatch(words.gap(first)) and _is_abbreviation(words.spelled(first - 1)):
         return True
     goes_on = words.spelled(first)[0].islower() and (words.gap(first) == b". " or _WRAP.fullmatch(words.gap(first)))
     is_ended = _SENTENCE_END.match(readable(words.gap(stop))) and stop < len(words.starts)
@@ -137,7 +156,7 @@ def _is_tail(words: Words, first: int, stop: int) -> bool:
 
 def _is_head(words: Words, first: int, stop: int) -> bool:
     """Whether the piece only begins the author's sentence, before a wrapped line or with an abbreviation."""
-    if words.gap(stop) == b". ":
+    if _PERIOD.fullmatch(words.gap(stop)):
         return _is_abbreviation(words.spelled(stop - 1))
     is_mid_line = words.gap(first).endswith(b" ") and b"\n" not in words.gap(first)
     goes_on = _WRAP.fullmatch(words.gap(stop)) and words.spelled(stop)[0].islower()

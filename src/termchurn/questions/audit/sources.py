@@ -20,7 +20,6 @@ from termchurn.readers import Documents, InputFile, Piece, cut, parse
 from termchurn.readers.kept_fields import whole_values
 from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.run import Snapshot
-from termchurn.writers import tokens_of
 
 _AGAIN = "Run termchurn again, and then clean."
 
@@ -76,6 +75,8 @@ class Sources:
 
         Lines do not tell records apart, as in a JSON array or an archive. Their order and their tokens do.
         """
+        from termchurn.writers import tokens_of
+
         stored = Corpus(corpus_of(self._run).parts).spelled_documents(breaks=False)
         last_of = dict(self._run.cursor().execute("SELECT path, max(doc_id) FROM documents GROUP BY path").fetchall())
 
