@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 
-from termchurn.compute import events
 from termchurn.compute.budget import Budget
 from termchurn.compute.encode.corpus import EncodedCorpus, PlacedShard
 from termchurn.compute.exchange.partition import balance
@@ -50,4 +49,4 @@ class Assignment:
     def report_progress(self, stage: str, done: int, total: int) -> None:
         """The root speaks for all, since the work is even, and once for each percent."""
         if self.team.is_root and total and done * 100 // total != (done - 1) * 100 // total:
-            events.progress(stage, done, total)
+            self.team.progress(stage, done, total)

@@ -1,7 +1,7 @@
 """How `--memory` is shared out on one host. docs/scale.md explains the figures."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from termchurn.errors import UsageError
 
@@ -14,9 +14,10 @@ WORKER_BYTES = 90 * MB
 # The least that a worker can read and count in. A small dictionary fits in it too, since reading needs more.
 LEAST_WORKSPACE_BYTES = 60 * MB
 SMALL_DICTIONARY_BYTES = 25 * MB
-# The dictionary at its peak, and the arrays over word ids that come later: by the word, and by its length.
-BYTES_PER_WORD = 130
-BYTES_PER_WORD_BYTE = 3
+# For each word, and for each of its bytes: a worker's hash table while it is sorted, and a sorted list.
+TABLE_BYTES, LIST_BYTES = (130, 3), (28, 1)
+# A worker's own arrays over word ids, in the passes.
+PASS_BYTES_PER_WORD = 48
 
 LARGEST_DOCUMENT_BYTES = 256 * MB
 
@@ -33,12 +34,34 @@ def document_limit(memory: int) -> int:
     return min(LARGEST_DOCUMENT_BYTES, memory // 8)
 
 
-def dictionary_bytes(words: int, word_bytes: int) -> int:
-    return words * BYTES_PER_WORD + word_bytes * BYTES_PER_WORD_BYTE
+@dataclass(frozen=True)
+class DictionarySize:
+    """`share` is the most of the words that one worker's shards have."""
+
+    words: int = 0
+    word_bytes: int = 0
+    share: float = 1.0
+
+    def while_counting(self, workers: int) -> int:
+        """The bytes on a host, which holds the dictionary once."""
+        return self._bytes(*LIST_BYTES) + workers * PASS_BYTES_PER_WORD * self.words
+
+    def at_its_peak(self, workers: int) -> int:
+        """Each worker gathers its own words, and then the root merges two lists into a third."""
+        gathering = workers * self.share * self._bytes(*TABLE_BYTES)
+        merging = (3 + (workers - 1) * self.share) * self._bytes(*LIST_BYTES)
+        return int(max(gathering, merging, self.while_counting(workers)))
+
+    def _bytes(self, per_word: int, per_byte: int) -> int:
+        return per_word * self.words + per_byte * self.word_bytes
 
 
-def _least_for_worker(dictionary: int) -> int:
-    return WORKER_BYTES + LEAST_WORKSPACE_BYTES + max(0, dictionary - SMALL_DICTIONARY_BYTES)
+NO_WORDS = DictionarySize()
+
+
+def _least_memory(workers: int, dictionary: DictionarySize) -> int:
+    beyond_small = max(0, dictionary.at_its_peak(workers) - workers * SMALL_DICTIONARY_BYTES)
+    return HOST_BYTES + workers * (WORKER_BYTES + LEAST_WORKSPACE_BYTES) + beyond_small
 
 
 @dataclass(frozen=True)
@@ -48,23 +71,28 @@ class Budget:
     memory: int
     workers: int
 
-    def workers_that_fit(self, dictionary: int = 0) -> int:
-        return max(0, (self.memory - HOST_BYTES) // _least_for_worker(dictionary))
+    def fits(self, dictionary: DictionarySize) -> bool:
+        return _least_memory(self.workers, dictionary) <= self.memory
 
-    def workspace(self, dictionary: int) -> int:
-        """The bytes that are left to each worker for records."""
-        return (
-            max((self.memory - HOST_BYTES) // self.workers, _least_for_worker(dictionary)) - WORKER_BYTES - dictionary
-        )
+    def workers_that_fit(self, dictionary: DictionarySize = NO_WORDS) -> int:
+        """Up to `workers`. The fewer they are, the more of the words each has."""
+        for workers in range(self.workers, 0, -1):
+            share = min(1.0, dictionary.share * self.workers / workers)
+            if _least_memory(workers, replace(dictionary, share=share)) <= self.memory:
+                return workers
+        return 0
 
-    def require(self, words: int = 0, word_bytes: int = 0) -> None:
-        """Refuse a cap that has no room for the workers, each with a dictionary of this size."""
-        dictionary = dictionary_bytes(words, word_bytes)
-        fitting = self.workers_that_fit(dictionary)
-        if fitting >= self.workers:
+    def workspace(self, held: int) -> int:
+        """The bytes that are left to each worker for records, where the host holds so many for other things."""
+        left = (self.memory - HOST_BYTES - held) // self.workers - WORKER_BYTES
+        return max(left, LEAST_WORKSPACE_BYTES - SMALL_DICTIONARY_BYTES)
+
+    def require(self, dictionary: DictionarySize = NO_WORDS) -> None:
+        """Refuse a cap that has no room for the workers and a dictionary of this size."""
+        if self.fits(dictionary):
             return
-        enough = HOST_BYTES + self.workers * _least_for_worker(dictionary)
-        holding = f", each with a dictionary of about {words:,} words" if words else ""
+        enough, fitting = _least_memory(self.workers, dictionary), self.workers_that_fit(dictionary)
+        holding = f", with a dictionary of about {dictionary.words:,} words" if dictionary.words else ""
         fewer = f", or --workers {fitting} a host" if fitting else ""
         raise TooLittleMemory(
             f"A memory cap of {self.memory / MB:g}MB is too small for {self.workers} worker(s) on a host{holding}. "

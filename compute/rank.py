@@ -13,7 +13,6 @@ from mpi4py import MPI
 from termchurn.compute import events
 from termchurn.compute.budget import Budget, TooLittleMemory
 from termchurn.compute.exchange.channel import MANAGER, Channel, wait_until
-from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job, load
 from termchurn.compute.lifetime import loading
 from termchurn.compute.manager import manage
@@ -39,12 +38,14 @@ def run_rank(job: Job, comm: MPI.Intracomm) -> None:
         manage(job, world)
         return
 
-    budget = Budget(job.memory, workers.Split_type(MPI.COMM_TYPE_SHARED).size)
-    _unlink_shared_memory()
     with loading():
+        from termchurn.compute.exchange.mpi_team import MpiTeam
         from termchurn.compute.worker import work
+    team = MpiTeam(MPI.Intracomm(workers), metrics, job.bounds.message_bytes)
+    budget = Budget(job.memory, team.host.size)
+    _unlink_shared_memory()
     job.scratch_folder.mkdir(parents=True, exist_ok=True)
-    work(job, world, Team(workers, metrics, job.bounds.message_bytes), budget)
+    work(job, world, team, budget)
 
 
 def _unlink_shared_memory() -> None:

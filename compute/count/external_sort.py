@@ -107,7 +107,7 @@ class ExternalSorter:
         layout, words = self._layout, len(self._worker.dictionary)
         after = np.zeros(words if len(prefix) < layout.length else 0, np.int64)
         before = np.zeros(words if layout.with_context else 0, np.int64)
-        groups = np.zeros(2 * len(self._worker.groups) if layout.payload == "group" else 0, np.int64)
+        groups = np.zeros(2 * self._worker.group_count if layout.payload == "group" else 0, np.int64)
         figures = np.zeros(4, np.int64)
         figures[classes.LAST_DOCUMENT], figures[classes.FIRST_PLACE] = -1, np.iinfo(np.int64).max
         for rows in read(self._block):

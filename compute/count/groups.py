@@ -15,7 +15,7 @@ from termchurn.compute.count.state import WorkerState
 class GroupWriter:
     def __init__(self, worker: WorkerState) -> None:
         self._output = worker.output
-        self._scratch = np.zeros((int(worker.groups.max()) + 1, 2), np.uint32)
+        self._scratch = np.zeros((worker.group_count, 2), np.uint32)
 
     def write(self, found: Classes, ngram_ids: np.ndarray) -> None:
         which, group, tf, df = found.by_group(self._scratch).T

@@ -14,9 +14,9 @@ from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.passes import Classes, pieces_of, sorter_for
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.suffix_array import SuffixArray
-from termchurn.compute.count.tokens import suffix_blocks
+from termchurn.compute.count.suffix_blocks import suffix_blocks
 from termchurn.compute.exchange.bins import Bins, edges_of
-from termchurn.compute.exchange.partition import ALL_AT_ONCE, Partition
+from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.shuffle import Binned, shuffle
 from termchurn.compute.kernels import entropy, scatter
 from termchurn.native import F64, I64, U32, Rows
@@ -47,8 +47,8 @@ def count_neighbours(worker: WorkerState, partition: Partition, bigrams: Bins | 
     bins = worker.bins_for(partition, PAIR.width)
     shuffle(worker.team, partition, _binned_pairs(worker, partition, bigrams), bins)
     array = sorter_for(worker, PAIR, bins)
-    for task, piece in pieces_of(worker, bins, array, "entropy"):
-        part = partition.parts_of_worker[task.owner][task.number]
+    for chore, piece in pieces_of(worker, bins, array, "entropy"):
+        part = partition.parts_of_worker[chore.owner][chore.number]
         if not isinstance(piece, HeavyHitter):
             _write(worker, part, _merged_pairs(array, piece.rows), sums)
         elif piece.words.shape[1] == 2:
@@ -71,9 +71,8 @@ def _pairs(worker: WorkerState, bigrams: Bins | None, buffer: Rows) -> Iterator[
         yield from bigrams.read(0, buffer)
     if distances := range(1 if bigrams is None else 2, window + 1):
         layout = Layout(shortest=2, longest=window + 1)
-        for rows in suffix_blocks(
-            worker, layout, ALL_AT_ONCE, worker.workspace.block(layout.width)[: len(buffer)], "pairs"
-        ):
+        block = worker.workspace.block(layout.width)[: len(buffer)]
+        for rows, _ in suffix_blocks(worker, layout, Partition.of([[0]]), block, "pairs"):
             for distance in distances:
                 yield buffer[: scatter.pair_up(rows, distance, buffer)]
 

@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
-import numpy as np
-
 from termchurn.compute.count.external_sort import ExternalSorter, HeavyHitter, Sortable
 from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.suffix_array import SortedClasses, SuffixArray
-from termchurn.compute.count.tokens import suffix_blocks
-from termchurn.compute.exchange.bins import Bins, edges_of
+from termchurn.compute.count.suffix_blocks import suffix_blocks
+from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import ALL_AT_ONCE, Partition, Round, choose_rounds
-from termchurn.compute.exchange.shuffle import Binned, shuffle
-from termchurn.compute.exchange.stealing import Task, with_stealing
-from termchurn.compute.kernels.scatter import bin_suffixes, scatter_rows
+from termchurn.compute.exchange.shuffle import shuffle
+from termchurn.compute.exchange.team import Chore
 
 Classes = SortedClasses | HeavyHitter
 
@@ -31,18 +28,9 @@ def in_rounds(worker: WorkerState, layout: Layout, sub: int, parts: int) -> Iter
 
 def exchange_suffixes(worker: WorkerState, layout: Layout, partition: Partition, stage: str) -> Bins:
     """Bring together all suffixes that start with the same two words, or with the same word if `sub` is 1."""
-
-    def blocks() -> Iterator[Binned]:
-        binned = worker.workspace.block(layout.width)
-        named = np.empty(len(binned), np.uint32)
-        for rows in suffix_blocks(worker, layout, partition.round, worker.workspace.block(layout.width), stage):
-            sizes = partition.no_sizes()
-            bin_suffixes(rows, partition.sub, partition.bin_of_part, named, sizes)
-            scatter_rows(rows, named, edges_of(sizes), binned)
-            yield binned[: len(rows)], sizes
-
+    blocks = suffix_blocks(worker, layout, partition, worker.workspace.block(layout.width), stage)
     bins = worker.bins_for(partition, layout.width)
-    shuffle(worker.team, partition, blocks(), bins)
+    shuffle(worker.team, partition, blocks, bins)
     return bins
 
 
@@ -54,12 +42,12 @@ def sorter_for(worker: WorkerState, layout: Layout, bins: Bins) -> SuffixArray:
 
 def pieces_of(
     worker: WorkerState, bins: Bins, array: SuffixArray, stage: str, round: Round = ALL_AT_ONCE
-) -> Iterator[tuple[Task, Sortable | HeavyHitter]]:
+) -> Iterator[tuple[Chore, Sortable | HeavyHitter]]:
     """This worker's parts, and any that it takes over, in pieces that fit the array. Each lasts until the next."""
     sorter, total = ExternalSorter(worker, array.layout, array.buffer), len(bins.sizes)
-    for done, task in enumerate(with_stealing(worker.team, bins, array.buffer), 1):
-        for piece in sorter.divide(task.bins, task.index):
-            yield task, piece
+    for done, chore in enumerate(worker.team.chores(bins, array.buffer), 1):
+        for piece in sorter.divide(chore.bins, chore.index):
+            yield chore, piece
         if done < total:
             worker.report_progress(stage, *round.progress(done, total))
     worker.report_progress(stage, *round.progress(total, total))

@@ -17,7 +17,7 @@ from termchurn.compute.count.passes import Classes, exchange_suffixes, find_clas
 from termchurn.compute.count.returning import return_to_shards
 from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
-from termchurn.compute.count.tokens import without_breaks
+from termchurn.compute.count.suffix_blocks import without_breaks
 from termchurn.compute.exchange.bins import Bins
 from termchurn.native import U8, U32, Rows
 

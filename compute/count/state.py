@@ -1,6 +1,5 @@
 """What every counting pass has at hand: the worker's shards, the dictionary, and fixed buffers."""
 
-import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -9,18 +8,20 @@ import numpy as np
 
 from termchurn.bounds import Bounds
 from termchurn.compute.assignment import Assignment
-from termchurn.compute.budget import dictionary_bytes
+from termchurn.compute.budget import DictionarySize
 from termchurn.compute.encode.corpus import PlacedShard
-from termchurn.compute.encode.dictionary import Dictionary, estimate_size
+from termchurn.compute.encode.dictionary import Dictionary, estimate_size, largest_size
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.kernels.suffixes import ROW_BITS
 from termchurn.compute.output import Output
 from termchurn.corpus.shards.shard import Shard
-from termchurn.native import I64, U8, U32, Rows
+from termchurn.native import U8, U32, Rows
 
 # Beside a row itself: the sort's arrays, and the most that can be derived from a row at once.
 SORT_BYTES_PER_ROW = 120
+# Its tf and df within a class, and within a heavy hitter.
+BYTES_PER_GROUP = 24
 # Two rows of the longest n-grams, with all that they may carry.
 LEAST_BUFFER_BYTES = 1024
 
@@ -33,7 +34,7 @@ class Workspace:
         # At most five blocks are in use at once.
         rest = size - 5 * self._block_bytes
         self.arena = self._buffer(min(bounds.arena_bytes, rest * 55 // 100))
-        self.spool = self._buffer(min(bounds.arena_bytes, rest * 13 // 100))
+        self.spool = self._buffer(min(bounds.arena_bytes // 4, rest * 13 // 100))
         self._sort_bytes, self._most_sort_rows = rest * 27 // 100, min(bounds.sort_rows, 1 << ROW_BITS)
 
     def _buffer(self, size: int) -> U32:
@@ -57,35 +58,34 @@ class WorkerState(Assignment):
     dictionary: Dictionary
     is_stop: U8
     groups: U32
+    group_count: int
     workspace: Workspace
     output: Output
 
     @classmethod
     def set_up(cls, assignment: Assignment, output: Output | None = None) -> Self:
         """Build the dictionary, and divide the memory that is left. All workers must call this together."""
-        team, budget = assignment.team, assignment.budget
+        job, team, budget = assignment.job, assignment.team, assignment.budget
 
-        def spellings() -> Iterator[tuple[U8, I64]]:
-            for _, shard in assignment.shards():
-                yield shard.spelling()
+        def shards() -> Iterator[Shard]:
+            return (shard for _, shard in assignment.shards())
 
-        # The shards' vocabularies, taken as if they had no word in common, are a bound that costs nothing.
-        at_most = team.combine(sum(dictionary_bytes(len(ends), int(ends[-1])) for _, ends in spellings()), operator.add)
-        if team.any(budget.workers_that_fit(at_most) < budget.workers)[0]:
-            budget.require(*estimate_size(team, spellings()))
-        dictionary = Dictionary(team, (shard for _, shard in assignment.shards()), assignment.job.scratch_folder)
-        job = assignment.job
+        if team.any(not budget.fits(largest_size(team, shards())))[0]:
+            budget.require(estimate_size(team, shards()))
+        dictionary = Dictionary(team, shards(), job.scratch_folder)
         groups = np.load(job.groups_path, "r") if job.settings.group_by else np.empty(0, np.uint32)
+        group_count = int(groups.max(initial=0)) + 1
 
-        held = dictionary_bytes(len(dictionary), int(dictionary.offsets[-1])) + 8 * int(groups.max(initial=0))
-        free = budget.workspace(held)
+        held = DictionarySize(len(dictionary), len(dictionary.text)).while_counting(budget.workers)
+        free = budget.workspace(held + budget.workers * BYTES_PER_GROUP * group_count)
         return cls(
             **vars(assignment),
             dictionary=dictionary,
             is_stop=np.zeros(len(dictionary), np.uint8),
             groups=groups,
-            workspace=Workspace(team.combine(free, min), assignment.job.bounds),
-            output=output or Output(assignment.job.output_folder, team.rank, {}),
+            group_count=group_count,
+            workspace=Workspace(team.combine(free, min), job.bounds),
+            output=output or Output(job.output_folder, team.rank, {}),
         )
 
     def translated_shards(self) -> Iterator[tuple[PlacedShard, Shard, U32]]:

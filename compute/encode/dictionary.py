@@ -1,4 +1,4 @@
-"""The corpus's words with their tf and df: each worker's sorted list, merged up the binomial tree and broadcast."""
+"""The corpus's words with their tf and df: each worker's sorted list, merged up the binomial tree and shared."""
 
 import bisect
 import operator
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from termchurn.compute.budget import DictionarySize
 from termchurn.compute.encode.corpus import PlacedShard
 from termchurn.compute.encode.word_list import WordList
 from termchurn.compute.exchange.team import Team
@@ -16,7 +17,7 @@ from termchurn.corpus.kernels.words import hash_words, translate
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.strings import strings
 from termchurn.corpus.shards.vocabulary import BLOCK
-from termchurn.native import I64, U8, U32
+from termchurn.native import I64, U32
 
 # One word in this many, chosen by its hash, stands for the rest in an estimate.
 SAMPLING = 64
@@ -33,11 +34,11 @@ class Dictionary:
     def __init__(self, team: Team, shards: Iterable[Shard], scratch: Path) -> None:
         self._translations = file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115 (it lasts as long as the rank)
         own, numbers = WordList.of(shards, lambda numbers: file.write(numbers.data))
-        whole = team.combine(own, WordList.merged)
-        self.text, self.offsets, self.tf, self.df = whole.text, whole.offsets, whole.tf, whole.df
+        arrays = team.share(list(vars(team.reduce(own, WordList.merged)).values()), scratch)
+        self.text, self.offsets, self.tf, self.df = arrays
 
         id_of_number = np.empty(len(own), np.uint32)
-        id_of_number[numbers] = whole.ids_of(own)
+        id_of_number[numbers] = WordList(*arrays).ids_of(own)
         file.seek(0)
         block = np.empty(BLOCK, np.uint32)
         while size := file.readinto(block.data):
@@ -52,7 +53,7 @@ class Dictionary:
         """With each of the shards that this was made from, the id here of each of its own ids."""
         self._translations.seek(0)
         for placed, shard in shards:
-            ids = np.empty(len(shard.tf), np.uint32)
+            ids = np.empty(len(shard.column("tf")), np.uint32)
             self._translations.readinto(ids.data)
             yield placed, shard, ids
 
@@ -77,13 +78,20 @@ class Dictionary:
                 yield word_id
 
 
-def estimate_size(team: Team, spellings: Iterable[tuple[U8, I64]]) -> tuple[int, int]:
-    """About how many distinct words these lists have, and how many bytes they take, found in little memory."""
-    lengths_by_hash: dict[int, int] = {}
-    for text, offsets in spellings:
+def largest_size(team: Team, shards: Iterable[Shard]) -> DictionarySize:
+    """What it would be if the shards had no word in common, which is known without reading their words."""
+    own = np.sum([[len(shard.column("tf")), len(shard.column("words.text"))] for shard in shards] or [[0, 0]], axis=0)
+    return DictionarySize(*team.combine(own, np.add).tolist())
+
+
+def estimate_size(team: Team, shards: Iterable[Shard]) -> DictionarySize:
+    """About what it will be, found in little memory."""
+    own: dict[int, int] = {}
+    for text, offsets in (shard.spelling() for shard in shards):
         hashes = np.empty(len(offsets) - 1, np.uint32)
         hash_words(text, offsets[:-1], offsets[1:], hashes)
         sampled = hashes < 2**32 // SAMPLING
-        lengths_by_hash.update(zip(hashes[sampled].tolist(), np.diff(offsets)[sampled].tolist(), strict=True))
-    lengths_by_hash = team.combine(lengths_by_hash, operator.or_)
-    return len(lengths_by_hash) * SAMPLING, sum(lengths_by_hash.values()) * SAMPLING
+        own.update(zip(hashes[sampled].tolist(), np.diff(offsets)[sampled].tolist(), strict=True))
+    lengths = team.combine(own, operator.or_).values()
+    share = team.combine(len(own), max) / max(1, len(lengths))
+    return DictionarySize(len(lengths) * SAMPLING, sum(lengths) * SAMPLING, share)

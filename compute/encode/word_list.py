@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from termchurn.compute.exchange.bins import edges_of
-from termchurn.compute.kernels.word_lists import gather_spans, merge_words
+from termchurn.compute.kernels.word_lists import gather_spans, merge_words, place_words
 from termchurn.corpus.kernels.spelling import SPARE_BYTES
 from termchurn.corpus.kernels.words import add_counts
 from termchurn.corpus.shards.shard import Shard
@@ -48,24 +48,21 @@ class WordList:
         return cls(text, offsets, tf[order], df[order]), order
 
     def merged(self, other: Self) -> Self:
-        text, offsets, own_ids, other_ids = self._union(other)
-        union = type(self)(text, offsets, *np.zeros((2, len(offsets) - 1), np.int64))
+        text = np.empty(len(self.text) + len(other.text), np.uint8)
+        offsets = np.empty(len(self) + len(other) + 1, np.int64)
+        own_ids, other_ids = np.empty(len(self), np.uint32), np.empty(len(other), np.uint32)
+        size = merge_words(self.text, self.offsets, own_ids, other.text, other.offsets, other_ids, text, offsets)
+        require_ids_for(size)
+        union = type(self)(text[: offsets[size] + SPARE_BYTES], offsets[: size + 1], *np.zeros((2, size), np.int64))
         union._add(self, own_ids)
         union._add(other, other_ids)
         return union
 
     def ids_of(self, some: Self) -> U32:
         """The place here of each word of a list that has no others."""
-        return self._union(some)[3]
-
-    def _union(self, other: Self) -> tuple[U8, I64, U32, U32]:
-        """The text and offsets of the union, and the place in it of each word of either list."""
-        text = np.empty(len(self.text) + len(other.text), np.uint8)
-        offsets = np.empty(len(self) + len(other) + 1, np.int64)
-        own_ids, other_ids = np.empty(len(self), np.uint32), np.empty(len(other), np.uint32)
-        size = merge_words(self.text, self.offsets, own_ids, other.text, other.offsets, other_ids, text, offsets)
-        require_ids_for(size)
-        return text[: offsets[size] + SPARE_BYTES], offsets[: size + 1], own_ids, other_ids
+        ids = np.empty(len(some), np.uint32)
+        place_words(some.text, some.offsets, self.text, self.offsets, ids)
+        return ids
 
     def _add(self, other: Self, ids: U32) -> None:
         add_counts(ids, other.tf, self.tf)

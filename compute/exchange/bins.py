@@ -12,6 +12,7 @@ from typing import IO, Self
 
 import numpy as np
 
+from termchurn.compute.kernels.scatter import join_ranges
 from termchurn.compute.metrics import Metrics
 from termchurn.native import I64, U32, Rows
 
@@ -102,6 +103,10 @@ class Bins:
     def read(self, index: int, buffer: Rows) -> Iterator[Rows]:
         """The rows of one bin, in blocks that fill `buffer`. Each block overwrites the last."""
         spilled, edges = self._directory
+        if not self._rows_in_file and 0 < self.sizes[index] <= len(buffer):
+            join_ranges(self._arena, edges[index], edges[index + 1], buffer)
+            yield buffer[: self.sizes[index]]
+            return
         filled = 0
         for is_spilled, start, stop in zip(spilled, edges[index].tolist(), edges[index + 1].tolist(), strict=True):
             while start < stop:
@@ -132,4 +137,4 @@ class Bins:
     def _directory(self) -> tuple[list[bool], np.ndarray]:
         deliveries = sorted(self._deliveries, key=lambda delivery: delivery.sender)
         edges = np.array([delivery.edges for delivery in deliveries], np.int64).reshape(-1, len(self.sizes) + 1)
-        return [delivery.is_spilled for delivery in deliveries], edges.T
+        return [delivery.is_spilled for delivery in deliveries], edges.T.copy()

@@ -20,7 +20,7 @@ MOST_PARTS = 2048
 SUB_FOR_SUFFIXES = 64
 
 # A round scans all tokens again, which costs far less than a spill. The first few cost less even than fresh pages do.
-MOST_ROUNDS = 16
+MOST_ROUNDS = 24
 ROUNDS_TO_SAVE_PAGES = 4
 ROUND_BYTES = 40 << 20
 

@@ -10,21 +10,11 @@ import numpy as np
 from mpi4py import MPI
 
 from termchurn.compute.exchange.bins import Bins
-from termchurn.compute.exchange.channel import STEAL_REPLY_TAG, STEAL_REQUEST_TAG, wait_until
-from termchurn.compute.exchange.team import Team
+from termchurn.compute.exchange.channel import STEAL_REPLY_TAG, STEAL_REQUEST_TAG, Channel, wait_until
+from termchurn.compute.exchange.team import Chore
 from termchurn.native import Rows
 
 NOTHING = np.empty(0, np.uint8)
-
-
-@dataclass(frozen=True)
-class Task:
-    """Bin `index` of `bins`, which arrived in the shuffle as bin `number` of the worker `owner`."""
-
-    bins: Bins
-    index: int
-    owner: int
-    number: int
 
 
 @dataclass
@@ -38,11 +28,8 @@ class _Queue:
     start: int = 0
 
 
-def with_stealing(team: Team, own: Bins, buffer: Rows) -> Iterator[Task]:
-    """Each bin of every worker comes out on exactly one, and lasts until the next. `own` is used up.
-
-    `buffer` is overwritten between tasks. It, and the arena of `own`, must have the same size on every worker.
-    """
+def with_stealing(team: Channel, own: Bins, buffer: Rows) -> Iterator[Chore]:
+    """See `Team.chores`."""
     yield from _work_through(team, _Queue(own, team.rank, 0, len(own.sizes)), buffer)
     # Asking all would take the square of their number. Work still spreads, since what is stolen can be stolen again.
     for step in range((team.size - 1).bit_length()):
@@ -52,28 +39,28 @@ def with_stealing(team: Team, own: Bins, buffer: Rows) -> Iterator[Task]:
     _refuse_until(team, team.comm.Ibarrier())
 
 
-def _work_through(team: Team, queue: _Queue, buffer: Rows) -> Iterator[Task]:
+def _work_through(team: Channel, queue: _Queue, buffer: Rows) -> Iterator[Chore]:
     with queue.bins:
         while queue.start < queue.stop:
             for thief in _steal_requests(team):
                 _give(team, thief, queue, buffer)
-            yield Task(queue.bins, queue.start, queue.owner, queue.first + queue.start)
+            yield Chore(queue.bins, queue.start, queue.owner, queue.first + queue.start)
             queue.start += 1
 
 
-def _steal_requests(team: Team) -> Iterator[int]:
+def _steal_requests(team: Channel) -> Iterator[int]:
     status = MPI.Status()
     while team.comm.Iprobe(MPI.ANY_SOURCE, STEAL_REQUEST_TAG, status):
         team.comm.Recv(NOTHING, status.source, STEAL_REQUEST_TAG)
         yield status.source
 
 
-def _reply(team: Team, thief: int, owner: int = 0, first: int = 0, count: int = 0) -> None:
+def _reply(team: Channel, thief: int, owner: int = 0, first: int = 0, count: int = 0) -> None:
     """The thief is already receiving, so two workers that refuse each other cannot block."""
     team.comm.Send(np.array([owner, first, count], np.int64), thief, STEAL_REPLY_TAG)
 
 
-def _refuse_until(team: Team, *requests: MPI.Request) -> None:
+def _refuse_until(team: Channel, *requests: MPI.Request) -> None:
     def is_done() -> bool:
         for thief in _steal_requests(team):
             _reply(team, thief)
@@ -82,7 +69,7 @@ def _refuse_until(team: Team, *requests: MPI.Request) -> None:
     wait_until(is_done)
 
 
-def _give(team: Team, thief: int, queue: _Queue, buffer: Rows) -> None:
+def _give(team: Channel, thief: int, queue: _Queue, buffer: Rows) -> None:
     """Hand over the last bins, up to half of the rows, and no more than the thief can hold without spilling."""
     from_the_end = queue.bins.sizes[queue.start : queue.stop][::-1].cumsum()
     count = int(from_the_end.searchsorted(min(from_the_end[-1] // 2, queue.bins.capacity), side="right"))
@@ -97,7 +84,7 @@ def _give(team: Team, thief: int, queue: _Queue, buffer: Rows) -> None:
             team.swap(rows, thief, NOTHING, thief)
 
 
-def _steal(team: Team, victim: int, finished: Bins, block_rows: int) -> _Queue | None:
+def _steal(team: Channel, victim: int, finished: Bins, block_rows: int) -> _Queue | None:
     """What the victim can spare, in the arena of the `finished` bins."""
     reply = np.empty(3, np.int64)
     _refuse_until(

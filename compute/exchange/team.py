@@ -1,55 +1,72 @@
-"""What all workers do together. The binomial tree is that of SamudraManthan (Bhirud, Kulkarni and Kolhatkar)."""
+"""What all workers do together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from mpi4py import MPI
 
-from termchurn.compute.exchange.channel import Channel, wait_until
+from termchurn.compute.exchange.bins import Bins
+from termchurn.compute.metrics import Metrics
+from termchurn.native import Rows
 
 Value = TypeVar("Value")
 
 
-def children(rank: int, size: int) -> list[int]:
-    """Who reports to `rank` in a binomial tree of any size, nearest first: rank + 1, + 2, + 4 and so on."""
-    # The largest power of two that divides the rank.
-    lowest_bit = rank & -rank or size
-    return [rank + (1 << step) for step in range(size.bit_length()) if 1 << step < min(lowest_bit, size - rank)]
+@dataclass(frozen=True)
+class Chore:
+    """Bin `index` of `bins`, which arrived in the shuffle as bin `number` of the worker `owner`."""
+
+    bins: Bins
+    index: int
+    owner: int
+    number: int
 
 
-def parent(rank: int) -> int:
-    """The rank, less the largest power of two that divides it."""
-    return rank & (rank - 1)
+class Team:
+    """The workers, numbered from 0. Each must make the same calls in the same order.
 
+    This class is a team of one, which needs no MPI. `MpiTeam` is that of the ranks.
+    """
 
-class Team(Channel):
-    """The workers, numbered from 0. Each must make the same calls in the same order."""
+    rank, size = 0, 1
+
+    def __init__(self, metrics: Metrics, progress: Callable[[str, int, int], None]) -> None:
+        self.metrics, self.progress = metrics, progress
 
     @property
     def is_root(self) -> bool:
         return self.rank == 0
 
     def reduce(self, value: Value, merge: Callable[[Value, Value], Value]) -> Value:
-        """Merge every worker's value up the tree. Only the root's result is the whole."""
-        for child in children(self.rank, self.size):
-            value = merge(value, self.receive(child))
-        if not self.is_root:
-            self.send(value, parent(self.rank))
+        """Merge every worker's value. Only the root's result is the whole."""
         return value
 
     def broadcast(self, value: Value | None) -> Value:
-        """The root's value, passed down the tree."""
-        shared: Value = value if self.is_root and value is not None else self.receive(parent(self.rank))
-        for child in reversed(children(self.rank, self.size)):
-            self.send(shared, child)
-        return shared
+        """The root's value."""
+        assert value is not None
+        return value
 
     def combine(self, value: Value, merge: Callable[[Value, Value], Value]) -> Value:
         return self.broadcast(self.reduce(value, merge))
 
+    def share(self, arrays: list[np.ndarray], scratch: Path) -> list[np.ndarray]:
+        """The root's arrays, for reading only. Each host holds them once."""
+        return arrays
+
     def any(self, *flags: bool) -> list[bool]:
         """For each flag, whether any worker raised it."""
-        raised = np.array(flags, np.uint8)
-        wait_until(self.comm.Iallreduce(MPI.IN_PLACE, raised, MPI.MAX).Test)
-        return [bool(flag) for flag in raised]
+        return list(flags)
+
+    def swap(self, outgoing: np.ndarray, to: int, incoming: np.ndarray, source: int, may_wait: bool = False) -> None:
+        """Send one contiguous array while another, of known size, arrives."""
+        incoming[...] = outgoing
+
+    def chores(self, own: Bins, buffer: Rows) -> Iterator[Chore]:
+        """Each bin of every worker comes out on exactly one, and lasts until the next. `own` is used up.
+
+        `buffer` is overwritten between chores. It, and the arena of `own`, must have the same size on every worker.
+        """
+        with own:
+            yield from (Chore(own, index, self.rank, index) for index in range(len(own.sizes)))

@@ -1,64 +1,77 @@
-"""Cuts a shard's tokens into suffixes, as the rows that `Layout` describes."""
+"""Cuts a block of tokens into suffixes, as the rows that `Layout` describes, and writes each straight to its bin."""
 
 import numpy as np
 
+from termchurn.compute.kernels.scatter import part_of
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.native import I64, LOW, U8, U32, Rows, inline, kernel
-
-# What `cut_suffixes` keeps between calls.
-POSITION, DOCUMENT, ROWS = range(3)
+from termchurn.native import I64, LOW, U32, Rows, kernel
+from termchurn.native.machine import load_word, prefetch, store_word
 
 
-@inline
-def find_wanted(tokens: U32, start: int, stop: int, is_wanted: U8, positions: U32) -> int:
-    found = 0
-    for position in range(np.uint64(start), np.uint64(stop)):
-        # if is_wanted[token]: positions.append(position)
-        positions[found & LOW] = position
-        found += is_wanted[tokens[position]]
+@kernel
+def find_wanted(tokens: U32, ids: U32, first_word: int, stop_word: int, start: int, words: U32, positions: U32) -> int:
+    """Write the tokens' `ids` to `words` from `start` on. List the places of those in a range, and return how many."""
+    found, span = 0, np.uint32(stop_word - first_word)
+    for i in range(len(tokens)):
+        word = words[(start + i) & LOW] = ids[tokens[i]]
+        # if first_word <= word < stop_word: positions.append(start + i)
+        positions[found & LOW] = start + i
+        found += np.uint32(word - first_word) < span
     return found
 
 
 @kernel
-def cut_suffixes(
-    tokens: U32,
+def bin_suffixes(words: U32, positions: U32, shortest: int, sub: int, bin_of_part: U32, bins: U32, sizes: I64) -> int:
+    """Keep the `positions` that have `shortest` words before any break, and name their bins. Return how many."""
+    count = 0
+    for i in range(len(positions)):
+        position = np.int64(positions[i])
+        following = words[(position + 1) & LOW]
+        is_whole, column = (following != BREAK) | (shortest == 1), 2
+        while column < shortest:
+            is_whole &= words[(position + column) & LOW] != BREAK
+            column += 1
+        found = bin_of_part[part_of(words[position & LOW], following, sub, len(bin_of_part))]
+        positions[count & LOW], bins[count & LOW] = position, found
+        sizes[found] += is_whole
+        count += is_whole
+    return count
+
+
+@kernel
+def write_suffixes(
+    words: U32,
+    positions: U32,
+    bins: U32,
     ends: I64,
-    ids: U32,
-    is_wanted: U8,
-    first_document: int,
-    groups: U32,
-    shortest: int,
+    documents: I64,
+    payloads: I64,
+    adds_position: int,
     length: int,
     with_context: int,
-    state: I64,
-    positions: U32,
+    cursors: I64,
     rows: Rows,
 ) -> None:
-    """Add a row for each suffix that starts with a wanted word, and has `shortest` words before any break.
+    """Write the suffix at each position to its bin's cursor. `words` must go on for `length` past the last.
 
-    It stops at the shard's end, or when `rows` has no room for as many more as the scratch `positions` holds.
-    `ids` and `is_wanted` go by the shard's own ids. A payload is the document's element of `groups`, or, if that is
-    empty, the position.
+    The places below `ends[d]` that no earlier end covers are of `documents[d]`, and carry `payloads[d]`, to which
+    the position may be added.
     """
-    start, document, count = state[POSITION], state[DOCUMENT], state[ROWS]
-    last, payload = len(tokens) - 1, length + 1 + with_context
-    while start <= last and count + len(positions) <= len(rows):
-        stop = min(start + len(positions), len(tokens))
-        for position in positions[: find_wanted(tokens, start, stop, is_wanted, positions)]:
-            while ends[document & LOW] <= position:
-                document += 1
-            row, is_whole, column = count & LOW, True, 0
-            while column < length:
-                # The last token is a break, and so may stand for all beyond it.
-                word = rows[row, column & LOW] = ids[tokens[min(position + column, last) & LOW]]
-                is_whole &= (word != BREAK) | (column >= shortest)
-                column += 1
-            rows[row, length & LOW] = first_document + document
-            if with_context:
-                # The first position looks back at the last.
-                rows[row, (length + 1) & LOW] = ids[tokens[position - 1]]
-            if payload < rows.shape[1]:
-                rows[row, payload & LOW] = groups[document & LOW] if len(groups) else position
-            count += is_whole
-        start = stop
-    state[POSITION], state[DOCUMENT], state[ROWS] = start, document, count
+    width, payload, document = rows.shape[1], length + 1 + with_context, 0
+    for i in range(len(positions)):
+        position = np.int64(positions[i])
+        while ends[document & LOW] <= position:
+            document += 1
+        row = cursors[bins[i]]
+        cursors[bins[i]] = row + 1
+        prefetch(rows, row * width + 32)
+        column = 0
+        # Two words at a time. The document overwrites a word too many.
+        while column < length:
+            store_word(rows, row * width + column, load_word(words, position + column))
+            column += 2
+        rows[row & LOW, length & LOW] = documents[document & LOW]
+        if with_context:
+            rows[row & LOW, (length + 1) & LOW] = words[(position - 1) & LOW]
+        if payload < width:
+            rows[row & LOW, payload & LOW] = payloads[document & LOW] + adds_position * position

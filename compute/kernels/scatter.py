@@ -9,7 +9,7 @@ import numpy as np
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.words import GOLDEN, stir
 from termchurn.native import I64, LOW, U32, Rows, inline, kernel
-from termchurn.native.machine import load_word, prefetch, store_word
+from termchurn.native.machine import copy_elements, load_word, prefetch, store_word
 
 NOWHERE = 0xFFFFFFFF
 
@@ -37,14 +37,6 @@ def weigh_parts(tf: I64, first_word: int, sub: int, loads: I64) -> None:
         shares = min(sub, tf[i])
         for share in range(shares):
             loads[hash_below((first_word + i) << 16 | share, len(loads))] += tf[i] // shares
-
-
-@kernel
-def bin_suffixes(rows: Rows, sub: int, bin_of_part: U32, bins: U32, sizes: I64) -> None:
-    """Name each row's bin. With a `sub` of 1, its second column need not be a word."""
-    for i in range(len(rows)):
-        found = bins[i] = bin_of_part[part_of(rows[i, 0], rows[i, 1], sub, len(bin_of_part))]
-        sizes[found] += 1
 
 
 @kernel
@@ -96,3 +88,13 @@ def scatter_rows(rows: Rows, bins: U32, cursors: I64, out: Rows) -> None:
                 column += 2
             if column < width:
                 out[row & LOW, column & LOW] = rows[i, column & LOW]
+
+
+@kernel
+def join_ranges(rows: Rows, starts: I64, stops: I64, out: Rows) -> None:
+    """Copy each `rows[starts[i]:stops[i]]` to `out`, end to end."""
+    width, at = rows.shape[1], 0
+    for i in range(len(starts)):
+        size = (stops[i] - starts[i]) * width
+        copy_elements(rows, starts[i] * width, out, at, size)
+        at += size

@@ -1,6 +1,6 @@
 """Lists of words that lie end to end, as in a `Vocabulary`: putting one in an order, and merging two that are."""
 
-from termchurn.corpus.kernels.words import LOOK_AHEAD, compare_bytes, copy_bytes
+from termchurn.corpus.kernels.words import LOOK_AHEAD, compare_bytes, copy_bytes, same_bytes
 from termchurn.native import I64, U8, U32, kernel
 from termchurn.native.machine import prefetch
 
@@ -41,3 +41,15 @@ def merge_words(
             j += 1
         size += 1
     return size
+
+
+@kernel
+def place_words(some: U8, some_offsets: I64, text: U8, offsets: I64, ids: U32) -> None:
+    """Write the id of each word of one list in another, which has them all in the same order."""
+    word = 0
+    for i in range(len(ids)):
+        start, end = some_offsets[i], some_offsets[i + 1]
+        while offsets[word + 1] - offsets[word] != end - start or not same_bytes(some, start, end, text, offsets[word]):
+            word += 1
+        ids[i] = word
+        word += 1

@@ -17,7 +17,7 @@ class Bounds:
     index_section: int = 1 << 22
     message_bytes: int = 64 << 20
     block_bytes: int = 8 << 20
-    arena_bytes: int = 1 << 62
+    arena_bytes: int = 640 << 20
     sort_rows: int = 1 << 23
     batch_rows: int = 1 << 16
     pair_count: int = (1 << 31) - 1

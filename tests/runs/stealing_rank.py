@@ -9,13 +9,12 @@ from mpi4py import MPI
 
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.channel import STEAL_REQUEST_TAG, wait_until
-from termchurn.compute.exchange.stealing import with_stealing
-from termchurn.compute.exchange.team import Team
+from termchurn.compute.exchange.mpi_team import MpiTeam
 from termchurn.compute.metrics import Metrics
 
 folder = Path(sys.argv[1])
 plan = json.loads((folder / "plan.json").read_text())
-team = Team(MPI.COMM_WORLD, Metrics(MPI.COMM_WORLD.rank), message_bytes=12)
+team = MpiTeam(MPI.COMM_WORLD, Metrics(MPI.COMM_WORLD.rank), message_bytes=12)
 own = plan["bins"][team.rank]
 
 bins = Bins(len(own), 2, np.empty(2 * plan["arena_rows"], np.uint32), folder, team.metrics)
@@ -29,6 +28,6 @@ if team.rank == 0:
 buffer = np.empty((3, 2), np.uint32)
 done = [
     [task.owner, task.number, [row for rows in task.bins.read(task.index, buffer) for row in rows.tolist()]]
-    for task in with_stealing(team, bins, buffer)
+    for task in team.chores(bins, buffer)
 ]
 (folder / f"{team.rank}.json").write_text(json.dumps({"done": done, "spilled": team.metrics.bytes_spilled - spilled}))

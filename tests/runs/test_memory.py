@@ -13,7 +13,7 @@ from running import ADDRESSES, TERMCHURN, query
 
 import termchurn
 from termchurn.cli.run import summary
-from termchurn.compute.exchange.team import children, parent
+from termchurn.compute.exchange.mpi_team import children, parent
 from termchurn.pipeline import execute, resources
 from termchurn.settings import Settings
 

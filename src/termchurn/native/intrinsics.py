@@ -49,6 +49,21 @@ def store_word(_: Any, array: Any, index: Any, word: Any) -> Any:
 
 
 @intrinsic
+def copy_elements(_: Any, source: Any, start: Any, target: Any, at: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        addresses, count = [], arguments[4]
+        for place in (2, 0):
+            array = context.make_array(signature.args[place])(context, builder, arguments[place])
+            if context.enable_boundscheck:
+                for edge in (arguments[place + 1], builder.add(arguments[place + 1], count)):
+                    cgutils.do_boundscheck(context, builder, edge, builder.add(array.nitems, count.type(1)))
+            addresses.append(builder.gep(array.data, [arguments[place + 1]]))
+        cgutils.raw_memcpy(builder, *addresses, count, source.dtype.bitwidth // 8)
+
+    return types.void(source, types.int64, target, types.int64, types.int64), generate
+
+
+@intrinsic
 def trailing_zeros(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, words: builder.cttz(
         words[0], cgutils.false_bit

@@ -22,6 +22,11 @@ def store_word(array: Any, index: Any, word: Any) -> None:
     array.ravel()[index:].view(np.uint8)[:8].view(np.uint64)[0] = word
 
 
+def copy_elements(source: Any, start: Any, target: Any, at: Any, count: Any) -> None:
+    """Copy between two arrays of one type, with elements counted in memory order. All must be in bounds."""
+    target.ravel()[at : at + count] = source.ravel()[start : start + count]
+
+
 def trailing_zeros(word: Any) -> int:
     """How many of the 64 bits are below the lowest one that is set."""
     return (int(word) & -int(word)).bit_length() - 1 if word else 64

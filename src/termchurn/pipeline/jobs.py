@@ -23,7 +23,7 @@ def new_job(run: Run, size: int) -> Job:
     settings = run.settings
     memory = settings.memory or available_memory() // 2
     worth_starting = usable_cores() if settings.launcher else min(usable_cores(), size // LEAST_BYTES_FOR_A_WORKER)
-    workers = settings.workers or max(1, min(worth_starting, Budget(memory, 1).workers_that_fit()))
+    workers = settings.workers or max(1, Budget(memory, worth_starting).workers_that_fit())
     # Only the ranks know how a launcher spreads them over hosts.
     Budget(memory, 1 if settings.launcher else workers).require()
     try:
@@ -43,7 +43,7 @@ def do_job(run: Run, job: Job) -> tuple[Job, Report]:
     except TooLittleMemory as refusal:
         if run.settings.workers or run.settings.launcher or not refusal.workers_that_fit:
             raise
-        log.info(f"Going on with {refusal.workers_that_fit} worker(s), since each must hold the dictionary.")
+        log.info(f"Going on with {refusal.workers_that_fit} worker(s), to leave room for the dictionary.")
         job = replace(job, workers=refusal.workers_that_fit)
         launch(job, run.progress)
     report: Report = load(job.report_path)
