@@ -3,7 +3,6 @@
 import logging
 import shlex
 from dataclasses import asdict, dataclass, fields
-from datetime import date, timedelta
 from pathlib import PurePath
 
 import polars as pl
@@ -15,8 +14,6 @@ from termchurn.flows.ledger import Entry, Ledger, ledger_of
 from termchurn.flows.naming import store_label
 from termchurn.flows.notifying import Recipient, recipients
 from termchurn.questions.compare.buckets import Buckets
-from termchurn.settings import Settings
-from termchurn.sql.periods import NO_GROUP, Grouping
 from termchurn.store import Store
 
 EVENT = "termchurn.spikes.found"
@@ -75,11 +72,8 @@ def _announce(store: Store, watch: str, ledger: Ledger) -> list[tuple[Spike, Ent
 
 def _periods_to_watch(store: Store, watch: str, last_seen: str | None, owed: set[str]) -> list[str]:
     """The latest, those with undelivered spikes, and those from the last look on, which was unfinished then."""
-    if not (dated := [name for name in Buckets.of(store.snapshot(), watch, reach=0).names if name != NO_GROUP]):
+    if not (periods := Buckets.of(store.snapshot(), watch, reach=0).periods_so_far()):
         raise UsageError(f"No document has a date for --watch {watch}. `termchurn fields` lists the fields.")
-    # One wrongly dated document must not hide the present. In some time zones it is tomorrow already.
-    present = Grouping(Settings(group_by=watch)).name(date.today() + timedelta(days=1))
-    periods = [period for period in dated if period <= present] or dated
     recent = {period for period in periods[-MOST_PERIODS:] if last_seen and period >= last_seen}
     return [period for period in periods if period == periods[-1] or period in recent | owed]
 

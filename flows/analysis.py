@@ -1,4 +1,4 @@
-"""The flow: `pipeline.execute`, with each stage as a task."""
+"""The flow: `runner.execute`, with each stage as a task."""
 
 import logging
 import tempfile
@@ -10,7 +10,7 @@ from typing import Any
 from prefect import State, Task, runtime
 from prefect.cache_policies import NO_CACHE
 
-from termchurn import __version__, pipeline
+from termchurn import __version__, pipeline, runner
 from termchurn.errors import TransientError, UsageError
 from termchurn.flows.alerts import look_for_spikes
 from termchurn.flows.artifacts import report
@@ -99,12 +99,12 @@ def _execute(inputs: Any, settings: Settings, progress: pipeline.Progress, tasks
     """The store is claimed before any stage. Another run may take it again as soon as the wait for it has ended."""
     for _ in range(TIMES_TO_CLAIM_STORE - 1):
         try:
-            return pipeline.execute(inputs, settings, progress, tasks.perform)
+            return runner.execute(inputs, settings, progress, tasks.perform)
         except TransientError:
             if tasks.stages_begun:
                 raise
         tasks.run(wait_for_store, StoreFolder(settings.store)).result()
-    return pipeline.execute(inputs, settings, progress, tasks.perform)
+    return runner.execute(inputs, settings, progress, tasks.perform)
 
 
 def wait_for_store(folder: StoreFolder) -> None:

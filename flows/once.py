@@ -12,7 +12,7 @@ from termchurn.settings import Settings
 
 
 def execute_as_flow(inputs: Sequence[Path | str], settings: Settings, progress: Progress) -> Outcome:
-    """Like `pipeline.execute`."""
+    """Like `runner.execute`."""
     for handler in ("CONSOLE", "DEBUG"):
         os.environ.setdefault(f"PREFECT_LOGGING_HANDLERS_{handler}_LEVEL", "CRITICAL")
     with connected(temporary=True) as own_server:

@@ -17,7 +17,7 @@ from typing import Any, Self
 import duckdb
 
 from termchurn.errors import TermchurnError
-from termchurn.sql.fields import build_fields, describe_fields
+from termchurn.sql.fields import describe_fields
 
 FOLDER = Path(__file__).parent
 
@@ -101,10 +101,6 @@ class Builder:
         yield
         self.connection.execute(f"SET memory_limit = '{self._memory}B'")
 
-    def build_fields(self, records: Any, date_format: str | None) -> list[str]:
-        """See `fields.build_fields`."""
-        return build_fields(self.connection, records, date_format)
-
     def list_slice(self, parent: Path, doc_ids: Any, with_all_inputs: bool) -> None:
         """Build the listings from those of another database. `doc_ids` is an Arrow table of that one column."""
         self.set(with_all_inputs=with_all_inputs)
@@ -121,9 +117,9 @@ class Builder:
             describe_fields(self.connection)
         self.connection.execute("DETACH parent")
 
-    def field_names(self) -> list[str]:
-        names = "SELECT column_name FROM duckdb_columns() WHERE table_name = 'fields' ORDER BY column_index OFFSET 1"
-        return [name for [name] in self.connection.execute(names).fetchall()]
+    def field_types(self) -> dict[str, str]:
+        types = "SELECT column_name, data_type FROM duckdb_columns() WHERE table_name = 'fields' ORDER BY column_index"
+        return dict(self.connection.execute(types).fetchall()[1:])
 
     def _comment(self, model: Model) -> None:
         statements = [f"COMMENT ON {model.kind} {model.name} IS {_literal(model.comment)}"]

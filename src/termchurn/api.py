@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from termchurn.pipeline import execute
+from termchurn.runner import execute
 from termchurn.settings import Settings
 from termchurn.store import Store
 

@@ -11,7 +11,8 @@ from running import ROOT, query
 
 import termchurn
 from termchurn.folder import StoreFolder
-from termchurn.pipeline import execute, jobs, slices
+from termchurn.pipeline import jobs, slices
+from termchurn.runner import execute
 from termchurn.settings import Settings
 
 DOCUMENTS = random_documents(random.Random(1), 150, 500)

@@ -20,7 +20,7 @@ from termchurn.compute.job import Job
 from termchurn.folder import StoreFolder
 from termchurn.inputs import places
 from termchurn.inputs.gathering import gather
-from termchurn.pipeline import execute
+from termchurn.runner import execute
 from termchurn.settings import Settings
 
 

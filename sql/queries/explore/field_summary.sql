@@ -1,19 +1,18 @@
--- One row about one field. `valued` has a row for each document and value.
-WITH counted AS (
-    SELECT value, count(*) AS documents FROM valued WHERE value IS NOT NULL GROUP BY value
-),
-
-commonest AS (
-    FROM counted ORDER BY documents DESC, value LIMIT $values
+-- One row for each of some fields of one type. `counted` has each field's values, with the documents that have each.
+WITH summarised AS (
+    SELECT
+        field,
+        sum(first_in)::BIGINT AS documents,
+        count(*) AS "distinct",
+        arg_min(name, value) AS least,
+        arg_max(name, value) AS greatest,
+        arg_min({'name': name, 'documents': documents}, (-documents, value), $values) AS best
+    FROM counted
+    GROUP BY field
 )
 
 SELECT
-    $field AS field,
-    $type AS type,
-    (SELECT count(DISTINCT doc_id) FROM valued WHERE value IS NOT NULL) AS documents,
-    count(*) AS "distinct",
-    min(value)::VARCHAR AS least,
-    max(value)::VARCHAR AS greatest,
-    (SELECT coalesce(list(value::VARCHAR ORDER BY documents DESC, value), []) FROM commonest) AS commonest,
-    (SELECT coalesce(list(documents ORDER BY documents DESC, value), []) FROM commonest) AS counts
-FROM counted
+    * EXCLUDE (best),
+    list_transform(best, lambda one: one.name) AS commonest,
+    list_transform(best, lambda one: one.documents) AS counts
+FROM summarised

@@ -1,6 +1,4 @@
--- Each value of one field, commonest first. `valued` has a row for each document and value.
-SELECT value::VARCHAR AS value, count(*) AS documents, sum(tokens)::BIGINT AS tokens
-FROM valued
-WHERE value IS NOT NULL
-GROUP BY valued.value
-ORDER BY documents DESC, valued.value
+-- Each value of one field, commonest first. `counted` has its values, with the documents that have each.
+SELECT name AS value, documents, tokens
+FROM counted
+ORDER BY documents DESC, counted.value

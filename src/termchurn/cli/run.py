@@ -40,7 +40,7 @@ def run(inputs: tuple[str, ...], prefect: bool | None, **flags: Any) -> None:
     if prefect or (prefect is None and configured_server()):
         from termchurn.flows.once import execute_as_flow as execute
     else:
-        from termchurn.pipeline import execute
+        from termchurn.runner import execute
     try:
         with _progress_bars() as progress:
             outcome = execute([location(name) for name in inputs], settings, progress)
@@ -89,7 +89,8 @@ def summary(outcome: "Outcome") -> str:
         *(f"  {stage:>12} {taken:8.2f} s" for stage, taken in outcome.stage_seconds.items()),
     ]
     if outcome.fields:
-        lines.insert(2, f"  The store keeps the text, and the fields {', '.join(outcome.fields)}")
+        fields = ", ".join(f"{name} ({kind})" for name, kind in outcome.fields.items())
+        lines.insert(2, f"  The store keeps the text, and the fields {fields}")
     if outcome.oversized_tokens:
         lines.append(f"  {outcome.oversized_tokens:,} oversized token(s), of over 1,024 bytes, became breaks")
     if outcome.rejected:

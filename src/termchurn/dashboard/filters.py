@@ -15,12 +15,12 @@ from dataclasses import dataclass
 from duckdb import ConstantExpression
 
 from termchurn.errors import UsageError
-from termchurn.sql.conditions import quoted
-from termchurn.sql.periods import NO_GROUP
+from termchurn.sql.names import quoted
+from termchurn.sql.periods import NO_GROUP, PERIOD_FORMATS
+from termchurn.sql.values import label
 
 # The second slice of a comparison has this before its names.
 OTHER = "vs."
-PERIOD_FORMATS = {"year": "%Y", "month": "%Y-%m", "week": "%G-W%V", "day": "%Y-%m-%d"}
 
 _NAME = re.compile(r"where|(is|from|to|at)\..+", re.DOTALL)
 _WORDING = {"is": "{}: {}", "at": "{}: {}", "from": "{} from {}", "to": "{} up to {}", "where": "{1}"}
@@ -82,8 +82,8 @@ def _test(name: str, values: list[str], types: Mapping[str, str]) -> str:
     if unit and types[field].startswith(("DATE", "TIMESTAMP")):
         item = f"strftime({item}, '{PERIOD_FORMATS[unit]}')"
     elif sign == "=":
-        # As `fields` and `trend` spell a value of any type.
-        item = f"trim({item}::VARCHAR)"
+        # As `fields` and `trend` name a value of any type.
+        item = label(item, types[field].removesuffix("[]"))
     elif types[field].startswith("TIMESTAMP"):
         item += "::DATE"
     test = " OR ".join(f"{item} {sign} {ConstantExpression(value.strip())}" for value in values)

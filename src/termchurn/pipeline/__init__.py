@@ -1,4 +1,4 @@
-"""A run, from inputs to a published store. The CLI, the Python API and the Prefect flow all go through `execute`."""
+"""A run, from inputs to a published store. `termchurn.runner` starts it."""
 
 import functools
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from termchurn.errors import OutOfSpace
 from termchurn.folder import StoreFolder
-from termchurn.pipeline.run import Outcome, Progress, Run, explaining_failures
+from termchurn.pipeline.run import ContentOf, Outcome, Progress, Run, explaining_failures
 from termchurn.pipeline.stages import check, count, find_inputs, model, publish
 from termchurn.settings import Settings
 
@@ -27,8 +27,12 @@ def execute(
     settings: Settings,
     progress: Progress = lambda stage, done, total: None,
     perform: Callable[[Stage, Run], None] = perform,
+    content_of: ContentOf | None = None,
 ) -> Outcome:
-    """Run the stages in turn, each through `perform`, which is how the flow makes them tasks."""
+    """Run the stages in turn, each through `perform`, which is how the flow makes them tasks.
+
+    A run with `--where` needs `content_of`.
+    """
     folder = StoreFolder(settings.store)
     with explaining_failures(), folder.claimed():
         if settings.model:
@@ -37,7 +41,10 @@ def execute(
 
             settings = pinned(settings)
         try:
-            with explaining_failures(), Run(settings, folder, folder.work / folder.new_run_id(), progress) as run:
+            with (
+                explaining_failures(),
+                Run(settings, folder, folder.work / folder.new_run_id(), progress, content_of) as run,
+            ):
                 return _run_stages(run, inputs, perform)
         except OutOfSpace:
             # After other failures its shards stay, for the next run to use.
@@ -52,12 +59,12 @@ def _run_stages(run: Run, inputs: Any, perform: Callable[[Stage, Run], None]) ->
         perform(functools.wraps(stage)(lambda run: results.append(stage(run, *arguments))), run)
         return results[-1]
 
-    run_id, last_run_id, fields = run.work.name, run.folder.current_run_id(), []
+    run_id, last_run_id, fields = run.work.name, run.folder.current_run_id(), {}
     counted = do(count, do(find_inputs, inputs, last_run_id))
     encoding, counts = counted.encoding, counted.counts
     if counts:
         builder = do(model, counted, counts)
-        fields = builder.field_names()
+        fields = builder.field_types()
         do(check, builder)
         do(publish, run_id, encoding, counts, builder)
     run.folder.prune(run.settings.keep)

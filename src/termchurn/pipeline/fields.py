@@ -14,19 +14,20 @@ from termchurn.inputs.faults import listing
 from termchurn.readers.kept_fields import is_wanted
 from termchurn.settings import Settings
 from termchurn.sql.builder import Builder
+from termchurn.sql.fields import build_fields
 
 # How Hive and Spark name the partition of a null.
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_SCHEMA = pa.schema({"doc_id": pa.int64(), "own": pa.large_string(), "inherited": pa.string()})
+_SCHEMA = pa.schema({"doc_id": pa.int64(), "source_id": pa.int64(), "record": pa.large_string()})
 
 log = logging.getLogger("termchurn")
 
 
 def add_fields(
     builder: Builder, shards: Iterable[tuple[Path, int, int]], paths: Sequence[str], settings: Settings
-) -> list[str]:
-    """Build the table, and return the fields' names. A shard is its file, its first document and its first source."""
-    inherited = pa.array([orjson.dumps(_fields_of_path(path, settings)) for path in paths], pa.string())
+) -> None:
+    """Build the table. A shard is its file, its first document and its first source."""
+    of_paths = pa.array([orjson.dumps(_fields_of_path(path, settings)) for path in paths], pa.string())
     too_long: set[str] = set()
 
     def batches() -> Iterator[pa.RecordBatch]:
@@ -34,9 +35,12 @@ def add_fields(
             shard = Shard.read(path)
             too_long.update(shard.long_fields.to_pylist())
             doc_ids = first_document + np.arange(len(shard.files))
-            yield pa.record_batch([doc_ids, shard.fields.arrow, inherited.take(first_source + shard.files)], _SCHEMA)
+            yield pa.record_batch([doc_ids, first_source + shard.files.astype(np.int64), shard.fields.arrow], _SCHEMA)
 
-    names = builder.build_fields(pa.RecordBatchReader.from_batches(_SCHEMA, batches()), settings.date_format)
+    records = pa.RecordBatchReader.from_batches(_SCHEMA, batches())
+    names = build_fields(
+        builder.connection, records, pa.table({"source_id": np.arange(len(paths)), "record": of_paths}), settings
+    )
     if too_long:
         log.warning(
             f"Values over 1 kB were left out of the field(s) {listing(sorted(too_long), 5)}. "
@@ -45,7 +49,6 @@ def add_fields(
     kept = {part.casefold() for name in [*names, *too_long, "none"] for part in (name, name.partition(".")[0])}
     if missing := [name for name in settings.fields if name.casefold() not in kept]:
         log.warning(f"No document has a field {listing(missing, 5)} beside its text and id. Check --fields.")
-    return names
 
 
 def _fields_of_path(path: str, settings: Settings) -> dict[str, str]:

@@ -10,8 +10,10 @@ from termchurn.native import I64
 from termchurn.readers.field_paths import unprefixed
 from termchurn.readers.kept_fields import extra_field
 from termchurn.settings import Settings
-from termchurn.sql.conditions import described_documents, quoted
-from termchurn.sql.periods import Grouping
+from termchurn.settings.values import field_and_unit
+from termchurn.sql.names import described_documents, field_named, quoted
+from termchurn.sql.periods import format_for, group_name
+from termchurn.sql.values import Unsettled
 
 
 def assign_groups(connection: duckdb.DuckDBPyConnection, settings: Settings) -> None:
@@ -25,18 +27,25 @@ def assign_groups(connection: duckdb.DuckDBPyConnection, settings: Settings) -> 
 
 def _name_groups(connection: duckdb.DuckDBPyConnection, settings: Settings) -> None:
     """Fill in `document_rows.group_name` from the table `fields`."""
-    grouping, documents = Grouping(settings), described_documents(connection)
-    names = {name.lower(): name for name in documents.columns if name != "group_name"}
-    wanted = grouping.field.strip().lower()
-    if not (field := names.get(wanted) or names.get(unprefixed(wanted))):
-        raise InputError(
-            f"No document has a field {grouping.field!r} for --group-by. The fields are: {', '.join(names)}."
-        )
-    connection.register("valued", documents.project(f"doc_id, {quoted(field)}::VARCHAR AS value"))
-    values = [value for (value,) in connection.sql("SELECT DISTINCT value FROM valued").fetchall()]
-    connection.register("named", pa.table({"value": values, "name": list(map(grouping.name, values))}))
+    (path, unit), documents = field_and_unit(str(settings.group_by)), described_documents(connection)
+    field = field_named(documents, path) or field_named(documents, unprefixed(path))
+    if field is None or (field == "group_name" and not field_named(connection.table("fields"), field)):
+        names = ", ".join(name for name in documents.columns if name not in ("doc_id", "group_name"))
+        raise InputError(f"No document has a field {path!r} for --group-by. The fields are: {names}.")
+    if documents.types[documents.columns.index(field)].id == "list":
+        raise InputError(f"The field {field!r} is a list, and a document has one group. Use --group-by {field}.0.")
     connection.execute(
-        "UPDATE document_rows SET group_name = name FROM valued, named "
+        f"CREATE TEMPORARY TABLE valued AS {documents.project(f'doc_id, {quoted(field)} AS value').sql_query()}"
+    )
+    connection.execute("CREATE TEMPORARY TABLE distinct_values AS SELECT DISTINCT value FROM valued")
+    format = format_for(connection, "distinct_values", field, settings.date_format) if unit else None
+    try:
+        name = group_name(connection, "distinct_values", field, unit, format, skips=settings.on_error == "skip")
+    except Unsettled as problem:
+        raise InputError(f"Cannot use --group-by {settings.group_by}. {problem}") from None
+    connection.execute(
+        "UPDATE document_rows SET group_name = name "
+        f"FROM valued, (SELECT value, {name} AS name FROM distinct_values) named "
         "WHERE valued.doc_id = document_rows.doc_id AND valued.value IS NOT DISTINCT FROM named.value"
     )
 

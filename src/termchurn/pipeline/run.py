@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import xxhash
 
@@ -14,8 +15,13 @@ from termchurn.errors import OUT_OF_SPACE_CODES, TermchurnError, TransientError,
 from termchurn.folder import StoreFolder
 from termchurn.settings import Settings
 
+if TYPE_CHECKING:
+    from termchurn.sql.expressions import Content
+
 # A step's name, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
+# What the documents of a database say. It is given a function that writes the database, to call if it must.
+ContentOf = Callable[[StoreFolder, Callable[[], Path]], "Content"]
 
 
 @dataclass(frozen=True)
@@ -35,14 +41,23 @@ class Outcome:
     min_count: int | None
     stage_seconds: dict[str, float]
     seconds: float
-    fields: list[str]
+    # The SQL type of each field.
+    fields: dict[str, str]
 
 
 class Run(ExitStack):
     """Writes only in `work`, which it makes, and in scratch. Leaving removes its files from both."""
 
-    def __init__(self, settings: Settings, folder: StoreFolder, work: Path, progress: Progress) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        folder: StoreFolder,
+        work: Path,
+        progress: Progress,
+        content_of: ContentOf | None = None,
+    ) -> None:
         super().__init__()
+        self.content_of = content_of
         self.settings, self.folder, self.work, self.progress = settings, folder, work, progress
         self.started_at, self._started = datetime.now(UTC), time.perf_counter()
         self.stage_seconds: dict[str, float] = {}

@@ -63,14 +63,13 @@ def _count_by_fields(run: Run, job: Job, encoding: Encoding) -> Counted:
     from termchurn.pipeline.groups import hand_over_groups
     from termchurn.pipeline.listings import list_corpus
     from termchurn.pipeline.slices import Selection
-    from termchurn.sql.conditions import empty_slice, matching_documents
+    from termchurn.pipeline.uncounted import documents_meeting
 
-    condition, doc_ids = run.settings.where, None
+    condition = run.settings.where
     with run.timed("where" if condition else "fields"):
         builder = new_builder(run, job, listings := run.work / "listings.duckdb")
         list_corpus(builder, encoding, job.shard_folder, run.settings)
-        if condition and not len(doc_ids := matching_documents(builder.connection, condition)):
-            raise empty_slice([condition])
+        doc_ids = documents_meeting(condition, run, builder.connection, encoding.corpus) if condition else None
         chosen = Selection.of(builder.connection, listings, doc_ids)
         hand_over_groups(builder.connection, chosen.doc_ids, job)
         builder.finish()

@@ -104,11 +104,16 @@ OptionalLimit = Annotated[int | None, _LIMIT]
 Offset = Annotated[int, Option("Rows to pass over.", "K", route_range=(0, ROUTE_OFFSET))]
 Where = Annotated[
     Texts | None,
-    Option("Only the documents that meet this SQL condition. Repeatable.", "CONDITION", is_condition=True),
+    Option(
+        "Only the documents that meet this SQL condition on fields, has(), text or language. Repeatable.",
+        "CONDITION",
+        is_condition=True,
+    ),
 ]
 Phrase = Annotated[
     str, Argument("Words, which are tokenised as the corpus was.", "PHRASE", route_name="q", joined=True)
 ]
+Shown = Annotated[Texts | None, Option("One more column: a field or an expression, with an optional AS NAME.", "EXPR")]
 Length = Annotated[int | None, Option("Only those of N tokens.", least=1)]
 
 # Whatever `termchurn.run` reads. A route takes one document instead, as `text` in a POST.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from termchurn.settings import Settings
+from termchurn.settings import Settings, parsing
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Recorded(Settings):
 
     @classmethod
     def from_json(cls, recorded: Mapping[str, Any]) -> Self:
+        # One format for all fields was recorded as text, and none as null.
+        recorded = {**recorded, "date_format": parsing.texts(recorded.get("date_format") or ())}
         known = {setting.name for setting in fields(cls)} & recorded.keys()
         return cls(**{name: _hashable(recorded[name]) for name in known})
 

@@ -23,13 +23,15 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from termchurn.errors import UsageError
+from termchurn.folder import StoreFolder
 from termchurn.settings import checked, parsing
 from termchurn.snapshot import row_formats
+from termchurn.snapshot.expressions import SnapshotContent
 from termchurn.snapshot.rows import Rows, explaining_queries
-from termchurn.snapshot.run import Snapshot, connect, remembered
+from termchurn.snapshot.run import OpenRun, Snapshot, connect, remembered
 from termchurn.snapshot.typed_text import encodable
 from termchurn.snapshot.user_sql import naming_flags, statements_of, without_final_semicolon
-from termchurn.sql.conditions import matching_documents
+from termchurn.sql.expressions import Evaluator
 
 if TYPE_CHECKING:
     from termchurn.native import I64
@@ -155,7 +157,9 @@ def _reply(connection: duckdb.DuckDBPyConnection, seconds: float, condition: str
     # Ends the query even if the process that asked has been killed.
     signal.alarm(math.ceil(seconds) + 1)
     if condition is not None:
-        return base64.b64encode(matching_documents(connection, condition).data).decode()
+        path = Path(sys.argv[1])
+        content = SnapshotContent(lambda: OpenRun(StoreFolder(path.parent.parent), path=path))
+        return base64.b64encode(Evaluator(connection, content).matching(condition).data).decode()
     return vars(_answer(connection, **asked))
 
 

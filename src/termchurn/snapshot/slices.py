@@ -92,7 +92,7 @@ def sliced(snapshot: Snapshot, condition: str | Iterable[str] | None, confined: 
 
 def not_empty(snapshot: Snapshot) -> Snapshot:
     if not snapshot.documents:
-        from termchurn.sql.conditions import empty_slice
+        from termchurn.sql.expressions import empty_slice
 
         raise empty_slice(snapshot.conditions)
     return snapshot
@@ -118,10 +118,10 @@ def sliced_alike(run: Snapshot, model: Snapshot) -> Snapshot:
 
 def _evaluated(run: Snapshot, condition: str, is_confined: bool) -> "I64":
     from termchurn.snapshot import console
-    from termchurn.sql.conditions import matching_documents
+    from termchurn.snapshot.expressions import matching
 
     if not is_confined:
-        return matching_documents(run.cursor(), condition)
+        return matching(run, condition)
     with _EVALUATING.turn():
         return console.matching(run, condition)
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from termchurn.corpus.search.query import Query
 from termchurn.errors import UsageError
-from termchurn.questions.compare.buckets import Buckets, ByField, DateFormat
+from termchurn.questions.compare.buckets import Buckets, DateFormat
 from termchurn.questions.compare.contrasts import Contrast, Fragments, Numbers, Ranking
 from termchurn.questions.compare.runs import side_by_side
 from termchurn.questions.compare.significance import critical_counts
@@ -18,7 +18,6 @@ from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.slices import Slice
-from termchurn.sql.periods import NO_GROUP
 
 EXAMPLES = 3
 
@@ -39,8 +38,11 @@ _TESTED = "SELECT df, count(*) FROM ngram_counts WHERE NOT is_stop GROUP BY df O
 )
 def spikes(
     snapshot: Snapshot,
-    by: ByField,
-    period: Annotated[str | None, Option("As `trend` names it. By default, the latest.", "PERIOD")] = None,
+    by: Annotated[
+        str,
+        Option("What the periods are: FIELD:year|month|week|day of a date, a field or an expression.", "EXPR[:unit]"),
+    ],
+    period: Annotated[str | None, Option("As `trend` names it. By default, the latest up to today.", "PERIOD")] = None,
     baseline: Annotated[int, Option("The periods before it to compare it with.", least=1)] = 8,
     false_alarms: Annotated[float, Option("The chance of any row in a quiet period.", "P", most=1)] = 0.05,
     limit: Limit = 20,
@@ -53,7 +55,7 @@ def spikes(
 
     It counts documents, and compares their rates, so the period may be unfinished.
     """
-    buckets = Buckets.of(snapshot, by, date_format, reach=baseline)
+    buckets = Buckets.of(snapshot, by, date_format, reach=baseline, needs_order=True)
     number = _number_of(period, buckets, by)
     first, period = max(0, number - baseline), buckets.names[number]
     own, span = (
@@ -81,11 +83,11 @@ def spikes(
 
 
 def _number_of(period: str | None, buckets: Buckets, by: str) -> int:
-    if not (periods := [name for name in buckets.names if name != NO_GROUP]):
+    if not (periods := buckets.periods):
         raise UsageError(f"No document has a value for --by {by}. `termchurn fields` shows those that have.")
     if period is not None and str(period) not in periods:
         raise UsageError(f"There is no period {period!r}. Those of --by {by} run from {periods[0]} to {periods[-1]}.")
-    return len(periods) - 1 if period is None else periods.index(str(period))
+    return len(buckets.periods_so_far()) - 1 if period is None else periods.index(str(period))
 
 
 def _ranking(

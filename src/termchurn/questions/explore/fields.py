@@ -7,30 +7,18 @@ import pyarrow as pa
 
 from termchurn.errors import UsageError
 from termchurn.questions.declaration import TableLayout, question, shortened
-from termchurn.questions.parameters import Argument, Limit, Offset
+from termchurn.questions.parameters import Argument, Limit, Offset, Option
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.typed_text import encodable
-from termchurn.sql.conditions import described_documents, no_such_field, quoted
+from termchurn.sql.names import described_documents, field_named, no_such_field, quoted
+from termchurn.sql.values import label
 
-COMMONEST = 5
-
-
-def field_named(cursor: duckdb.DuckDBPyConnection, name: str) -> str | None:
-    """The field's own spelling. As in SQL, case does not matter."""
-    return {column.lower(): column for column in described_documents(cursor).columns}.get(encodable(name).lower())
-
-
-def values_of(cursor: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyRelation:
-    """`doc_id`, `tokens` and `value` for each of `chosen_documents`: a list gives a row for each distinct item."""
-    documents = described_documents(cursor)
-    if (field := field_named(cursor, name)) is None:
-        raise UsageError(no_such_field(name, documents))
-    value = f"described.{quoted(field)}"
-    if documents.types[documents.columns.index(field)].id == "list":
-        value = f"unnest(if(len(list_distinct({value})) > 0, list_distinct({value}), [NULL]))"
-    joined = documents.set_alias("described").join(cursor.sql("FROM chosen_documents").set_alias("chosen"), "doc_id")
-    return joined.project(f"chosen.doc_id, chosen.tokens, {value} AS value")
+_NO_VALUES = {"documents": 0, "distinct": 0, "least": None, "greatest": None, "commonest": [], "counts": []}
+_SCHEMA = pa.schema(
+    {"field": pa.string(), "type": pa.string(), "documents": pa.int64(), "distinct": pa.int64(), "least": pa.string()}
+    | {"greatest": pa.string(), "commonest": pa.list_(pa.string()), "counts": pa.list_(pa.int64())}
+)
 
 
 @question(
@@ -51,22 +39,56 @@ def fields(
     field: Annotated[str | None, Argument("List this field's values instead.", "FIELD")] = None,
     limit: Limit = 0,
     offset: Offset = 0,
+    commonest: Annotated[int, Option("How many of each field's commonest values to give.", least=1, most=1000)] = 5,
 ) -> Rows:
     """List the fields, with their types and commonest values.
 
     These are what --where and --by can name. With a FIELD, the rows are its values: value, documents and tokens.
     """
     cursor = snapshot.masking_cursor()
-    if field is not None:
-        cursor.register("valued", values_of(cursor, field))
-        return Rows(cursor, [cursor.sql(statement("explore/field_values"))], snapshot).page(limit, offset)
     documents = described_documents(cursor)
-    types = {name: str(kind) for name, kind in zip(documents.columns, documents.types, strict=True)}
+    types = dict(zip(documents.columns, documents.types, strict=True))
+    if field is not None:
+        if (name := field_named(documents, encodable(field))) is None:
+            raise UsageError(no_such_field(field, documents))
+        _count_values(cursor, documents, [name], types[name])
+        return Rows(cursor, [cursor.sql(statement("explore/field_values"))], snapshot).page(limit, offset)
+    summaries = {
+        name: {"field": name, "type": str(kind)} | _NO_VALUES for name, kind in types.items() if name != "doc_id"
+    }
+    # One query for each type, since planning one for each of 200 fields would take seconds.
+    for kind in {str(kind): kind for kind in types.values()}.values():
+        names = [name for name in summaries if types[name] == kind]
+        if names:
+            _count_values(cursor, documents, names, kind)
+            found = cursor.execute(statement("explore/field_summary"), {"values": commonest}).to_arrow_table()
+            for row in found.to_pylist():
+                summaries[names[row["field"]]] |= row | {"field": names[row["field"]]}
+    return Rows(cursor, [cursor.from_arrow(pa.Table.from_pylist([*summaries.values()], _SCHEMA))], snapshot).page(
+        limit, offset
+    )
 
-    def summary(name: str) -> duckdb.DuckDBPyRelation:
-        cursor.register("valued", values_of(cursor, name))
-        parameters = {"field": name, "type": types[name], "values": COMMONEST}
-        return cursor.sql(statement("explore/field_summary"), params=parameters)
 
-    summaries = pa.concat_tables(summary(name).to_arrow_table() for name in types if name != "doc_id")
-    return Rows(cursor, [cursor.from_arrow(summaries)], snapshot).page(limit, offset)
+def _count_values(
+    cursor: duckdb.DuckDBPyConnection,
+    documents: duckdb.DuckDBPyRelation,
+    names: list[str],
+    kind: duckdb.sqltypes.DuckDBPyType,
+) -> None:
+    """Make the view `counted` for fields of one type, which it numbers from 0. A list counts for each distinct item.
+
+    `first_in` counts the documents in which a value is the field's first, so that its sum has each document once.
+    """
+    columns = ", ".join(f"described.{quoted(name)}" for name in names)
+    joined = documents.set_alias("described").join(cursor.sql("FROM chosen_documents").set_alias("chosen"), "doc_id")
+    cells = joined.project(
+        f"chosen.tokens, unnest(range({len(names)})) AS field, unnest([{columns}]) AS value, 1 AS place"
+    )
+    if kind.id == "list":
+        cells = cells.project("field, tokens, list_distinct(value) AS items")
+        cells = cells.project("field, tokens, unnest(items) AS value, generate_subscripts(items, 1) AS place")
+    counts = "count(*) AS documents, sum(tokens)::BIGINT AS tokens, count(*) FILTER (place = 1) AS first_in"
+    name = label("value", str(kind).removesuffix("[]"))
+    cursor.register(
+        "counted", cells.filter("value NOT NULL").aggregate(f"field, value, {name} AS name, {counts}", "field, value")
+    )

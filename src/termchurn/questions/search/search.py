@@ -12,7 +12,8 @@ from termchurn.corpus.search.hits import Corpus, Hits
 from termchurn.corpus.search.query import Query
 from termchurn.corpus.search.quoting import quoted
 from termchurn.questions.declaration import TableLayout, question
-from termchurn.questions.parameters import AcrossBreaks, Context, IsLiteral, Limit, Offset, Option, PatternText
+from termchurn.questions.parameters import AcrossBreaks, Context, IsLiteral, Limit, Offset, Option, PatternText, Shown
+from termchurn.snapshot.expressions import with_shown
 from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT, across_breaks_note, corpus_of, on_page, with_documents
 from termchurn.snapshot.patterns import one_pattern
 from termchurn.snapshot.rows import Rows
@@ -45,6 +46,7 @@ def search(
     seed: Annotated[int, Option("Another seed gives another sample.")] = 0,
     literal: IsLiteral = False,
     across_breaks: AcrossBreaks = False,
+    show: Shown = None,
 ) -> Rows:
     """Find a pattern's hits, and quote them in their original wording.
 
@@ -65,7 +67,8 @@ def search(
         found = on_page(found, limit, offset)
     else:
         found, ranks = _sorted_page(found, sort, limit, offset)
-    return replace(with_documents(snapshot, found, columns, context, "search/search", ranks), notes=notes)
+    rows = with_documents(snapshot, found, columns, context, "search/search", ranks)
+    return replace(with_shown(snapshot, rows, show), notes=notes)
 
 
 def _noting(snapshot: Snapshot, query: Query, pattern: str, notes: list[str]) -> Iterator[Hits]:
