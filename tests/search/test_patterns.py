@@ -1,12 +1,14 @@
 """The syntax of patterns, and what is refused."""
 
 import random
+import shlex
 
 import pytest
 from running import cli
 
 import termchurn
 from termchurn.corpus.search import hits
+from termchurn.corpus.search.syntax import escaped, parse
 
 TEXTS = [
     "Caf&eacute; İSTANBUL ne\u0301e 😀😀 tariffs &amp; Tariff; taxes, taxed",
@@ -30,7 +32,32 @@ def small(tmp_path_factory):
         ("Tarif*", ["tariffs", "Tariff"]),
         ("tariff*; tax*,  *", ["Tariff; taxes, taxed"]),
         ("~taxing", ["taxes", "taxed"]),
-        ("/TAXE[sd]/", ["taxes", "taxed"]),
+        ("/taxe[sd]/", ["taxes", "taxed"]),
+        ("/TAXE[sd]/", []),
+        ("/Tariff?s?/", ["Tariff"]),
+        ("/(?i)Tariffs?/", ["tariffs", "Tariff"]),
+        (r"/\p{Lu}\p{Ll}+/", ["Caf&eacute;", "Tariff", "Life"]),
+        (r"/\S\p{Greek}{3}/", ["ΟΔΟΣ"]),
+        ("/İ.*/ *", ["İSTANBUL ne\u0301e"]),
+        ('[word="Café|AB12"]', ["Caf&eacute;", "ＡＢ１２"]),
+        ('[word="[^a-z]+" & word!=".*Σ.*"]', ["İSTANBUL", "U.S", "2", "3", "ＡＢ１２"]),
+        ("[] [word='U.S']", ["the U.S"]),
+        ("taxe?", []),
+        ("tax?s", ["taxes"]),
+        ("?a?e?*", ["taxes", "taxed"]),
+        ("l??e", ["Life"]),
+        ("duties?", ["duties"]),
+        ("(life, liberty|the u.s) *", ["Life, liberty and", "the U.S. anti-trust"]),
+        ("(liberty and | and the)", ["liberty and", "and the"]),
+        ("(and the|and)", ["and"]),
+        ("and (a|the)? u.s", ["and the U.S"]),
+        ("liberty (a|the)? and", ["liberty and"]),
+        ("and (a|an)?", []),
+        ("(/lib.*/ (or|and) th*|~tax,)", ["taxes", "taxed", "liberty and the"]),
+        ("life,lib*", ["Life, liberty"]),
+        ('see "~duty"', ["see (duties"]),
+        ("see (/dut.*/)", ["see (duties"]),
+        ("see [duties]", ["see (duties"]),
         ("/life|law/|taxed", ["taxed", "Life", "law"]),
         ("life | liberty", ["Life, liberty"]),
         ("life|death, *", ["Life, liberty"]),
@@ -83,7 +110,26 @@ def test_a_phrase_that_only_occurs_across_breaks_says_so(small):
         (r"/(a)\1/", 1, "regular expression"),
         ("a||b", 3, "each side"),
         ("a ~", 3, "whole word"),
-        ("x a|b(c", 5, "one token"),
+        ("x ~a,b", 3, "one token"),
+        ("x (a b|c", 3, "no partner"),
+        ("(a|)", 4, "each side"),
+        ("wom(a|e)n", 9, "within a word"),
+        ("wom[ae]n", 5, "choice of letters"),
+        ("a [ADJ]", 4, "word, lemma or pos"),
+        ('[tag="NN"]', 2, "word, lemma or pos"),
+        ("[lemma]", 7, "must follow"),
+        ("[lemma=take]", 8, "between quotes"),
+        ('[lemma="take]', 8, "between quotes"),
+        ('[pos="ADJ" a', 12, "must close"),
+        ('[pos="ADJ" &]', 13, "word, lemma or pos"),
+        ('[(pos="ADJ"]', 12, "is missing"),
+        ('[pos="JJ"]', 6, "no tag"),
+        ('[pos="PUNCT"]', 6, "does not count punctuation"),
+        ('[word="("]', 7, "regular expression"),
+        ('[word="a"]+', 11, "write {1,20}"),
+        ('[word="a"]?', 1, "must be there"),
+        ("(a b|c d){0,20} e", 1, "too costly"),
+        ("...", 1, "no word"),
         ("{0,3}", 1, "must be there"),
     ],
 )
@@ -95,14 +141,15 @@ def test_a_bad_pattern_is_pointed_at(small, pattern, place, cause):
 
 def test_any_text_is_answered_or_refused(small):
     rng, answered = random.Random(0), 0
-    pieces = [*"*|/~\\{},.( \n\0é[", " ", " ", "a", "tax", "{0,2}", "/a+/", "\udcff", "99999999999", "😀"]
+    pieces = [*"*|/~\\{},.( \n\0é[])?", " ", " ", "a", "tax", "tax"]
+    pieces += ['[word="a"]', "{0,2}", "/a+/", "\udcff", "99999999999", "😀"]
     for _ in range(500):
         try:
             small.count("".join(rng.choices(pieces, k=rng.randint(0, 8))))
             answered += 1
         except termchurn.UsageError as refusal:
             assert str(refusal).startswith("Bad pattern at character")
-    assert 100 < answered < 450
+    assert 30 < answered < 450
 
 
 def test_a_costly_pattern_is_refused(sample, monkeypatch):
@@ -129,3 +176,72 @@ def test_phrases_from_a_file_are_literal_and_keep_their_order(small, tmp_path):
         ["Taxes", "1"],
         ["taxes", "1"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause", "documents"),
+    [
+        ("😀", "the sign 😀. A run with --social", 1),
+        ("née 😀", "the sign 😀", 0),
+        ("😀*", "the sign 😀", 1),
+        ("/😀+/", "the sign 😀", 1),
+        ("#tariffs", "the sign #. A run with --social", 0),
+        ("2 + 3", "the sign \\+. This", 0),
+        ("-3", "the sign -", 0),
+        ("ann@example.org", "e-mail addresses. A run with --links keep", 0),
+        ("*@example.org", "e-mail addresses", 0),
+        ("see https://example.org/a?b=1", "links", 0),
+        (r"/\w+@\w+/", "e-mail addresses", 0),
+        (r"/liberty\sand/", "no token holds a space", 1),
+        ('[word="the U.S"]', "no token holds a space", 1),
+        ("x" * 2000, "over 1,024 bytes", 0),
+    ],
+)
+def test_what_is_not_counted_is_refused_with_a_command_that_works(small, pattern, cause, documents):
+    with pytest.raises(termchurn.UsageError, match=cause) as refusal:
+        small.count(pattern)
+    _, question, statement = shlex.split(str(refusal.value).split("\n")[0].partition("their text: ")[2])
+    assert (question, small.sql(statement).item()) == ("sql", documents)
+
+
+def test_a_literal_phrase_says_what_it_lost(small):
+    assert small.count(["😀", "née 😀", "", "née"], literal=True)["tf"].to_list() == [None, 1, None, 1]
+    assert "Only the words of 'née 😀'" in small.ask("search", "née 😀", literal=True).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "offer"),
+    [
+        ("fox AND wolf", "has('fox') AND has('wolf')"),
+        ("liberty AND the", "has('liberty') AND has('the')"),
+        ("red fox OR wolf", "'(red fox|wolf)'"),
+        ("civil rights|human rights", "'(civil rights|human rights)'"),
+        ("fox | wolf", "'(fox|wolf)'"),
+        ("tax.*", "'/tax.*/'"),
+    ],
+)
+def test_a_note_offers_what_was_probably_meant(small, pattern, offer):
+    for question in ("count", "search", "collocates"):
+        [note] = small.ask(question, pattern).notes
+        assert offer in note
+
+
+@pytest.mark.parametrize("question", ["ngram", "extensions", "neighbors"])
+def test_a_question_about_plain_words_refuses_a_pattern(small, question):
+    for phrase, cause in ("tax*", "is a pattern"), ("née 😀", "does not count"):
+        with pytest.raises(termchurn.UsageError, match=cause):
+            small.ask(question, phrase)
+
+
+def test_escaped_text_is_read_as_it_stands(small):
+    rng = random.Random(0)
+    for _ in range(300):
+        text = "".join(rng.choices('*?|{}()[]\\/~a"', k=rng.randint(1, 6)))
+        assert [element.text for element in parse(escaped(text))] == [text]
+
+
+def test_hits_are_sorted_as_their_language_is(tmp_path):
+    texts = ["la zone", "la école", "la ère", "la eau", "la ära"]
+    for language, expected in ("fr", "ära eau école ère zone"), ("sv", "eau école ère zone ära"):
+        store = termchurn.run(termchurn.documents(texts), store=tmp_path, language=language, phrases=False)
+        assert "".join(store.search("la", sort="right")["right"]).strip() == expected

@@ -1,12 +1,12 @@
 """The addresses that a page links to. Text goes in the query, where `..` and `/` mean nothing."""
 
-import re
 from typing import Any
 from urllib.parse import quote_plus, urlencode
 
 from starlette.requests import Request
 
 from termchurn.corpus.search.syntax import has_signs
+from termchurn.corpus.search.uncounted import may_lose_text
 from termchurn.dashboard.filters import Filters
 
 # A form that fits becomes an address, which can be shared. By default, nginx passes on 4 kB of an answer's headers.
@@ -44,7 +44,8 @@ class Links:
             start = start[: len(start) * 9 // 10]
         if start != text:
             start = start.rpartition(" ")[0] or start
-        return {"q": start, "literal": has_signs(start), "cut": start != text} | parameters
+        # A pattern is refused for a symbol or a link that the store does not count, and a literal phrase is not.
+        return {"q": start, "literal": has_signs(start) or may_lose_text(start), "cut": start != text} | parameters
 
     def hit(self, row: dict[str, Any], /, **parameters: Any) -> str:
         """The document of a row. Its id finds it in a later run too, and its number among those that share the id."""
@@ -66,8 +67,3 @@ class Links:
         given = [(name, value) for name, value in pairs if value not in (None, "") and value is not False]
         query = urlencode([(name, "true" if value is True else value) for name, value in given], doseq=True)
         return f"{path}?{query}" if query else path
-
-
-def as_pattern(text: str) -> str:
-    """The pattern that matches just this text."""
-    return re.sub(r"[*|{}\\]|(?<!\S)[/~]", r"\\\g<0>", text)

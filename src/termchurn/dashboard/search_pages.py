@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from termchurn.corpus.search.syntax import has_signs
+from termchurn.corpus.search.syntax import escaped, has_signs
 from termchurn.dashboard.filters import Filters
-from termchurn.dashboard.links import Links, as_pattern
+from termchurn.dashboard.links import Links
 from termchurn.dashboard.listings import Listing, listed, paged
 from termchurn.dashboard.parameters import BLANK_IS_NONE, Page, Typed
 from termchurn.dashboard.rendering import OtherPage, render
@@ -47,7 +47,7 @@ class Search:
     @property
     def pattern(self) -> str:
         """For use within a longer one."""
-        return " | ".join(as_pattern(" ".join(segment)) for segment in self.segments) or self.q
+        return " | ".join(escaped(" ".join(segment)) for segment in self.segments) or self.q
 
 
 def _search(
@@ -123,9 +123,9 @@ def near(
     """The evidence for a collocate: a pattern for each side on which it may stand."""
     flags, sides = {"across_breaks": search.flags["across_breaks"]}, {}
     if left:
-        sides["before"] = f"{as_pattern(word)} {_gap(left - 1)} {search.pattern}"
+        sides["before"] = f"{escaped(word)} {_gap(left - 1)} {search.pattern}"
     if right:
-        sides["after"] = f"{search.pattern} {_gap(right - 1)} {as_pattern(word)}"
+        sides["after"] = f"{search.pattern} {_gap(right - 1)} {escaped(word)}"
     found = {
         side: (
             scope.store.count([pattern], **flags).row(0, named=True),

@@ -35,6 +35,11 @@ class Tokens:
     token_rules: ClassVar[int] = 2
 
     @property
+    def languages(self) -> tuple[str, ...]:
+        """The codes that choose the stemmer."""
+        return self.language or ("en",)
+
+    @property
     def model(self) -> str | None:
         """The file or model whose tokens are counted, if any."""
         return self.tokenizer.removeprefix(MODEL_PREFIX) if self.tokenizer.startswith(MODEL_PREFIX) else None

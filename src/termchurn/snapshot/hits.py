@@ -1,19 +1,23 @@
 """What the questions about patterns share: a run's corpus, and pages of hits."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
+from termchurn.corpus.search.hints import no_hit_hint
 from termchurn.corpus.search.hits import Corpus, Hits
 from termchurn.corpus.search.open_shard import Part
 from termchurn.corpus.search.query import Query
+from termchurn.corpus.search.units import Unit, has_attribute, require_attribute
 from termchurn.errors import UsageError
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot, remembered
 
 TOKENS_AT_ONCE = 1_000_000
+MOST_HINTS = 3
 HOW_TO_KEEP_TEXT = "This run keeps none: run termchurn again without --lean."
 
 
@@ -39,13 +43,24 @@ def require_text(snapshot: Snapshot, what: str) -> None:
         raise UsageError(f"{what} needs the documents' text. {HOW_TO_KEEP_TEXT}")
 
 
+def has_annotations(snapshot: Snapshot) -> bool:
+    """Whether all its documents have lemmas and parts of speech."""
+    return all(has_attribute(*masked, name) for masked in corpus_of(snapshot).masked_parts for name in ("lemma", "pos"))
+
+
+def require_unit(snapshot: Snapshot, unit: Unit) -> None:
+    for part, mask in corpus_of(snapshot).masked_parts:
+        require_attribute(part, mask, unit)
+
+
 def across_breaks_note(snapshot: Snapshot, query: Query, patterns: Sequence[str]) -> list[str]:
-    """For patterns that have no hit, a word on those that would have one across breaks."""
+    """For patterns that have no hit: the query's own notes, what may have been meant, and the hits across breaks."""
+    notes = [*query.notes, *islice(filter(None, map(no_hit_hint, patterns)), MOST_HINTS)]
     if query.across_breaks or not (tf := corpus_of(snapshot).count(query.ignoring_breaks())[0]).any():
-        return []
+        return notes
     first, *others = np.flatnonzero(tf).tolist()
     note = f"{patterns[first]!r} has no hit as typed, but {tf[first]:,} where breaks such as punctuation are ignored."
-    return [note + f" So it is with {len(others):,} more." * bool(others) + " See --across-breaks."]
+    return [*notes, note + f" The same is true of {len(others):,} more." * bool(others) + " See --across-breaks."]
 
 
 def on_page(found: Iterable[Hits], limit: int, offset: int) -> Iterator[Hits]:

@@ -4,16 +4,20 @@ import unicodedata
 
 import numpy as np
 
+from termchurn.errors import UsageError
 from termchurn.native import I64
 from termchurn.settings import Settings
 from termchurn.tokens.kernels.constants import BREAK, BREAK_BYTE, LONGEST_TOKEN_BYTES
 from termchurn.tokens.model_files import library, pinned
 from termchurn.tokens.model_tokens import model_tokens
 from termchurn.tokens.rules import Rules
-from termchurn.tokens.stemming import stems
+from termchurn.tokens.stemming import has_stemmer, stems
 from termchurn.tokens.texts import Texts
 
 __all__ = [
+    "character_spans",
+    "counted_spans",
+    "has_stemmer",
     "identity",
     "pinned",
     "plain_text",
@@ -57,6 +61,25 @@ def token_spans(text: bytes, settings: Settings) -> tuple[I64, I64]:
     from termchurn.tokens.words import word_spans
 
     return word_spans(text, settings)
+
+
+def counted_spans(text: bytes, tokens: int, settings: Settings) -> tuple[I64, I64]:
+    """The `token_spans` of a stored text, in which its run counted so many tokens."""
+    starts, ends = token_spans(text, settings)
+    if len(starts) != tokens:
+        raise UsageError(
+            "This termchurn's Unicode tables divide a document into other words than the run's did, so it cannot "
+            "find them in the text. Run termchurn again on the same store."
+        )
+    return starts, ends
+
+
+def character_spans(text: str, settings: Settings) -> tuple[list[int], list[int]]:
+    """The `token_spans` of a short text, in characters."""
+    encoded = text.encode()
+    character_starts = np.flatnonzero(np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80)
+    starts, ends = (character_starts.searchsorted(places).tolist() for places in token_spans(encoded, settings))
+    return starts, ends
 
 
 def identity(settings: Settings) -> tuple[str, ...]:

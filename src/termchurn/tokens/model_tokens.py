@@ -18,7 +18,8 @@ from termchurn.tokens.texts import Texts
 # White space parts the tokens in tokenised text, so within one it is spelt with Unicode's pictures of it, such as ␠.
 _PICTURES = {code: 0x2400 + code for code in b"\0 \t\n\v\f\r"}
 _PART_OF_A_CHARACTER = "\ufffd"
-_IN_NO_CORPUS = "⟨unknown⟩"
+# In place of text that the model has no token for. No corpus holds it.
+UNKNOWN = "⟨unknown⟩"
 
 
 class ModelTokens:
@@ -85,18 +86,35 @@ class ModelTokens:
 
     def readings(self, text: str) -> list[list[str]]:
         """To many models, a word after a space is another token than the same word at the start of a line."""
-        pieces = text.split(" ")
-        if all(piece in self._ids for piece in pieces):
-            texts = [self._text_of(self._ids[piece]).strip() for piece in pieces]
-            if texts != pieces and _PART_OF_A_CHARACTER not in self.plain_text(pieces, or_as_spelt=False):
-                return [pieces]
+        if self._is_in_own_spelling(text):
+            return [text.split(" ")]
         spaced, bare = self._encode(" " + text.removeprefix(" ")), self._encode(text)
         # Where the space stays a token of its own, the bare reading finds those places too.
         is_distinct = spaced[1:] != bare and spaced != bare
-        # The model's token for unknown text stands for every such word of the corpus, and not for the one typed.
+        return [self._typed_tokens(ids, text) for ids in ([spaced, bare] if is_distinct else [bare]) if ids]
+
+    def unspaced_reading(self, text: str) -> list[str]:
+        """Its tokens right after punctuation. SentencePiece puts a space before any text, so it must see them there."""
+        if text[:1].isspace() or self._is_in_own_spelling(text):
+            return []
+        for punctuation in '("':
+            before, ids = self._encode(punctuation), self._encode(punctuation + text)
+            if ids[: len(before)] == before:
+                return self._typed_tokens(ids[len(before) :], text)
+        return []
+
+    def _is_in_own_spelling(self, text: str) -> bool:
+        pieces = text.split(" ")
+        return (
+            all(piece in self._ids for piece in pieces)
+            and [self._text_of(self._ids[piece]).strip() for piece in pieces] != pieces
+            and _PART_OF_A_CHARACTER not in self.plain_text(pieces, or_as_spelt=False)
+        )
+
+    def _typed_tokens(self, ids: list[int], text: str) -> list[str]:
+        """The model's token for unknown text stands for every such word of the corpus, and not for the one typed."""
         unknown = {token for token in self._spelt(list(self._unknown)) if token not in text}
-        readings = map(self._spelt, [spaced, bare] if is_distinct else [bare])
-        return [[_IN_NO_CORPUS if token in unknown else token for token in tokens] for tokens in readings if tokens]
+        return [UNKNOWN if token in unknown else token for token in self._spelt(ids)]
 
     def plain_text(self, tokens: list[str], or_as_spelt: bool = True) -> str:
         """Tokens that hold only part of a character have no plain text."""

@@ -1,9 +1,15 @@
 """Finds the hits of patterns in a shard.
 
-A pattern is a series of steps, each a row of (kind, first, stop). A `WORD` or a `CLASS` matches one of the words
-`members[first:stop]`, and a `GAP` passes over up to `stop` words. The rarest step is the anchor: the index, or else a
-scan, marks in a bitmap where a match could start, and each of those places is then tried against the tokens. A second
-bitmap, `marked`, has a bit for each block of 64 marks that holds any, so that a few marks cost no pass over the first.
+A pattern has one or more readings, each a series of steps. A step is a row of (kind, first, stop, bit, test):
+
+- A `WORD` or a `CLASS` matches one of the words `members[first:stop]`. A class has its own `bit` within its pattern.
+- A class with a `test` also needs `passes[test + variant]`, where a token's variant stands for its other attributes.
+- `ANY` matches any word, a `GAP` passes over up to `stop` words, and `BREAKS` over one or more breaks.
+- `AFTER` takes no token, and needs a break or a word of its class before it.
+
+A reading's rarest step is its anchor: the index, or else a scan, marks in a bitmap where a match could start, and each
+of those places is then tried against the tokens. A second bitmap, `marked`, has a bit for each block of 64 marks that
+holds any, so that a few marks cost no pass over the first.
 """
 
 import numpy as np
@@ -11,11 +17,12 @@ import numpy as np
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.pairs import first_from, next_word, position_at
 from termchurn.corpus.kernels.words import LOOK_AHEAD
-from termchurn.native import I64, U8, U32, Rows, inline, kernel
+from termchurn.native import I64, U8, U16, U32, Rows, inline, kernel
 from termchurn.native.machine import prefetch, trailing_zeros
 
-WORD, CLASS, ANY, GAP, BREAKS = range(5)
-KIND, FIRST, STOP = range(3)
+WORD, CLASS, ANY, GAP, BREAKS, AFTER = range(6)
+KIND, FIRST, STOP, BIT, TEST = range(5)
+NO_TEST = 0
 
 # Each class of a pattern has a bit of a word's 32.
 MOST_CLASSES = 32
@@ -27,18 +34,27 @@ POSITION_COST, SEARCH_COST = 8, 300
 
 @inline
 def flip_classes(steps: Rows, members: U32, ids: U32, classes: U32) -> None:
-    """Set bit c of `classes[word]` for each word of the pattern's class c. Done again, it clears them."""
-    bit = 1
+    """Set each class's bit in `classes[word]` for each of its words. Done again, it clears them."""
+    flipped = 0
     for step in range(len(steps)):
-        if steps[step, KIND] == CLASS:
+        bit = int(np.int64(steps[step, BIT]))
+        if bit & ~flipped:
             for member in members[steps[step, FIRST] : steps[step, STOP]]:
                 classes[ids[member]] ^= bit
-            bit <<= 1
+            flipped |= bit
 
 
 @inline
 def accepts(token: int, kind: int, word: int, bit: int, classes: U32) -> bool:
     return token != BREAK and (kind == ANY or (token == word if kind == WORD else classes[token] & bit != 0))
+
+
+@inline
+def variant_at(variants: U16, position: int, size: int) -> int:
+    """Where a shard has too many variants for 16 bits, each of its `size` tokens has two numbers, the lower first."""
+    if len(variants) == size:
+        return int(np.int64(variants[position]))
+    return int(np.int64(variants[2 * position]) | np.int64(variants[2 * position + 1]) << 16)
 
 
 @inline
@@ -120,11 +136,10 @@ def mark_candidates(
     marked: I64,
     work: I64,
 ) -> None:
-    nearest, slack, bit = 0, 0, 1
+    nearest, slack, bit = 0, 0, int(np.int64(steps[anchor, BIT]))
     for step in range(anchor):
         nearest += steps[step, KIND] <= ANY
         slack += int(np.int64(steps[step, STOP])) * (steps[step, KIND] == GAP)
-        bit <<= steps[step, KIND] == CLASS
     kind, own = int(np.int64(steps[anchor, KIND])), members[steps[anchor, FIRST] : steps[anchor, STOP]]
 
     if len(positions) == 0 or kind == ANY or POSITION_COST * expected + SEARCH_COST * (len(own) - 1) > len(tokens):
@@ -165,6 +180,8 @@ def shortest_match(
     members: U32,
     ids: U32,
     classes: U32,
+    variants: U16,
+    passes: U8,
     across: int,
     reached: I64,
     spare: I64,
@@ -174,10 +191,11 @@ def shortest_match(
 
     It follows every way to match at once: `reached` has the positions after the steps so far, in order.
     """
-    reached[0], count, bit = start, 1, 1
+    reached[0], count = start, 1
     for step in range(len(steps)):
         kind, kept = int(np.int64(steps[step, KIND])), 0
         word = int(np.int64(ids[members[steps[step, FIRST]]])) if kind == WORD else BREAK
+        bit, test = int(np.int64(steps[step, BIT])), int(np.int64(steps[step, TEST]))
         for way in range(count):
             position = reached[way]
             if kind == GAP:
@@ -195,9 +213,13 @@ def shortest_match(
                     across != 0 or tokens[position] == BREAK or (position > start and tokens[position - 1] == BREAK)
                 )
                 position = past_breaks(tokens, position, last)
+            elif kind == AFTER:
+                is_match = position == 0 or tokens[position - 1] == BREAK or classes[tokens[position - 1]] & bit != 0
             else:
                 position = past_breaks(tokens, position, last) if across else position
-                is_match = accepts(tokens[position], kind, word, bit, classes)
+                is_match = accepts(tokens[position], kind, word, bit, classes) and (
+                    test == NO_TEST or passes[test + variant_at(variants, position, len(tokens))] != 0
+                )
                 position += 1
             if is_match and (kept == 0 or position > spare[kept - 1]):
                 spare[kept], kept = position, kept + 1
@@ -205,7 +227,6 @@ def shortest_match(
         if kept == 0:
             return 0
         reached, spare, count = spare, reached, kept
-        bit <<= kind == CLASS
     return int(reached[0])
 
 
@@ -234,8 +255,10 @@ def find_hits(
     ids: U32,
     all_steps: Rows,
     edges: I64,
-    owners: I64,
+    readings: I64,
     members: U32,
+    variants: U16,
+    passes: U8,
     across: int,
     allowance: int,
     classes: U32,
@@ -247,42 +270,64 @@ def find_hits(
     df: I64,
     hits: Rows,
 ) -> int:
-    """Add each pattern's counts to `tf` and `df`. `corpus.query.Query` says how the patterns' readings are laid out.
+    """Add each pattern's counts to `tf` and `df`. `search.query.Query` says how the patterns' readings are laid out.
 
     `ids` has the shard's id for each word that `members` numbers, or `BREAK`. `wanted` masks the documents, unless it
-    is empty. Unless `hits` is empty it gets (start, end, document) for each, in order for each reading, and their
-    number is returned. `TOO_COSTLY` says that a reading took over `allowance` comparisons.
+    is empty. Unless `hits` is empty it gets (start, end, document) for each, in order for each pattern, and their
+    number is returned. `TOO_COSTLY` says that a pattern took over `allowance` comparisons.
 
     Scratch: `classes` has a zero for each word, `bitmap` a zero bit for each token and `marked` for each 64,
     `counted_for` an element for each document, and `scratch` one, and two for each way to match that the gaps allow.
     """
-    # The tokens compared for one reading.
+    # The tokens compared for one pattern.
     work, ways = scratch[:1], (len(scratch) - 1) // 2
     reached, spare = scratch[1 : 1 + ways], scratch[1 + ways :]
     count = 0
     counted_for[: len(ends)] = -1
-    only_counts = len(wanted) == 0 and len(hits) == 0 and len(owners) == len(tf)
-    for reading in range(len(owners)):
-        steps, pattern = all_steps[edges[reading] : edges[reading + 1]], owners[reading]
-        if only_counts and len(steps) == 1 and steps[0, KIND] == WORD:
-            tf[pattern] += word_tf[ids[members[steps[0, FIRST]]]]
-            df[pattern] += word_df[ids[members[steps[0, FIRST]]]]
+    only_counts = len(wanted) == 0 and len(hits) == 0
+    for pattern in range(len(tf)):
+        own = edges[readings[pattern] : readings[pattern + 1] + 1]
+        own_steps = all_steps[own[0] : own[len(own) - 1]]
+        if only_counts and len(own_steps) == 1 and own_steps[0, KIND] == WORD:
+            tf[pattern] += word_tf[ids[members[own_steps[0, FIRST]]]]
+            df[pattern] += word_df[ids[members[own_steps[0, FIRST]]]]
             continue
-        anchor, expected = rarest_step(steps, members, ids, word_tf, len(tokens))
-        if expected == 0 or len(steps) == 0:
-            continue
-        flip_classes(steps, members, ids, classes)
-        work[0] = 0
-        mark_candidates(
-            tokens, positions, section, steps, anchor, expected, members, ids, classes, bitmap, marked, work
-        )
+        flip_classes(own_steps, members, ids, classes)
+        work[0], has_marks = 0, False
+        for reading in range(len(own) - 1):
+            steps = all_steps[own[reading] : own[reading + 1]]
+            anchor, expected = rarest_step(steps, members, ids, word_tf, len(tokens))
+            if expected > 0:
+                has_marks = True
+                mark_candidates(
+                    tokens, positions, section, steps, anchor, expected, members, ids, classes, bitmap, marked, work
+                )
+            if work[0] > allowance:
+                return TOO_COSTLY
 
-        document, start = 0, take_mark(bitmap, marked, 0, len(tokens))
+        document, start = 0, take_mark(bitmap, marked, 0, len(tokens)) if has_marks else len(tokens)
         while start < len(tokens):
             document = document_at(ends, document, start)
             if len(wanted) == 0 or wanted[document]:
-                last = ends[document] - 1
-                end = shortest_match(tokens, start, last, steps, members, ids, classes, across, reached, spare, work)
+                last, end = ends[document] - 1, 0
+                for reading in range(len(own) - 1):
+                    steps = all_steps[own[reading] : own[reading + 1]]
+                    found = shortest_match(
+                        tokens,
+                        start,
+                        last,
+                        steps,
+                        members,
+                        ids,
+                        classes,
+                        variants,
+                        passes,
+                        across,
+                        reached,
+                        spare,
+                        work,
+                    )
+                    end = found if end == 0 or 0 < found < end else end
                 if work[0] > allowance:
                     return TOO_COSTLY
                 if end:
@@ -293,7 +338,7 @@ def find_hits(
                         hits[count, 0], hits[count, 1], hits[count, 2] = start, end, document
                         count += 1
             start = take_mark(bitmap, marked, start, len(tokens))
-        flip_classes(steps, members, ids, classes)
+        flip_classes(own_steps, members, ids, classes)
     return count
 
 

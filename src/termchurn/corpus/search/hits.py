@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from termchurn.corpus.kernels import matching
-from termchurn.corpus.search.open_shard import OPEN_PARTS, Part
+from termchurn.corpus.search.open_shard import OPEN_PARTS, Column, Part
 from termchurn.corpus.search.query import Query
+from termchurn.corpus.search.variants import tested
 from termchurn.corpus.shards.vocabulary import word_keys
 from termchurn.errors import UsageError
 from termchurn.native import I64, U8, Rows
@@ -61,11 +62,10 @@ class Hits:
             "right": self.part.spelled(ends, np.minimum(ends + width, lasts)),
         }
 
-    def windows(self, left: int, right: int, across_breaks: bool) -> I64:
-        """How often each word of the shard is within reach of a hit."""
-        shard = self.part.shard
-        counts = np.zeros(len(shard.tf), np.int64)
-        matching.count_windows(shard.tokens, shard.ends, self.rows, left, right, across_breaks, counts)
+    def windows(self, column: Column, left: int, right: int, across_breaks: bool) -> I64:
+        """How often each id of the column is within reach of a hit."""
+        ids, counts = column.ids.astype(np.uint32, copy=False), np.zeros(len(column.values), np.int64)
+        matching.count_windows(ids, self.part.shard.ends, self.rows, left, right, across_breaks, counts)
         return counts
 
 
@@ -126,8 +126,7 @@ class Corpus:
         search = _Search(query, self.parts, with_hits=True)
         for part, mask in self._visited():
             if count := search.visit(part, mask):
-                rows = search.hits[:count]
-                yield Hits(part, rows.copy() if len(query.owners) == 1 else rows[rows[:, 0].argsort()])
+                yield Hits(part, search.hits[:count].copy())
 
     def _visited(self) -> Iterator[tuple[Part, U8]]:
         for part, mask in self.masked_parts:
@@ -159,11 +158,11 @@ class _Search:
     def visit(self, part: Part, mask: U8) -> int:
         """Add the part's counts, and return how many of `hits` it has written."""
         query, shard, index = self._query, part.shard, part.index
-        self._ids = part.ids_of(*self._words)
+        own = tested(query, part, mask, part.ids_of(*self._words))
         if len(shard.tokens) > self._room:
             self._make_room(len(shard.tokens))
-        text = shard.tokens, shard.ends, shard.tf, shard.df, index.positions, index.section[0], mask, self._ids
-        patterns = query.steps, query.edges, query.owners, query.members, query.across_breaks
+        text = shard.tokens, shard.ends, shard.tf, shard.df, index.positions, index.section[0], mask, own.ids
+        patterns = own.steps, query.edges, query.readings, own.members, own.variants, own.passes, query.across_breaks
         allowance = self._allowance + WORK_PER_TOKEN * len(shard.tokens)
         count = matching.find_hits(*text, *patterns, allowance, *self._scratch, self.tf, self.df, self.hits)
         if count == matching.TOO_COSTLY:

@@ -33,6 +33,14 @@ File = TypeVar("File", bound=Stored)
 _open_parts: deque[weakref.ref["Part"]] = deque()
 
 
+@dataclass(frozen=True)
+class Column:
+    """An id for each position of a shard, and the text of each id. A break has the id 0."""
+
+    ids: np.ndarray
+    values: pa.Array
+
+
 @dataclass(eq=False)
 class Part:
     """Its documents have the `doc_id`s from `first_document` on. A lean part has no text, and no index on disk."""
@@ -117,20 +125,18 @@ class Part:
             firsts[early] += 1
         return firsts, ends[documents] - 1
 
-    def spelled(self, starts: I64, stops: I64, breaks: bool = True, backwards: bool = False) -> pa.Array:
+    def spelled(self, starts: I64, stops: I64, breaks: bool = True, column: Column | None = None) -> pa.Array:
         """The tokens of each range with spaces between them, and `BREAK_SIGN` for each break if `breaks`."""
         import pyarrow.compute as pc
 
         offsets = np.concatenate([[0], np.cumsum(stops - starts)])
         places = np.arange(offsets[-1]) - np.repeat(offsets[:-1], stops - starts)
-        positions = (
-            np.repeat(stops - 1, stops - starts) - places if backwards else places + starts.repeat(stops - starts)
-        )
-        ids = self.shard.tokens[positions]
+        column = column or Column(self.shard.tokens, self.shard.words.arrow)
+        ids = column.ids[places + starts.repeat(stops - starts)]
         if not breaks:
             offsets = np.concatenate([[0], np.cumsum(ids != BREAK)])[offsets]
             ids = ids[ids != BREAK]
-        words = self.shard.words.take(ids)
+        words = column.values.take(ids)
         if not ids.all():
             words = pc.if_else(ids == BREAK, BREAK_SIGN, words)
         return pc.binary_join(pa.LargeListArray.from_arrays(offsets, words), pa.scalar(" ", words.type))

@@ -8,43 +8,68 @@ import numpy as np
 import pyarrow as pa
 
 from termchurn.corpus.kernels import matching
-from termchurn.corpus.search.syntax import Break, Gap
+from termchurn.corpus.search.elements import Break, Condition, Gap
 from termchurn.corpus.shards.strings import spelling_of
 from termchurn.corpus.shards.vocabulary import Vocabulary
 from termchurn.errors import UsageError
 from termchurn.native import I64, U32, Rows
-
-# A word, an array of distinct words of which any will do, a gap, or a break.
-Step: TypeAlias = str | pa.Array | Gap | Break
+from termchurn.settings import Settings
 
 MOST_SLACK = 200
 
 
+@dataclass(frozen=True, eq=False)
+class WordClass:
+    """Distinct words, of which any will do."""
+
+    words: pa.Array
+
+
+@dataclass(frozen=True)
+class After:
+    """It takes no token, and needs a break or one of some words before it."""
+
+    words: WordClass
+
+
+Step: TypeAlias = str | WordClass | Condition | After | Gap | Break
+
+
 @dataclass(frozen=True)
 class Query:
-    """`members` are ids of `words`. `slack` is the most that one pattern's gaps vary.
+    """`members` are ids of `words`. `slack` is the most that one reading's gaps vary.
 
-    A pattern has one reading or, where a model's tokens can spell it in several ways, more. Reading r has the steps
-    from `edges[r]` to `edges[r + 1]`, and belongs to pattern `owners[r]`.
+    Pattern p has the readings from `readings[p]` to `readings[p + 1]`, and its hit is the shortest match of any.
+    Reading r has the steps from `edges[r]` to `edges[r + 1]`. A step's test is the number of one of the `conditions`,
+    from 1. Each shard has its own words for those, and finds how its tokens were written by `tokenization`.
+    `notes` are for the user, on how the patterns were read.
     """
 
     steps: Rows
     edges: I64
-    owners: I64
+    readings: I64
     members: U32
     words: Vocabulary
     slack: int
     has_classes: bool
     across_breaks: bool
+    conditions: tuple[Condition, ...]
+    tokenization: Settings | None
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
-        return int(self.owners.max(initial=-1)) + 1
+        return len(self.readings) - 1
+
+    def is_empty(self) -> np.ndarray:
+        """For each pattern, whether it has no token to look for."""
+        return np.diff(self.readings) == 0
 
     def only(self, wanted: np.ndarray) -> Self:
         """The patterns that a mask picks."""
-        sizes, kept = np.diff(self.edges), wanted[self.owners]
-        steps, edges = self.steps[kept.repeat(sizes)], np.concatenate([[0], sizes[kept].cumsum()])
-        return replace(self, steps=steps, edges=edges, owners=(wanted.cumsum() - 1)[self.owners[kept]])
+        counts, sizes = np.diff(self.readings), np.diff(self.edges)
+        kept = wanted.repeat(counts)
+        edges, readings = (np.concatenate([[0], own.cumsum()]) for own in (sizes[kept], counts[wanted]))
+        return replace(self, steps=self.steps[kept.repeat(sizes)], edges=edges, readings=readings)
 
     def ignoring_breaks(self) -> Self:
         return replace(self, across_breaks=True)
@@ -55,78 +80,115 @@ class Query:
         return cls.of_readings(([pattern] for pattern in patterns), across_breaks)
 
     @classmethod
-    def of_readings(cls, patterns: Iterable[Iterable[Sequence[Step]]], across_breaks: bool = False) -> Self:
-        """No two readings of a pattern may match at one start."""
-        builder, owners = _Builder(), []
-        for owner, readings in enumerate(patterns):
-            for reading in readings:
-                builder.add(reading)
-                owners.append(owner)
-        steps = np.column_stack([builder.kinds, np.zeros((len(builder.kinds), 2))]).astype(np.uint32)
+    def of_readings(
+        cls,
+        patterns: Iterable[Sequence[Sequence[Step]]],
+        across_breaks: bool = False,
+        tokenization: Settings | None = None,
+    ) -> Self:
+        builder = _Builder()
+        for readings in patterns:
+            builder.add(readings)
+        steps = np.zeros((len(builder.kinds), matching.TEST + 1), np.uint32)
+        steps[:, matching.KIND] = builder.kinds
         # Single words come first among the members, and then the classes.
         is_word = steps[:, matching.KIND] == matching.WORD
         steps[is_word, matching.FIRST] = np.arange(len(builder.words))
         steps[is_word, matching.STOP] = np.arange(len(builder.words)) + 1
-        class_edges = np.cumsum([len(builder.words), *map(len, builder.classes)])
-        steps[steps[:, matching.KIND] == matching.CLASS, 1:] = np.column_stack([class_edges[:-1], class_edges[1:]])
         steps[steps[:, matching.KIND] == matching.GAP, matching.STOP] = builder.gaps
+        class_edges = np.cumsum([len(builder.words), *(len(own.words) for own in builder.classes)])
+        ranges = {own: class_edges[number : number + 2] for number, own in enumerate(builder.classes)}
+        for step, (matched, bit) in builder.class_steps.items():
+            steps[step, matching.BIT] = bit
+            if isinstance(matched, WordClass):
+                steps[step, [matching.FIRST, matching.STOP]] = ranges[matched]
+            else:
+                steps[step, matching.TEST] = builder.conditions[matched]
 
         words = Vocabulary()
-        arrays = [pa.array(builder.words, pa.large_string()), *builder.classes]
-        members = np.concatenate([words.intern_all(*spelling_of(array)) for array in arrays])
+        arrays = [pa.array(builder.words, pa.large_string()), *(own.words for own in builder.classes)]
+        members = np.concatenate([words.intern_all(*spelling_of(array.cast(pa.large_string()))) for array in arrays])
         return cls(
             steps=steps,
             edges=np.array(builder.edges, np.int64),
-            owners=np.array(owners, np.int64),
+            readings=np.array(builder.readings, np.int64),
             members=members,
             words=words,
             slack=builder.slack,
-            has_classes=bool(builder.classes),
+            has_classes=bool(builder.class_steps),
             across_breaks=across_breaks,
+            conditions=tuple(builder.conditions),
+            tokenization=tokenization,
         )
+
+
+def trimmed(reading: Sequence[Step]) -> Sequence[Step]:
+    """Without the breaks at its ends. The shortest match ends with the last token that it must have."""
+    first = next((at for at, step in enumerate(reading) if not isinstance(step, Break)), len(reading))
+    for stop in range(len(reading), first, -1):
+        if isinstance(last := reading[stop - 1], Gap):
+            if last.least:
+                return [*reading[first : stop - 1], Gap(last.least, last.least)]
+        elif not isinstance(last, Break):
+            return reading[first:stop]
+    return []
 
 
 class _Builder:
     def __init__(self) -> None:
         self.kinds: list[int] = []
         self.words: list[str] = []
-        self.classes: list[pa.Array] = []
         self.gaps: list[int] = []
-        self.edges, self.slack = [0], 0
+        self.classes: dict[WordClass, None] = {}
+        self.conditions: dict[Condition, int] = {}
+        # By the step's number: what it matches, and its bit.
+        self.class_steps: dict[int, tuple[WordClass | Condition, int]] = {}
+        self.edges, self.readings, self.slack = [0], [0], 0
 
-    def add(self, pattern: Sequence[Step]) -> None:
-        if set(map(type, pattern)) <= {str}:
-            # The usual pattern of a long list, with no work for each word.
-            self.kinds += [matching.WORD] * len(pattern)
-            self.words += pattern  # type: ignore[arg-type]
-        else:
-            self._add_steps(pattern)
-        self.edges.append(len(self.kinds))
+    def add(self, readings: Sequence[Sequence[Step]]) -> None:
+        bits: dict[WordClass | Condition, int] = {}
+        for reading in readings:
+            if set(map(type, reading)) <= {str}:
+                # The usual pattern of a long list, with no work for each word.
+                self.kinds += [matching.WORD] * len(reading)
+                self.words += reading  # type: ignore[arg-type]
+            else:
+                self._add_steps(trimmed(reading), bits)
+            if len(self.kinds) > self.edges[-1]:
+                self.edges.append(len(self.kinds))
+        self.readings.append(len(self.edges) - 1)
 
-    def _add_steps(self, pattern: Sequence[Step]) -> None:
-        kinds: list[int] = []
-        gaps: list[int] = []
-        for step in pattern:
+    def _add_steps(self, reading: Sequence[Step], bits: dict[WordClass | Condition, int]) -> None:
+        slack = classes = 0
+        for step in reading:
             if isinstance(step, str):
-                kinds.append(matching.WORD)
+                self.kinds.append(matching.WORD)
                 self.words.append(step)
             elif isinstance(step, Gap):
-                kinds += [matching.ANY] * step.least + [matching.GAP] * (step.most > step.least)
-                gaps += [step.most - step.least] * (step.most > step.least)
+                self.kinds += [matching.ANY] * step.least
+                if spare := step.most - step.least:
+                    self.kinds.append(matching.GAP)
+                    self.gaps.append(spare)
+                    slack += spare
             elif isinstance(step, Break):
-                kinds += [matching.BREAKS] * (bool(kinds) and kinds[-1] != matching.BREAKS)
+                if len(self.kinds) > self.edges[-1] and self.kinds[-1] != matching.BREAKS:
+                    self.kinds.append(matching.BREAKS)
+            elif isinstance(step, After):
+                self._add_class(matching.AFTER, step.words, bits)
             else:
-                kinds.append(matching.CLASS)
-                self.classes.append(step.cast(pa.large_string()))
-        # The shortest match ends with the last token that it must have.
-        while kinds and kinds[-1] in (matching.GAP, matching.BREAKS):
-            if kinds.pop() == matching.GAP:
-                gaps.pop()
-        if kinds.count(matching.CLASS) > matching.MOST_CLASSES or sum(gaps) > MOST_SLACK:
+                self._add_class(matching.CLASS, step, bits)
+                classes += isinstance(step, WordClass)
+        if max(len(bits), classes) > matching.MOST_CLASSES or slack > MOST_SLACK:
             raise UsageError(
                 f"The pattern is too costly: it may have {matching.MOST_CLASSES} elements that match one of several "
                 f"words, and gaps that vary by {MOST_SLACK} tokens in all."
             )
-        self.kinds += kinds
-        self.gaps += gaps
-        self.slack = max(self.slack, sum(gaps))
+        self.slack = max(self.slack, slack)
+
+    def _add_class(self, kind: int, matched: WordClass | Condition, bits: dict[WordClass | Condition, int]) -> None:
+        if isinstance(matched, WordClass):
+            self.classes[matched] = None
+        else:
+            self.conditions.setdefault(matched, len(self.conditions) + 1)
+        self.class_steps[len(self.kinds)] = matched, bits.setdefault(matched, 1 << len(bits))
+        self.kinds.append(kind)

@@ -1,4 +1,4 @@
-"""Hits in their original wording. No offsets are stored: a hit's document is tokenised again to find them."""
+"""Hits in their original text. No offsets are stored: a hit's document is tokenised again to find them."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,9 +6,8 @@ import pyarrow as pa
 from termchurn.corpus.search.hits import Hits
 from termchurn.corpus.search.open_shard import by_document
 from termchurn.corpus.shards.original_text import readable
-from termchurn.errors import UsageError
 from termchurn.settings import Settings
-from termchurn.tokens import token_spans
+from termchurn.tokens import counted_spans
 
 
 def quoted(hits: Hits, width: int, settings: Settings) -> dict[str, pa.Array]:
@@ -22,12 +21,7 @@ def quoted(hits: Hits, width: int, settings: Settings) -> dict[str, pa.Array]:
     characters = np.empty((len(hits), 2), np.int64)
     groups = list(by_document(documents))
     for (document, chosen), text in zip(groups, part.wording.texts(document for document, _ in groups), strict=True):
-        starts, ends = token_spans(text, settings)
-        if len(starts) != part.shard.lengths[document]:
-            raise UsageError(
-                "This termchurn's Unicode tables divide a document into other words than the run's did, so it cannot "
-                "quote it. Run termchurn again on the same store."
-            )
+        starts, ends = counted_spans(text, part.shard.lengths[document], settings)
         first, last = firsts[chosen], stops[chosen] - 1
         before = np.where(first >= width, starts[np.maximum(first - width, 0)], 0)
         after = np.where(last + width < len(ends), ends[np.minimum(last + width, len(ends) - 1)], len(text.rstrip()))

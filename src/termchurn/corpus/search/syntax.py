@@ -1,158 +1,238 @@
 """Reads a pattern into its elements. docs/search.md has the syntax."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Literal
+from typing import Literal, cast
 
+from termchurn.corpus.search.brackets import DEEPEST_NESTING, is_prose, read_bracket
+from termchurn.corpus.search.elements import Break, Choice, Element, Expression, Gap, Plain, Repeat, Stem, Wild, refusal
 from termchurn.errors import UsageError
-from termchurn.escaping import printable
 
 WIDEST_GAP = 20
 
-_SIGN = re.compile(r"[*|{}\\]|(?<!\S)[/~]")
-# An expression may hold spaces and bars, so it is taken first.
-_ALTERNATIVE = re.compile(r"/(?P<expression>(?:[^/\\]|\\.)+)/(?=[\s|]|[,;:.!?]+(?!\S)|$)|(?:[^\s|\\]|\\\S?)+")
-_GAP = re.compile(r"\{ *(?:(?P<least>[0-9]{0,9}) *, *)?(?P<most>[0-9]{1,9}) *\}(?=\s|[,;:.!?]+(?!\S)|$)")
-_PUNCTUATION = ",;:.!?"
-_OPENING, _CLOSING = "([\"'“‘„«¿¡", ")]\"'”’“»" + _PUNCTUATION
-_SPACE = re.compile(r"\s*")
-_ESCAPE = re.compile(r"\\([*|{}\\/~])")
-
-
-@dataclass(frozen=True)
-class Plain:
-    """Text that is to be tokenised as the corpus was."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class Break:
-    """A `|` on its own, as listings print a break."""
-
-
-@dataclass(frozen=True)
-class Gap:
-    least: int
-    most: int
-
-
-@dataclass(frozen=True)
-class Alternative:
-    """A `glob` has the `texts` between its stars, and any other kind has one. `at` is its place in the pattern."""
-
-    kind: Literal["word", "glob", "expression", "stem"]
-    texts: tuple[str, ...]
-    at: int
-
-
-@dataclass(frozen=True)
-class Choice:
-    """One token, which any of the alternatives may match."""
-
-    alternatives: tuple[Alternative, ...]
-
-
-Element = Plain | Break | Gap | Choice
+# These are signs only in some places: `?` within a word, and `/` and `~` at a word's start.
+_ONE_CHARACTER = r"\?(?=\?*(?:[^\W_]|\*))"
+_WORD_START = r"""(?<![^\s|(\["'“‘„«¿¡])"""
+_SIGN = re.compile(rf"[*|{{}}\\\[]|{_ONE_CHARACTER}|{_WORD_START}[/~]")
+_ESCAPE = re.compile(r"\\([*?|{}()\[\]\\/~])")
+_WILDCARD = re.compile(rf"\*|{_ONE_CHARACTER}")
+_EXPRESSION = re.compile(rf"{_WORD_START}/((?:[^/\\]|\\.)+)/(?![\w*/])")
+_OPEN_EXPRESSION = re.compile(r"(?<![^\s|])/[^\s|]")
+_STEM = re.compile(rf"{_WORD_START}~")
+_RANGE = re.compile(r"\{ *(?:[0-9]{0,9} *, *)?[0-9]{1,9} *\}")
+_WORD_CHARACTER = re.compile(r"[\w*]")
+_HOW_TO_WRITE_A_GAP = "a gap is written {2} or {0,3}, with a space on each side."
 
 
 def has_signs(pattern: str) -> bool:
     return _SIGN.search(pattern) is not None
 
 
-def refusal(pattern: str, at: int, problem: str) -> UsageError:
-    """An error that points at a place in the pattern."""
-    before = printable(("…" if at > 40 else "") + pattern[max(0, at - 40) : at])
-    after = printable(pattern[at : at + 40] + ("…" if len(pattern) > at + 40 else ""))
-    return UsageError(
-        f"Bad pattern at character {at + 1}: {problem} --literal reads no sign as special.\n"
-        f"  {before}{after}\n  {' ' * len(before)}^"
-    )
+def escaped(text: str) -> str:
+    """The pattern that matches just this text, also as a part of a longer one."""
+    return re.sub(rf"[()]|{_SIGN.pattern}", r"\\\g<0>", text)
 
 
-def parse(pattern: str) -> list[Element]:
-    """Plain words that follow each other are one element, since a tokeniser may join or part them."""
-    elements: list[Element] = []
+def parse(pattern: str) -> tuple[Element, ...]:
+    return _Parser(pattern).sequence(depth=0)
+
+
+@dataclass(frozen=True)
+class _Lexeme:
+    """A stretch of the pattern. Only an expression and a bracket have their `element` at this stage."""
+
+    kind: Literal["space", "|", "(", ")", "range", "text", "element", "end"]
+    start: int
+    end: int
+    element: Element | None = None
+
+
+def _bad_syntax(pattern: str, at: int, problem: str) -> UsageError:
+    return refusal(pattern, at, f"{problem} --literal reads no sign as special.")
+
+
+def _scan(pattern: str) -> Iterator[_Lexeme]:
+    """Text and spaces come one character, or one escape, at a time."""
     at = 0
-    while (at := _SPACE.match(pattern, at).end()) < len(pattern):  # type: ignore[union-attr]
-        element, at = _element(pattern, at)
-        if isinstance(element, Plain) and elements and isinstance(elements[-1], Plain):
-            elements[-1] = Plain(f"{elements[-1].text} {element.text}")
+    while at < len(pattern):
+        sign = pattern[at]
+        if found := _EXPRESSION.match(pattern, at):
+            lexeme = _Lexeme("element", at, found.end(), Expression(found[1], at))
+        elif _OPEN_EXPRESSION.match(pattern, at):
+            raise _bad_syntax(pattern, at, "this /expression/ has no closing slash before a space.")
+        elif sign == "[" and not is_prose(pattern, at):
+            bracket, end = read_bracket(pattern, at)
+            lexeme = _Lexeme("element", at, end, bracket)
+        elif found := _RANGE.match(pattern, at):
+            lexeme = _Lexeme("range", at, found.end())
+        elif sign in "{}":
+            raise _bad_syntax(pattern, at, _HOW_TO_WRITE_A_GAP)
+        elif sign in "|()":
+            lexeme = _Lexeme(cast(Literal["|", "(", ")"], sign), at, at + 1)
+        elif sign.isspace():
+            lexeme = _Lexeme("space", at, at + 1)
         else:
-            elements.append(element)
-    return elements
+            lexeme = _Lexeme("text", at, at + (2 if _ESCAPE.match(pattern, at) else 1))
+        yield lexeme
+        at = lexeme.end
+    yield _Lexeme("end", at, at)
 
 
-def without_brackets(element: Element) -> list[Element]:
-    """For tokens that never have them: those around a wildcard are text beside it, and around `a|b` only group it."""
-    if not isinstance(element, Choice):
-        return [element]
-    alternatives, before, after = list(element.alternatives), "", ""
-    if (first := alternatives[0]).kind == "glob":
-        start = first.texts[0].lstrip(_OPENING)
-        alternatives[0], before = replace(first, texts=(start, *first.texts[1:])), first.texts[0].removesuffix(start)
-    if (last := alternatives[-1]).kind == "glob":
-        end = last.texts[-1].rstrip(_CLOSING)
-        alternatives[-1], after = replace(last, texts=(*last.texts[:-1], end)), last.texts[-1].removeprefix(end)
-    bare = _one_of(alternatives)
-    if len(alternatives) > 1:
-        return [bare]
-    return [each for each in (Plain(before), bare, Plain(after)) if each != Plain("")]
+def _grouping_parentheses(pattern: str, lexemes: list[_Lexeme]) -> set[int]:
+    """A pair groups if it holds a `|` or a bracket, or if a range repeats it. Other parentheses are punctuation."""
+    grouping: set[int] = set()
+    opened: list[int] = []
+    unpaired: list[int] = []
+    for number, lexeme in enumerate(lexemes):
+        if lexeme.kind == "(":
+            opened.append(number)
+        elif lexeme.kind == ")" and not opened:
+            unpaired.append(number)
+        elif lexeme.kind == ")":
+            if (partner := opened.pop()) in grouping or lexemes[number + 1].kind == "range":
+                grouping |= {partner, number}
+        elif opened and (lexeme.kind == "|" or (lexeme.element and pattern[lexeme.start] == "[")):
+            grouping.add(opened[-1])
+    unpaired += opened
+    if unpaired and any(lexeme.element or _is_tight_bar(pattern, lexeme) for lexeme in lexemes):
+        at = lexemes[unpaired[0]].start
+        raise _bad_syntax(pattern, at, f"this parenthesis has no partner. For a plain one, write \\{pattern[at]}.")
+    return grouping - set(unpaired)
 
 
-def _element(pattern: str, at: int) -> tuple[Element, int]:
-    if pattern[at] == "|" and not pattern[at + 1 : at + 2].strip():
-        return Break(), at + 1
-    if pattern[at] == "{":
-        return _gap(pattern, at)
-    alternatives: list[Alternative] = []
-    while True:
-        alternative, at = _alternative(pattern, at, is_alone=not alternatives)
-        alternatives.append(alternative)
-        if pattern[at : at + 1] != "|":
-            break
-        at += 1
-    if len(alternatives) == 1 and alternative.kind == "word":
-        return Plain(alternative.texts[0]), at
-    return _one_of(alternatives), at
+def _is_tight_bar(pattern: str, lexeme: _Lexeme) -> bool:
+    return lexeme.kind == "|" and pattern[max(0, lexeme.start - 1) : lexeme.end + 1].strip() != "|"
 
 
-def _one_of(alternatives: list[Alternative]) -> Gap | Choice:
-    is_any = any(alternative.kind == "glob" and not any(alternative.texts) for alternative in alternatives)
-    return Gap(1, 1) if is_any else Choice(tuple(alternatives))
+def _lexemes(pattern: str) -> list[_Lexeme]:
+    scanned = list(_scan(pattern))
+    grouping = _grouping_parentheses(pattern, scanned)
+    joined: list[_Lexeme] = []
+    for number, lexeme in enumerate(scanned):
+        if lexeme.kind in ("(", ")") and number not in grouping:
+            lexeme = replace(lexeme, kind="text")
+        goes_on = joined and joined[-1].kind == lexeme.kind and lexeme.kind in ("text", "space")
+        if goes_on and not _STEM.match(pattern, lexeme.start):
+            lexeme = replace(lexeme, start=joined.pop().start)
+        joined.append(lexeme)
+    return joined
 
 
-def _gap(pattern: str, at: int) -> tuple[Gap, int]:
-    if not (found := _GAP.match(pattern, at)):
-        raise refusal(pattern, at, "a gap is written {2} or {0,3}, with a space on each side.")
-    most = int(found["most"])
-    least = most if found["least"] is None else int(found["least"] or 0)
-    if not least <= most <= WIDEST_GAP:
-        raise refusal(pattern, at, f"a gap has up to {WIDEST_GAP} tokens, and the smaller number comes first.")
-    return Gap(least, most), found.end()
+class _Parser:
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+        # The next lexeme is the last.
+        self._left = _lexemes(pattern)[::-1]
+
+    @property
+    def _next(self) -> _Lexeme:
+        return self._left[-1]
+
+    def _take(self, kind: str) -> bool:
+        if is_next := self._next.kind == kind:
+            self._left.pop()
+        return is_next
+
+    def _refusal(self, at: int, problem: str) -> UsageError:
+        return _bad_syntax(self._pattern, min(at, len(self._pattern) - 1), problem)
+
+    def sequence(self, depth: int) -> tuple[Element, ...]:
+        """Up to the pattern's end or, within parentheses, to the next `|` or `)`."""
+        elements: list[Element] = []
+        self._take("space")
+        while self._next.kind not in (("|", ")") if depth else ("end",)):
+            if self._next.kind == "|" and not _is_tight_bar(self._pattern, self._next):
+                self._left.pop()
+                elements.append(Break())
+            else:
+                sequences = [self._unspaced(depth)]
+                while not depth and self._take("|"):
+                    sequences.append(self._unspaced(depth))
+                elements += [Choice(tuple(sequences), is_bare=True)] if sequences[1:] else sequences[0]
+            self._take("space")
+        return _with_plain_text_joined(elements)
+
+    def _unspaced(self, depth: int) -> tuple[Element, ...]:
+        """The elements up to the next space or `|`. Only punctuation may touch an element that is not text."""
+        elements: list[Element] = []
+        start, word_at = self._next.start, None
+        while self._next.kind in ("text", "element", "range", "("):
+            lexeme = self._left.pop()
+            if lexeme.kind == "text":
+                elements.append(self._text(lexeme))
+                if _WORD_CHARACTER.search(self._pattern, lexeme.start, lexeme.end):
+                    word_at = lexeme.start
+            elif lexeme.kind == "range":
+                if word_at is not None:
+                    raise self._refusal(lexeme.start, _HOW_TO_WRITE_A_GAP)
+                elements.append(Gap(*self._range(lexeme)))
+            else:
+                elements.append(self._repeated(lexeme.element or self._group(lexeme, depth + 1), lexeme))
+        if not elements:
+            raise self._refusal(start, "a | needs a word on each side, with no space.")
+        if word_at is not None and not all(isinstance(element, Plain | Wild | Stem) for element in elements):
+            raise self._refusal(
+                word_at,
+                "a space must part this text from the element beside it. For a choice within a word, write an "
+                "expression such as /wom(a|e)n/.",
+            )
+        return tuple(elements)
+
+    def _group(self, opening: _Lexeme, depth: int) -> Choice:
+        if depth > DEEPEST_NESTING:
+            raise self._refusal(opening.start, f"parentheses may nest {DEEPEST_NESTING} deep.")
+        sequences: list[tuple[Element, ...]] = []
+        while not sequences or self._take("|"):
+            sequences.append(self.sequence(depth))
+            if not sequences[-1]:
+                raise self._refusal(self._next.start, "a | needs a word on each side. (a|b)? makes a choice optional.")
+        self._take(")")
+        return Choice(tuple(sequences), is_bare=False)
+
+    def _repeated(self, element: Element, opening: _Lexeme) -> Element:
+        following = self._next
+        sign = self._pattern[following.start] if following.kind == "text" else ""
+        if sign in ("*", "+"):
+            bounded = f"{{{int(sign == '+')},{WIDEST_GAP}}}"
+            raise self._refusal(following.start, f"a repetition needs a limit, so write {bounded} in place of {sign}.")
+        # A question mark that ends a pattern is punctuation, except in CQL.
+        is_cql = self._pattern[opening.start] == "["
+        if sign == "?" and (is_cql or self._pattern[following.start + 1 :].strip()):
+            least, most = 0, 1
+            self._left.pop()
+            self._left += [replace(following, start=following.start + 1)] * (following.end > following.start + 1)
+        elif self._take("range"):
+            least, most = self._range(following)
+        else:
+            return element
+        return Gap(least, most) if element == Gap(1, 1) else Repeat(element, least, most)
+
+    def _range(self, lexeme: _Lexeme) -> tuple[int, int]:
+        first, comma, last = self._pattern[lexeme.start + 1 : lexeme.end - 1].rpartition(",")
+        least, most = int(first.strip() or 0) if comma else int(last), int(last)
+        if not least <= most <= WIDEST_GAP:
+            raise self._refusal(lexeme.start, f"a range goes up to {WIDEST_GAP}, and the smaller number comes first.")
+        return least, most
+
+    def _text(self, lexeme: _Lexeme) -> Plain | Wild | Stem:
+        written = self._pattern[lexeme.start : lexeme.end]
+        # `signs` is as long as `text`, and has a blank for each escaped sign.
+        text, signs = _ESCAPE.sub(r"\1", written), _ESCAPE.sub(" ", written)
+        places = tuple(found.start() for found in _WILDCARD.finditer(signs))
+        if _STEM.match(self._pattern, lexeme.start):
+            if places or text == "~":
+                raise self._refusal(lexeme.start, "a ~ needs a whole word after it.")
+            return Stem(text[1:], lexeme.start)
+        return Wild(text, places, lexeme.start) if places else Plain(text, lexeme.start)
 
 
-def _alternative(pattern: str, at: int, is_alone: bool) -> tuple[Alternative, int]:
-    if not (found := _ALTERNATIVE.match(pattern, at)):
-        raise refusal(pattern, min(at, len(pattern) - 1), "a | needs a word on each side, with no space.")
-    if found["expression"]:
-        return Alternative("expression", (found["expression"],), at), found.end()
-    text = found[0]
-    signs = _ESCAPE.sub("__", text)
-    if signs.startswith("/") and signs != "/":
-        raise refusal(pattern, at, "this /expression/ has no closing slash before a space.")
-    if brace := re.search("[{}]", signs):
-        raise refusal(pattern, at + brace.start(), "a gap is written {2} or {0,3}, with a space on each side.")
-    is_stem = signs.startswith("~")
-    # Punctuation after a special element is a break, as after a word.
-    if (is_stem or "*" in signs or not is_alone) and pattern[found.end() : found.end() + 1] != "|":
-        signs = signs.rstrip(_PUNCTUATION) or signs
-    end = at + len(signs)
-    if is_stem:
-        if signs == "~" or "*" in signs:
-            raise refusal(pattern, at, "a ~ needs a whole word after it.")
-        return Alternative("stem", (_ESCAPE.sub(r"\1", text[1 : len(signs)]),), at), end
-    edges = [-1, *(star.start() for star in re.finditer(r"\*", signs)), len(signs)]
-    texts = tuple(_ESCAPE.sub(r"\1", text[start + 1 : stop]) for start, stop in pairwise(edges))
-    return Alternative("glob" if len(texts) > 1 else "word", texts, at), end
+def _with_plain_text_joined(elements: list[Element]) -> tuple[Element, ...]:
+    """Plain words that follow each other are one element, since a tokeniser may join or part them."""
+    joined: list[Element] = []
+    for element in elements:
+        if isinstance(element, Plain) and joined and isinstance(joined[-1], Plain):
+            joined[-1] = replace(joined[-1], text=f"{joined[-1].text} {element.text}")
+        else:
+            joined.append(element)
+    return tuple(joined)

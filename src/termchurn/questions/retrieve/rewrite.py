@@ -15,9 +15,9 @@ from termchurn.questions.parameters import Limit, Offset, Option, SearchQuery
 from termchurn.questions.retrieve import feedback, query_syntax
 from termchurn.questions.retrieve.query_words import QueryWord, is_function_word, judged, weighed
 from termchurn.snapshot.hits import corpus_of
-from termchurn.snapshot.patterns import same_stems
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.word_classes import same_stems
 from termchurn.tokens import plain_text, stems
 
 # A phrase or a variant must be in this many documents, or it may be a slip.

@@ -1,16 +1,22 @@
 """The words that keep a pattern company."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
 import pyarrow as pa
 
+from termchurn.corpus.search.brackets import POS_TAGS
 from termchurn.corpus.search.hits import Corpus
+from termchurn.corpus.search.open_shard import Column, Part
 from termchurn.corpus.search.tally import Tally
+from termchurn.corpus.search.units import Unit, column_of
+from termchurn.corpus.shards.annotations import Annotations
+from termchurn.errors import UsageError
 from termchurn.questions.arguments import page
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import AcrossBreaks, IsLiteral, Limit, Offset, Option, PatternText
-from termchurn.snapshot.hits import across_breaks_note, corpus_of
+from termchurn.snapshot.hits import across_breaks_note, corpus_of, require_unit
 from termchurn.snapshot.patterns import one_pattern
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
@@ -35,32 +41,62 @@ def collocates(
     across_breaks: AcrossBreaks = False,
     limit: Limit = 20,
     offset: Offset = 0,
+    unit: Annotated[Unit, Option("Count the neighbours as words, lemmas or parts of speech.")] = "word",
+    pos: Annotated[str | None, Option("Keep only neighbours with this part of speech, such as ADJ.", "TAG")] = None,
 ) -> Rows:
     """Rank the words that stand near a pattern's hits."""
     query, corpus = one_pattern(snapshot, pattern, literal, across_breaks), corpus_of(snapshot)
-    near, total_hits = Tally("word", "count"), 0
+    require_unit(snapshot, unit)
+    require_unit(snapshot, "word" if pos is None else "pos")
+    neighbours = _Neighbours(unit, None if pos is None else _tag_numbers(pos))
+    near, total_hits, window = Tally("word", "count"), 0, 0
     for hits in corpus.hits(query):
-        counts = hits.windows(left, right, across_breaks)
-        words = np.flatnonzero(counts)
-        near.add("count", near.rows_of(hits.part.shard.words.take(words)), counts[words])
-        total_hits += len(hits)
+        column = neighbours.column(hits.part)
+        counts = hits.windows(column, left, right, across_breaks)
+        neighbours.add(near, "count", hits.part, column, counts)
+        total_hits, window = total_hits + len(hits), window + int(counts.sum())
 
-    cursor, table = snapshot.whole.cursor(), near.table()
-    cursor.register("near", table)
-    cursor.register("frequencies", cursor.table("words") if snapshot.doc_ids is None else _frequencies(corpus))
-    sizes = {"hits": total_hits, "window": table["count"].to_numpy().sum(), "tokens": snapshot.tokens}
+    cursor, is_in_words = snapshot.whole.cursor(), snapshot.doc_ids is None and unit == "word" and pos is None
+    cursor.register("near", near.table())
+    cursor.register("frequencies", cursor.table("words") if is_in_words else neighbours.frequencies(corpus))
+    sizes = {"hits": total_hits, "window": window, "tokens": snapshot.tokens}
     parameters = {name: float(size) for name, size in sizes.items()} | {"by": by, "min_count": min_count}
-    notes = [] if total_hits else across_breaks_note(snapshot, query, [pattern])
+    notes = list(query.notes) if total_hits else across_breaks_note(snapshot, query, [pattern])
     return Rows(
         cursor, [cursor.sql(statement("search/collocates"), params=parameters | page(limit, offset))], snapshot, notes
     )
 
 
-def _frequencies(corpus: Corpus) -> pa.Table:
-    """Each word's tf in a slice, which is far less work than to count the slice."""
-    tally = Tally("word", "tf")
-    for part, mask in corpus.masked_parts:
-        shard = part.shard.only(mask.view(bool)) if len(mask) else part.shard
-        tally.add("tf", tally.rows_of(shard.words.arrow), shard.tf.astype(np.int64))
-        part.release()
-    return tally.table()
+def _tag_numbers(pos: str) -> list[int]:
+    """Several tags may be joined by |."""
+    if unknown := [tag for tag in pos.split("|") if tag.upper() not in POS_TAGS]:
+        raise UsageError(f"--pos cannot be {unknown[0]!r}. The tags are {', '.join(POS_TAGS)}.")
+    return [1 + POS_TAGS.index(tag.upper()) for tag in pos.split("|")]
+
+
+@dataclass(frozen=True)
+class _Neighbours:
+    """What is counted: the tokens that have one of `tags`, or else all, as units."""
+
+    unit: Unit
+    tags: list[int] | None
+
+    def column(self, part: Part) -> Column:
+        return column_of(part, self.unit, by_variant=self.tags is not None)
+
+    def add(self, tally: Tally, name: str, part: Part, column: Column, counts: np.ndarray) -> None:
+        """`counts` has a number for each id of the part's column."""
+        ids = np.flatnonzero(counts)
+        if self.tags:
+            ids = ids[np.isin(part.file(Annotations).tags[ids], self.tags)]
+        tally.add(name, tally.rows_of(column.values.take(ids)), counts[ids])
+
+    def frequencies(self, corpus: Corpus) -> pa.Table:
+        """Each one's tf, which is far less work than to count a slice."""
+        tally = Tally("word", "tf")
+        for part, mask in corpus.masked_parts:
+            column = self.column(part)
+            ids = column.ids[mask.view(bool).repeat(np.diff(part.shard.ends, prepend=0))] if len(mask) else column.ids
+            self.add(tally, "tf", part, column, np.bincount(ids, minlength=len(column.values)))
+            part.release()
+        return tally.table()

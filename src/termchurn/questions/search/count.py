@@ -1,16 +1,16 @@
 """How often patterns occur, and in which forms."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
 
+from termchurn.corpus.search.forms import Forms
 from termchurn.corpus.search.query import Query
-from termchurn.corpus.search.tally import Tally
+from termchurn.corpus.search.units import Unit
 from termchurn.errors import InputError, UsageError
-from termchurn.questions.arguments import each_text, page
+from termchurn.questions.arguments import each_text
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import (
     AcrossBreaks,
@@ -22,17 +22,15 @@ from termchurn.questions.parameters import (
     OptionalLimit,
     Texts,
 )
-from termchurn.snapshot.hits import TOKENS_AT_ONCE, across_breaks_note, corpus_of
+from termchurn.snapshot.hits import across_breaks_note, corpus_of, require_unit
 from termchurn.snapshot.patterns import compiled, one_pattern
-from termchurn.snapshot.rows import Rows, statement
+from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.typed_text import encodable
 
-MOST_FORMS, MOST_FORM_TOKENS = 3_000_000, 300_000_000
-
 
 @question(
-    {"pattern": str, "tf": int, "df": int, "per_million": float},
+    {"pattern": str, "tf": int | None, "df": int | None, "per_million": float | None},
     [{"patterns": ["tariff*", "civil rights"]}, {"patterns": ["the * of the"], "forms": True}],
     tokens=["form"],
 )
@@ -47,17 +45,21 @@ def count(
     across_breaks: AcrossBreaks = False,
     limit: OptionalLimit = None,
     offset: Offset = 0,
+    unit: Annotated[Unit, Option("With --forms, list words, lemmas or parts of speech.")] = "word",
 ) -> Rows:
     """Count any phrases or patterns, exactly.
 
-    By default it gives a row for each, in the order asked, or the 20 commonest forms.
+    By default it gives a row for each, in the order asked, or the 20 commonest forms. A literal phrase that has no
+    token cannot be counted, and gets NULL.
     """
     typed, listed = list(map(encodable, each_text(patterns))), [] if from_file is None else _lines(from_file)
     if forms:
         if len(typed) != 1 or from_file is not None:
             raise UsageError("--forms takes one pattern. Put it in quotes, as in 'the * of the'.")
         query = one_pattern(snapshot, typed[0], literal, across_breaks)
-        return _forms(snapshot, query, typed[0], 20 if limit is None else limit, offset)
+        return _forms(snapshot, query, typed[0], unit, 20 if limit is None else limit, offset)
+    if unit != "word":
+        raise UsageError(f"--unit is for --forms. To count by {unit}, write a pattern such as '[{unit}=\"…\"]'.")
     if not typed and from_file is None:
         raise UsageError("Give a pattern to count, or --from FILE.")
 
@@ -67,11 +69,12 @@ def count(
     query = compiled(snapshot, [text for text, _ in places], [is_literal for _, is_literal in places], across_breaks)
     tf, df = corpus_of(snapshot).count(query)
     rows = np.array([places[entry] for entry in asked], np.int64)
-    columns = {"tf": tf[rows], "df": df[rows], "per_million": 1e6 * tf[rows] / snapshot.tokens}
+    counts = {"tf": tf[rows], "df": df[rows], "per_million": 1e6 * tf[rows] / snapshot.tokens}
+    columns = {name: pa.array(values, mask=query.is_empty()[rows]) for name, values in counts.items()}
     cursor = snapshot.whole.cursor()
     table = pa.table({"pattern": pa.array([text for text, _ in asked], pa.string()), **columns})
     absent = [text for (text, _), hits in zip(places, tf.tolist(), strict=True) if not hits]
-    notes = across_breaks_note(snapshot, query.only(tf == 0), absent) if absent else []
+    notes = across_breaks_note(snapshot, query.only(tf == 0), absent) if absent else list(query.notes)
     return Rows(cursor, [cursor.from_arrow(table)], snapshot, notes)
 
 
@@ -84,25 +87,9 @@ def _lines(path: FilePath) -> list[str]:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8, with one phrase a line.") from None
 
 
-def _forms(snapshot: Snapshot, query: Query, pattern: str, limit: int, offset: int) -> Rows:
-    tally, spelled = Tally("form", "tf", "df"), 0
-    for hits in corpus_of(snapshot).hits(query):
-        lengths, rows = hits.ends - hits.starts, []
-        spelled += int(lengths.sum())
-        at_once = 1 + TOKENS_AT_ONCE // int(lengths.max())
-        for at in range(0, len(hits), at_once):
-            if len(tally) > MOST_FORMS or spelled > MOST_FORM_TOKENS:
-                raise UsageError(
-                    f"The pattern is too costly: it has over {MOST_FORMS:,} forms, or {MOST_FORM_TOKENS:,} tokens in "
-                    "its hits. Add a word to it, or see `termchurn top` for the commonest n-grams."
-                )
-            some = hits[at : at + at_once]
-            rows.append(tally.rows_of(some.part.spelled(some.starts, some.ends, breaks=not query.across_breaks)))
-        forms = np.concatenate(rows)
-        tally.add("tf", forms)
-        # Each distinct (document, form), of which the form is the lower half.
-        tally.add("df", np.unique(hits.documents << 32 | forms).astype(np.uint32))
+def _forms(snapshot: Snapshot, query: Query, pattern: str, unit: Unit, limit: int, offset: int) -> Rows:
+    require_unit(snapshot, unit)
+    forms = Forms(corpus_of(snapshot).hits(query), unit, with_breaks=not query.across_breaks)
+    notes = list(query.notes) if len(forms) else across_breaks_note(snapshot, query, [pattern])
     cursor = snapshot.whole.cursor()
-    cursor.register("forms", tally.table())
-    found = Rows(cursor, [cursor.sql(statement("search/forms"), params=page(limit, offset))], snapshot)
-    return found if len(tally) else replace(found, notes=across_breaks_note(snapshot, query, [pattern]))
+    return Rows(cursor, [cursor.from_arrow(forms.page(limit, offset))], snapshot, notes)

@@ -7,6 +7,7 @@ from termchurn.questions.arguments import page
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset, Phrase
 from termchurn.questions.rank.top import COUNTS, clue_of, top
+from termchurn.snapshot.patterns import refuse_pattern
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.typed_text import typed_phrase
@@ -18,6 +19,7 @@ def extensions(snapshot: Snapshot, phrase: Phrase, limit: Limit = 10, offset: Of
 
     In a store without phrases, any n-grams stand in.
     """
+    refuse_pattern(snapshot, phrase, "`termchurn count --forms` lists the matches of a pattern.")
     if not (spelled := typed_phrase(snapshot, phrase)):
         raise UsageError(f"{phrase!r} has no word to look for.")
     if "phrases" in snapshot.tables:

@@ -3,6 +3,7 @@
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset, Phrase
 from termchurn.questions.rank.top import COUNTS
+from termchurn.snapshot.patterns import refuse_pattern
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.typed_text import BREAK, typed_phrase
@@ -14,6 +15,7 @@ def ngram(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset =
 
     One that is under the cut-off has no row.
     """
+    refuse_pattern(snapshot, phrase, "`termchurn count` takes a pattern.")
     spelled = typed_phrase(snapshot, phrase)
     rows = snapshot.rows("search/ngram", ngram=spelled, n=spelled.count(" ") + 1).page(limit, offset)
     if BREAK in spelled:

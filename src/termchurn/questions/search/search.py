@@ -2,25 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from termchurn.corpus.search.hits import Corpus, Hits
+from termchurn.corpus.search.ordering import Ordering
 from termchurn.corpus.search.query import Query
 from termchurn.corpus.search.quoting import quoted
+from termchurn.errors import UsageError
 from termchurn.questions.declaration import TableLayout, question
 from termchurn.questions.parameters import AcrossBreaks, Context, IsLiteral, Limit, Offset, Option, PatternText, Shown
 from termchurn.snapshot.expressions import with_shown
 from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT, across_breaks_note, corpus_of, on_page, with_documents
 from termchurn.snapshot.patterns import one_pattern
-from termchurn.snapshot.rows import Rows
+from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
-
-# The tokens beside a hit that decide its place in a sorted concordance.
-SORTED_TOKENS = 5
 
 Order = Literal["corpus", "left", "right", "match"]
 
@@ -48,12 +47,15 @@ def search(
     across_breaks: AcrossBreaks = False,
     show: Shown = None,
 ) -> Rows:
-    """Find a pattern's hits, and quote them in their original wording.
+    """Find a pattern's hits, and quote them in their original text.
 
     `start` and `end` count the characters of the text that `show` gives.
     """
+    if seed and not sample:
+        raise UsageError("--seed chooses a sample, so it needs --sample N.")
     query, run = one_pattern(snapshot, pattern, literal, across_breaks), snapshot.whole
     notes = [f"These are tokens, not the text. {HOW_TO_KEEP_TEXT}"] if run.recorded.lean else []
+    notes += query.notes
 
     def columns(hits: Hits) -> dict[str, pa.Array]:
         if run.recorded.lean:
@@ -66,7 +68,8 @@ def search(
     if sort == "corpus":
         found = on_page(found, limit, offset)
     else:
-        found, ranks = _sorted_page(found, sort, limit, offset)
+        page, ranks = Ordering(sort, partial(_alphabetical_ranks, run)).page(found, limit, offset)
+        found = iter(page)
     rows = with_documents(snapshot, found, columns, context, "search/search", ranks)
     return replace(with_shown(snapshot, rows, show), notes=notes)
 
@@ -77,7 +80,7 @@ def _noting(snapshot: Snapshot, query: Query, pattern: str, notes: list[str]) ->
     for hits in corpus_of(snapshot).hits(query):
         yield hits
     if hits is None:
-        notes += across_breaks_note(snapshot, query, [pattern])
+        notes += [note for note in across_breaks_note(snapshot, query, [pattern]) if note not in notes]
 
 
 def _sampled(corpus: Corpus, query: Query, found: Iterator[Hits], size: int, seed: int) -> Iterator[Hits]:
@@ -92,36 +95,9 @@ def _sampled(corpus: Corpus, query: Query, found: Iterator[Hits], size: int, see
         passed += len(hits)
 
 
-def _sorted_page(found: Iterator[Hits], order: Order, limit: int, offset: int) -> tuple[Iterator[Hits], np.ndarray]:
-    """The page's hits in the corpus's order, and the rank of each. It holds only those that may yet reach the page."""
-    contenders: list[Hits] = []
-    keys: list[pa.Array] = []
-    for hits in found:
-        contenders.append(hits)
-        keys.append(_sort_keys(hits, order))
-        if limit and sum(map(len, keys)) > 2 * (offset + limit):
-            contenders, keys, _ = _best(contenders, keys, 0, offset + limit)
-    contenders, _, ranks = _best(contenders, keys, offset, offset + limit if limit else sum(map(len, keys)))
-    return iter(contenders), ranks
-
-
-def _best(
-    found: list[Hits], keys: list[pa.Array], first: int, stop: int
-) -> tuple[list[Hits], list[pa.Array], np.ndarray]:
-    """Those whose ranks by key, and then by place, are from `first` to `stop`: the hits, their keys and their ranks."""
-    every = pa.chunked_array(keys, pa.large_string())
-    table = pa.table({"key": every, "place": np.arange(len(every))})
-    best = pc.select_k_unstable(table, stop, [("key", "ascending"), ("place", "ascending")])[first:].to_numpy()
-    places, edges = np.sort(best).astype(np.int64), np.cumsum([0, *map(len, keys)])
-    chosen = [own - edge for own, edge in zip(np.split(places, places.searchsorted(edges[1:])), edges, strict=True)]
-    kept = [at for at, own in enumerate(chosen) if len(own)]
-    return [found[at][chosen[at]] for at in kept], [keys[at].take(chosen[at]) for at in kept], np.argsort(best)
-
-
-def _sort_keys(hits: Hits, order: Order) -> pa.Array:
-    (firsts, lasts), starts, ends = hits.part.extent(hits.documents), hits.starts, hits.ends
-    if order == "left":
-        return hits.part.spelled(np.maximum(starts - SORTED_TOKENS, firsts), starts, breaks=False, backwards=True)
-    if order == "right":
-        return hits.part.spelled(ends, np.minimum(ends + SORTED_TOKENS, lasts), breaks=False)
-    return hits.part.spelled(starts, ends, breaks=False)
+def _alphabetical_ranks(run: Snapshot, tokens: pa.ChunkedArray) -> np.ndarray:
+    cursor = run.cursor()
+    cursor.register("tokens", pa.table({"token": tokens, "place": np.arange(len(tokens))}))
+    return cursor.execute(statement("search/token_order"), {"language": run.tokenization.languages[0]}).fetchnumpy()[
+        "rank"
+    ]
