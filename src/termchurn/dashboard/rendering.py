@@ -17,9 +17,10 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
 
 from termchurn import __version__
+from termchurn.corpus.search.syntax import escaped
 from termchurn.dashboard.columns import COLUMNS
 from termchurn.dashboard.filters import Filters
-from termchurn.dashboard.links import Links, as_pattern
+from termchurn.dashboard.links import Links
 from termchurn.questions.parameters import ROUTE_OFFSET, ROUTE_ROWS
 
 PLOTLY_SCRIPT = Path(str(resources.files("plotly") / "package_data" / "plotly.min.js"))
@@ -114,7 +115,7 @@ _TEMPLATES.globals.update(
     Filters=Filters,
 )
 _TEMPLATES.filters.update(
-    {each.__name__: each for each in (number, counted, real, moment, prose, without_folder, direction, as_pattern)},
+    {each.__name__: each for each in (number, counted, real, moment, prose, without_folder, direction, escaped)},
     zip=lambda *lists: list(zip(*lists, strict=True)),
     as_json=functools.partial(json.dumps, ensure_ascii=False),
     on_one_line=functools.partial(re.compile(r"\s+").sub, " "),
