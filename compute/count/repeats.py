@@ -1,69 +1,111 @@
-"""Repeated passages: L-grams counted across breaks, and chained wherever each of two always adjoins the other.
+"""Repeated passages, from the windows of L words that recur: for `run --repeats`, and for `clean --drop-repeats`.
 
-If one L-gram is always followed by the same word, and the L-gram that this makes is always preceded by the same word,
-then their first occurrences are neighbours. So each repeated L-gram goes to the shard of its first occurrence, where
-chains are runs of adjacent positions.
+If one window is always followed by the same word, and the window that this makes is always preceded by the same word,
+then their first occurrences are neighbours. So each repeated window goes to the shard of its first occurrence, where
+passages are runs of adjacent positions. For `clean`, every occurrence goes back to its own shard.
 
-Records: first a suffix: L words, the word after them, the document, the word before, and the position in the shard.
-Then a link for each repeated L-gram, with the columns below.
-Order: suffixes by part and then by words; links by shard.
-Memory: the arena holds the suffixes and then the links that arrive, and the spool those that leave. Both spill.
+Rows: first those of `windows`. Then a link for each window that goes back, with the columns below.
+Order: links by shard.
+Memory: the arena holds the windows and then the links that arrive, and the spool those that leave. Both spill.
 """
+
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from termchurn.compute.count.layout import Layout
-from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes, in_rounds
+from termchurn.compute.assignment import Assignment
 from termchurn.compute.count.returning import return_to_shards
 from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
-from termchurn.compute.count.suffix_blocks import without_breaks
-from termchurn.compute.exchange.bins import Bins
-from termchurn.native import U8, U32, Rows
+from termchurn.compute.count.windows import Counted, count_windows
+from termchurn.compute.encode.corpus import PlacedShard
+from termchurn.compute.exchange.bins import Bins, edges_of
+from termchurn.compute.kernels import windows
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.corpus.shards.shard import Shard
+from termchurn.native import I64, U32, Rows
 
-# A link is a repeated L-gram. Its flags say that it is there, and on which sides it always has the same word.
+# A link's flags say that it is there, and on which sides its window always has the same word.
 DOCUMENT, POSITION, FLAGS, DF, TF_LOW, TF_HIGH = range(LINK_WIDTH := 6)
 IS_REPEATED, SAME_BEFORE, SAME_AFTER = 1, 2, 4
 
 
-def count_repeats(worker: WorkerState, sub: int, parts: int, length: int) -> None:
-    layout = Layout(length, length, with_context=True, payload="position", across_breaks=True)
-    no_stop_words = np.zeros_like(worker.is_stop)
-    with worker.spool(LINK_WIDTH) as links:
-        for partition in in_rounds(worker, layout, sub, parts):
-            suffixes = exchange_suffixes(worker, layout, partition, "passages")
-            for found in find_classes(worker, layout, suffixes, lambda _: 2, "repeats", partition.round):
-                links.append(_links(found, layout, no_stop_words))
-        arrived = return_to_shards(worker, links)
-    with arrived:
+def count_repeats(worker: WorkerState, length: int) -> None:
+    def is_first_occurrence(found: Counted) -> np.ndarray:
+        return found.is_first & (found.rows[:, length] == found.of_rows(windows.FIRST_DOCUMENT))
+
+    with _find_links(worker, length, is_first_occurrence) as arrived:
         speller = Speller(worker)
-        for index, (_, shard, ids) in enumerate(worker.translated_shards()):
+        for index, (placed, shard, ids) in enumerate(worker.translated_shards()):
             if arrived.sizes[index]:
-                _write_chains(worker, speller, ids[without_breaks(shard)[0]], arrived, index, length)
+                links = _Links(worker, arrived, index, placed, shard)
+                _write_passages(worker, speller, ids[shard.tokens[shard.tokens != BREAK]], links, length)
 
 
-def _links(found: Classes, layout: Layout, no_stop_words: U8) -> Rows:
-    same_before = found.neighbours(layout.previous_column, no_stop_words)[1] == found.tf
-    same_after = found.neighbours(layout.longest, no_stop_words)[1] == found.tf
-    flags = IS_REPEATED + SAME_BEFORE * same_before + SAME_AFTER * same_after
-    places = found.first_places()
-    # Each column keeps the lower 32 bits: those of a place are its position.
-    columns = [(places >> 32) + 2**31, places, flags, found.df, found.tf, found.tf >> 32]
-    return np.column_stack(columns).astype(np.uint32)
+def find_boilerplate(assignment: Assignment) -> I64:
+    """Rows of a doc_id, and the numbers of a stretch's first token and of the one after its last, in no order.
+
+    The argument is the length of a window, and the fewest documents that must hold it.
+    """
+    worker, (length, min_df) = WorkerState.set_up(assignment), assignment.job.argument
+    stretches = [np.empty((0, 3), np.int64)]
+    with _find_links(worker, length, lambda found: found.of_rows(windows.DF) >= min_df) as arrived:
+        for index, (placed, shard) in enumerate(worker.shards()):
+            links = _Links(worker, arrived, index, placed, shard)
+            if len(places := np.flatnonzero(links.flags())):
+                documents = links.edges.searchsorted(places, "right") - 1
+                gaps = np.flatnonzero((np.diff(places) > length) | (np.diff(documents) > 0))
+                firsts, lasts, positions = np.append(0, gaps + 1), np.append(gaps, -1), places - links.edges[documents]
+                columns = documents[firsts] + placed.first_document, positions[firsts], positions[lasts] + length
+                stretches.append(np.column_stack(columns))
+    return worker.team.reduce(np.concatenate(stretches), lambda one, other: np.concatenate([one, other]))
 
 
-def _write_chains(worker: WorkerState, speller: Speller, tokens: U32, arrived: Bins, index: int, length: int) -> None:
-    block = worker.workspace.block(LINK_WIDTH)
-    flags = np.zeros(len(tokens) + 1, np.uint8)
-    for rows in arrived.read(index, block):
-        flags[rows[:, POSITION]] = rows[:, FLAGS]
+def _find_links(worker: WorkerState, length: int, is_wanted: Callable[[Counted], np.ndarray]) -> Bins:
+    """The wanted occurrences of the windows that recur, in a bin for each of this worker's shards."""
+    with worker.spool(LINK_WIDTH) as spool:
+        for counted in count_windows(worker, length, with_context=True, pad=False, stage="repeats"):
+            repeated = counted.where(counted.tf[counted.entries] > 1)
+            found = repeated.where(is_wanted(repeated))
+            before, after = (found.of_rows(side) != BREAK for side in (windows.ALWAYS_BEFORE, windows.ALWAYS_AFTER))
+            flags, tf = IS_REPEATED + SAME_BEFORE * before + SAME_AFTER * after, found.tf[found.entries]
+            places = found.rows[:, [length + windows.DOCUMENT, length + windows.POSITION]]
+            # Each column keeps the lower 32 bits.
+            spool.append(
+                np.column_stack([places, flags, found.of_rows(windows.DF), tf, tf >> 32]).astype(np.uint32, "C")
+            )
+        return return_to_shards(worker, spool)
+
+
+class _Links:
+    """Those of one shard. A place numbers a word among all the shard's, and `edges` has each document's first."""
+
+    def __init__(self, worker: WorkerState, arrived: Bins, index: int, placed: PlacedShard, shard: Shard) -> None:
+        self._arrived, self._index, self._first_document = arrived, index, placed.first_document
+        self._block, self.edges = worker.workspace.block(LINK_WIDTH), edges_of(shard.lengths)
+
+    def __iter__(self) -> Iterator[tuple[Rows, I64]]:
+        """Some links, and their places."""
+        for rows in self._arrived.read(self._index, self._block):
+            yield rows, self.edges[rows[:, DOCUMENT] - self._first_document] + rows[:, POSITION]
+
+    def flags(self) -> np.ndarray:
+        """For each place, and one more."""
+        flags = np.zeros(self.edges[-1] + 1, np.uint8)
+        for rows, places in self:
+            flags[places] = rows[:, FLAGS]
+        return flags
+
+
+def _write_passages(worker: WorkerState, speller: Speller, tokens: U32, links: _Links, length: int) -> None:
+    flags = links.flags()
     goes_on = (flags[:-1] & SAME_AFTER > 0) & (flags[1:] & SAME_BEFORE > 0)
     lasts = np.flatnonzero((flags[:-1] > 0) & ~goes_on)
 
-    for rows in arrived.read(index, block):
-        # Position 0 looks back at the last one, which is a break.
-        firsts = rows[~goes_on[rows[:, POSITION].astype(np.int64) - 1]].astype(np.int64)
-        starts = firsts[:, POSITION].copy()
+    for rows, places in links:
+        # Place 0 looks back at the last one, where no window goes on.
+        is_start = ~goes_on[places - 1]
+        firsts, starts = rows[is_start].astype(np.int64), places[is_start]
         stops = lasts[np.searchsorted(lasts, starts)] + length
         for chosen, texts, _ in speller.passages(tokens, starts, stops):
             worker.output.write(

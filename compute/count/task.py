@@ -61,5 +61,5 @@ def _run_passes(worker: WorkerState) -> Choices:
             count_words_by_group(worker, parts, cutoff.value)
     if settings.repeats:
         with team.metrics.stage("repeats"):
-            count_repeats(worker, suffix_sub, parts, settings.repeats)
+            count_repeats(worker, settings.repeats)
     return Choices(sub, parts, cutoff.value, cutoff.for_ranking)

@@ -14,13 +14,14 @@ from functools import partial
 import numpy as np
 
 from termchurn.compute.count.state import WorkerState
+from termchurn.compute.count.windows import count_windows
 from termchurn.compute.duplicates.kernels import joining
 from termchurn.compute.duplicates.kernels.joining import HEADER
 from termchurn.compute.duplicates.kernels.sieve import SHINGLE
-from termchurn.compute.duplicates.windows import count_windows
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.shuffle import Binned
+from termchurn.compute.kernels.windows import DF, FIRST_DOCUMENT
 from termchurn.corpus.shards.vocabulary import Vocabulary
 from termchurn.native import I64, U32, Rows
 
@@ -34,13 +35,13 @@ Links = Callable[[], Iterator[Rows]]
 
 def spool_links(worker: WorkerState, spool: Bins) -> None:
     """Most 5-grams occur once, and leave no link."""
-    for found in count_windows(worker, SHINGLE, with_positions=False, pad=True):
-        chosen = np.flatnonzero((found.df > 1).take(found.entries) | ~found.is_first)
-        entries, links = found.entries[chosen].astype(np.int64), np.empty((len(chosen), LINK_WIDTH), np.uint32)
-        serials = (found.earlier + entries) * worker.team.size + worker.team.rank
-        keys = np.minimum(found.df[entries], MOST_DF).astype(np.int64) << SERIAL_BITS | serials
-        links[:, DOCUMENT], links[:, FIRST_HOLDER] = found.rows[chosen, SHINGLE], found.first_documents[entries]
-        _keys(links)[:] = np.where(found.is_first[chosen], keys, REPEATED)
+    for counted in count_windows(worker, SHINGLE, with_context=False, pad=True, stage="shared"):
+        found = counted.where((counted.of_rows(DF) > 1) | ~counted.is_first)
+        serials = (found.earlier + found.entries.astype(np.int64)) * worker.team.size + worker.team.rank
+        keys = np.minimum(found.of_rows(DF), MOST_DF).astype(np.int64) << SERIAL_BITS | serials
+        links = np.empty((len(keys), LINK_WIDTH), np.uint32)
+        links[:, DOCUMENT], links[:, FIRST_HOLDER] = found.rows[:, SHINGLE], found.of_rows(FIRST_DOCUMENT)
+        _keys(links)[:] = np.where(found.is_first, keys, REPEATED)
         spool.append(links)
 
 

@@ -112,14 +112,18 @@ def _whole_or_long(batch: _Batch, is_common: np.ndarray, length: int) -> np.ndar
     firsts, stops, is_long = firsts[is_chosen], stops[is_chosen], is_long[is_chosen]
 
     # Where a cut meets what stays, a line end or a period may be in the middle of the author's sentence.
-    is_edge = np.diff(is_inside(firsts, stops, len(is_common)), prepend=False, append=False)
-    is_edge[words.edges] = False
-    is_spared = np.zeros_like(is_long)
-    for piece in np.flatnonzero(~is_long & (is_edge[firsts] | is_edge[stops])):
-        first, stop = firsts[piece], stops[piece]
-        is_tail = is_edge[first] and _is_tail(words, first, stop)
-        is_spared[piece] = is_tail or (is_edge[stop] and _is_head(words, first, stop))
-    return is_inside(firsts[~is_spared], stops[~is_spared], len(is_common))
+    while True:
+        is_cut = is_inside(firsts, stops, len(is_common))
+        is_edge = np.diff(is_cut, prepend=False, append=False)
+        is_edge[words.edges] = False
+        is_spared = np.zeros_like(is_long)
+        for piece in np.flatnonzero(~is_long & (is_edge[firsts] | is_edge[stops])):
+            first, stop = firsts[piece], stops[piece]
+            is_tail = is_edge[first] and _is_tail(words, first, stop)
+            is_spared[piece] = is_tail or (is_edge[stop] and _is_head(words, first, stop))
+        if not is_spared.any():
+            return is_cut
+        firsts, stops, is_long = firsts[~is_spared], stops[~is_spared], is_long[~is_spared]
 
 
 def _starts_of_sentences_and_lines(words: Words) -> np.ndarray:

@@ -3,13 +3,16 @@
 import numpy as np
 
 from termchurn.compute.kernels.scatter import NOWHERE, hash_below
+from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.overlaps import oldest_weight, rolled
 from termchurn.corpus.kernels.words import GOLDEN, LOOK_AHEAD, stir
 from termchurn.native import I64, LOW, U8, U32, Rows, inline, kernel
 from termchurn.native.machine import load_word, prefetch, store_word
 
-# What a table of windows has in each row, before the words.
-DF, FIRST_DOCUMENT, LAST_DOCUMENT = range(FIGURES := 3)
+# What a row has after the words of its window. The last three are its context, which not every pass wants.
+DOCUMENT, POSITION, BEFORE, AFTER = range(WITH_CONTEXT := 4)
+# What a table of windows has in each row, before the words. A neighbour is `BREAK` unless it is always the same word.
+DF, FIRST_DOCUMENT, LAST_DOCUMENT, ALWAYS_BEFORE, ALWAYS_AFTER = range(FIGURES := 5)
 FULL = -1
 
 
@@ -28,8 +31,8 @@ def bin_windows(
 ) -> None:
     """Name the bin of `len(bins)` windows from `start` on, or NOWHERE for one that leaves its document.
 
-    Document d is `words[edges[d]:edges[d + 1]]`, and `start` is in `document`. The first row of `extras` gets each
-    window's doc_id and the second, if there is one, its position in the document.
+    Document d is `words[edges[d]:edges[d + 1]]`, and `start` is in `document`. A part of another round has the bin
+    NOWHERE too. `extras` has a row for `DOCUMENT`, and may have those of the context.
     """
     hashed, weight, own = 0, oldest_weight(length), words[start:]
     for i in range(length - 1):
@@ -41,10 +44,14 @@ def bin_windows(
         bins[i] = NOWHERE
         if at + length <= edges[document + 1]:
             bins[i] = bin_of_part[hash_below(hashed, len(bin_of_part))]
-            sizes[bins[i]] += 1
-        extras[0, i] = first_document + document
-        if len(extras) > 1:
-            extras[1, i] = at - edges[document]
+        if bins[i] == NOWHERE:
+            continue
+        sizes[bins[i]] += 1
+        extras[DOCUMENT, i] = first_document + document
+        if len(extras) == WITH_CONTEXT:
+            extras[POSITION, i] = at - edges[document]
+            extras[BEFORE, i] = words[at - 1] if at > edges[document] else BREAK
+            extras[AFTER, i] = words[at + length] if at + length < edges[document + 1] else BREAK
 
 
 @kernel
@@ -87,14 +94,19 @@ def hash_windows(rows: Rows, length: int, hashes: U32) -> None:
 
 
 @kernel
-def tally_windows(rows: Rows, hashes: U32, slots: I64, table: Rows, size: int, entries: U32, is_first: U8) -> int:
+def tally_windows(
+    rows: Rows, hashes: U32, slots: I64, table: Rows, tf: I64, size: int, entries: U32, is_first: U8
+) -> int:
     """Add rows to a table of `size` windows, and return its new size, or `FULL`. A document's rows come together.
 
     Write each row's entry, and whether its document has the window for the first time. A slot holds a hash above an
     entry + 1, or 0. The hash only narrows the search: the words decide.
     """
     length, mask = table.shape[1] - FIGURES, len(slots) - 1
+    has_context = rows.shape[1] == length + WITH_CONTEXT
     for row in range(len(rows)):
+        before = rows[row, length + BEFORE] if has_context else BREAK
+        after = rows[row, length + AFTER] if has_context else BREAK
         prefetch(slots, hashes[min(row + LOOK_AHEAD, len(rows) - 1) & LOW] & mask)
         hashed, document = int(np.int64(hashes[row])), rows[row, length]
         slot = hashed & mask & LOW
@@ -106,13 +118,17 @@ def tally_windows(rows: Rows, hashes: U32, slots: I64, table: Rows, size: int, e
             entry = (slots[slot] - 1) & LOW
             is_first[row] = table[entry, LAST_DOCUMENT] != document
             table[entry, DF] += is_first[row]
+            tf[entry] += 1
+            table[entry, ALWAYS_BEFORE] *= table[entry, ALWAYS_BEFORE] == before
+            table[entry, ALWAYS_AFTER] *= table[entry, ALWAYS_AFTER] == after
             table[entry, FIRST_DOCUMENT] = min(table[entry, FIRST_DOCUMENT], document)
         elif size == len(table):
             return FULL
         else:
             entry, size = size & LOW, size + 1
             slots[slot], is_first[row] = hashed << 32 | size, 1
-            table[entry, DF], table[entry, FIRST_DOCUMENT] = 1, document
+            tf[entry], table[entry, DF], table[entry, FIRST_DOCUMENT] = 1, 1, document
+            table[entry, ALWAYS_BEFORE], table[entry, ALWAYS_AFTER] = before, after
             for column in range(np.uint64(length)):
                 table[entry, (FIGURES + np.int64(column)) & LOW] = rows[row, column]
         table[entry, LAST_DOCUMENT], entries[row] = document, entry
