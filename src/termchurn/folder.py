@@ -60,6 +60,18 @@ class StoreFolder:
         except ValueError:
             return {}
 
+    def keep_ignore_patterns(self, run_id: str, patterns: tuple[str, ...]) -> None:
+        """For the owner alone. `clean`, `tag` and `overlap` read documents as the run did."""
+        if patterns:
+            (path := self.runs / f"{run_id}.ignore").touch(0o600)
+            path.write_text(json.dumps(patterns))
+
+    def ignore_patterns(self, run_id: str) -> tuple[str, ...]:
+        try:
+            return tuple(json.loads((self.runs / f"{run_id}.ignore").read_bytes()))
+        except (OSError, ValueError):
+            return ()
+
     def current_run_id(self) -> str | None:
         """The newest run, if nothing has written to its file, and `current.duckdb` is still that file or a copy."""
         for run_id in self.run_ids()[-1:]:
@@ -141,7 +153,11 @@ class StoreFolder:
         """Delete all but the newest runs, and the shards that none of them needs. Files of other names stay."""
         kept = self.run_ids()[-keep:]
         for path in sorted(self.runs.iterdir(), reverse=True):
-            if path.suffix in (".json", ".duckdb") and _RUN_ID.fullmatch(path.stem) and path.stem not in kept:
+            if (
+                path.suffix in (".json", ".duckdb", ".ignore")
+                and _RUN_ID.fullmatch(path.stem)
+                and path.stem not in kept
+            ):
                 path.unlink()
         for path in self.path.glob("slices/*.duckdb"):
             if (run_id := _RUN_ID.match(path.name)) and run_id[0] not in kept:

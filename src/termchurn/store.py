@@ -36,7 +36,7 @@ from termchurn.questions.parameters import Texts
 from termchurn.questions.rank.entropy import entropy
 from termchurn.questions.rank.phrases import phrases
 from termchurn.questions.rank.similar import similar
-from termchurn.questions.rank.top import top
+from termchurn.questions.rank.top import top, top_row_count
 from termchurn.questions.retrieve.expansions import expansions
 from termchurn.questions.retrieve.refine import refine
 from termchurn.questions.retrieve.rewrite import rewrite
@@ -49,11 +49,12 @@ from termchurn.questions.search.ngram import ngram
 from termchurn.questions.search.search import search
 from termchurn.questions.search.show import show
 from termchurn.settings import default_store
-from termchurn.snapshot import console
+from termchurn.snapshot import console, row_formats
 from termchurn.snapshot.console import ROWS, SECONDS, Answer
 from termchurn.snapshot.rows import Rows, explaining_queries
-from termchurn.snapshot.run import OpenRun, Snapshot, identity, locate
+from termchurn.snapshot.run import OpenRun, Snapshot, identity, locate, scratch_connection
 from termchurn.snapshot.slices import one_condition, sliced
+from termchurn.snapshot.typed_text import typed_segments
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result", covariant=True)
@@ -68,6 +69,12 @@ class Reply:
     value: Any
     notes: list[str] = field(default_factory=list)
     beside: dict[str, Any] = field(default_factory=dict)
+
+    def written(self, output: str, exact: bool = False) -> str:
+        """Its rows, as `--output` prints them."""
+        with explaining_queries(), scratch_connection(threads=1) as connection:
+            rows = Rows(connection, [connection.from_arrow(self.value.to_arrow())])
+            return "".join(row_formats.written(rows, output, exact))
 
 
 class _Method(Protocol[Arguments, Result]):
@@ -165,6 +172,24 @@ class Store:
     word_map = _method(word_map)
     sql = _method(sql)
     export = _method(export)
+
+    def tokenize(self, text: str) -> list[list[str]]:
+        """The tokens of a text, in a list for each stretch between breaks."""
+        return self._retrying(lambda: typed_segments(self.snapshot().whole, text))
+
+    def document_count(self) -> int:
+        """A slice need not be counted for this."""
+        return self._retrying(lambda: self.snapshot().documents)
+
+    def row_count(self, question: str, /, **kwargs: Any) -> int:
+        """How many rows a question has without a limit."""
+
+        def counted() -> int:
+            if question == "top":
+                return top_row_count(self.snapshot(), **kwargs)
+            return sum(map(len, catalog.find(question)(self.snapshot(), limit=0, **kwargs).parts))
+
+        return self._retrying(counted)
 
     def console(self, query: str, seconds: float = SECONDS, max_rows: int = ROWS) -> Answer:
         """One statement from someone who may only read the store, within limits of time, memory and rows."""

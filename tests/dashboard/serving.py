@@ -52,6 +52,7 @@ def dashboard(store, *flags, **options):
             address = re.search(r"http://127\.0\.0\.1:\d+", first_line)
             assert address, first_line + process.stderr.read()
             with httpx.Client(base_url=address[0], timeout=60, trust_env=False, follow_redirects=True) as client:
+                client.pid = process.pid
                 yield client
         finally:
             process.terminate()

@@ -2,7 +2,7 @@ import csv
 import io
 
 import pytest
-from dashboard.serving import GROUPS
+from dashboard.serving import GROUPS, dashboard
 from running import cli
 
 import termchurn
@@ -123,6 +123,9 @@ def test_sql_refuses_what_does_more_than_read(client, tmp_path, query):
         ("/api/top?limit=0", 422, "limit"),
         ("/api/entropy?limit=100001", 422, "limit"),
         ("/api/top?by=size", 422, "tfidf"),
+        ("/api/top?is.party=Whig", 422, "'is.party'"),
+        ("/api/top?lenght=2", 422, "'lenght'"),
+        ("/api/top?length=1&length=2", 422, "'length' takes one value"),
         ("/api/top?length=9", 400, "--ngrams"),
         ("/api/top?run=../x", 400, "no run"),
         ("/api/keyness?group=west", 400, "west"),
@@ -144,6 +147,35 @@ def test_a_bad_body_is_refused(client, path, body):
     answer = client.post(path, content=body, headers={"Content-Type": "application/json"})
     assert answer.is_client_error
     assert isinstance(answer.json()["detail"], str)
+
+
+def test_a_page_or_a_post_refuses_an_unknown_parameter(client):
+    for answer in (
+        client.get("/terms?lenght=2"),
+        client.get("/terms?vs.where=lenght"),
+        client.post("/try", data={"lenght": 2}),
+        client.post("/api/sql?lenght=2", json={"query": "SELECT 1"}),
+        client.post("/api/tag", json={"text": "a", "lenght": 2}),
+    ):
+        assert answer.status_code == 422
+        assert "lenght" in answer.text
+
+
+def test_two_conditions_both_hold(client):
+    both = {"where": ["doc_id >= 10 -- a comment", "doc_id < 13"]}
+    assert len(client.get("/api/fields", params=both | {"field": "id"}).json()["rows"]) == 3
+    assert "3 of 260 documents" in client.get("/search", params=both | {"q": "the"}).text
+
+
+def test_the_patterns_of_ignore_are_for_the_owner_alone(tmp_path):
+    texts = termchurn.documents(["the key hunter2 opens it", "the key is lost"])
+    store = termchurn.run(texts, store=tmp_path / "store", ignore="hunter[0-9]", workers=1)
+    assert "hunter" not in store.sql("SELECT settings FROM run").item()
+    [kept] = store.path.glob("runs/*.ignore")
+    assert kept.stat().st_mode & 0o077 == 0
+    with dashboard(store.path) as client:
+        assert "hunter" not in client.get("/api/info").raise_for_status().text
+        assert "hunter" not in client.post("/api/tag", json={"text": "key hunter2"}).raise_for_status().text
 
 
 def test_sql_downloads(client):

@@ -1,9 +1,12 @@
 import os
 import socket
+import subprocess
 
 import pytest
 from dashboard.serving import dashboard
 from running import cli
+
+from termchurn.dashboard.peers import is_owner_or_root
 
 QUERY = {"query": "SELECT 1 AS one"}
 
@@ -14,6 +17,29 @@ def test_another_host_name_is_refused(client, host):
         answer = client.get(path, headers={"Host": host})
         assert answer.status_code == 400
         assert "--token" in answer.json()["detail"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="Only root can ask as another user.")
+@pytest.mark.parametrize("host", ["127.0.0.1", "[::ffff:127.0.0.1]"])
+@pytest.mark.parametrize(("user", "status"), [(0, "200"), (65534, "403")])
+def test_without_a_token_only_the_owner_gets_in(client, host, user, status):
+    command = ["curl", "-qs", "--noproxy", "*", "-w", "%{http_code}", "-H", "Host: localhost"]
+    address = f"http://{host}:{client.base_url.port}/api/info"
+    assert subprocess.run([*command, address], user=user, capture_output=True, text=True).stdout[-3:] == status
+
+
+def test_a_socket_that_was_closed_is_not_taken_for_roots():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        with socket.create_connection(server.getsockname()) as client:
+            ends = client.getsockname(), server.getsockname()
+            assert is_owner_or_root(*ends)
+        assert not is_owner_or_root(*ends)
+
+
+@pytest.mark.parametrize("header", ["X-Forwarded-For", "X-Forwarded-Proto", "Forwarded", "Via"])
+def test_a_proxy_needs_a_token(client, header):
+    refusal = client.get("/api/info", headers={header: "127.0.0.1"})
+    assert (refusal.status_code, "proxy" in refusal.text) == (403, True)
 
 
 def test_a_tunnel_may_change_the_port(client):

@@ -13,9 +13,9 @@ from dashboard.reading import figure, link, links_of, opened, parameters_of, row
 from dashboard.serving import AWKWARD_WORDS, GROUPS
 from fastapi.testclient import TestClient
 
-from termchurn.dashboard import document_pages
+from termchurn.dashboard import marking
 from termchurn.dashboard.app import create_app
-from termchurn.dashboard.fields import types_of
+from termchurn.dashboard.fields import fields_of
 from termchurn.dashboard.filters import Filters
 
 
@@ -23,6 +23,11 @@ from termchurn.dashboard.filters import Filters
 def demo(demo_store):
     with TestClient(create_app(str(demo_store.path)), base_url="http://localhost") as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def types(messy_store):
+    return fields_of(messy_store, None).types
 
 
 @pytest.mark.parametrize(("q", "tf"), [("life, liberty", 13), ("peace, and", 75), ("peace and", 312), ("tariff*", 475)])
@@ -90,17 +95,17 @@ def test_a_completion_has_the_hits_that_it_promises(messy, typed, first):
         ),
     ],
 )
-def test_filters_pick_the_documents_that_they_name(messy_store, pairs, condition):
-    made = Filters.among(pairs).condition(types_of(messy_store.snapshot()))
+def test_filters_pick_the_documents_that_they_name(messy_store, types, pairs, condition):
+    made = Filters.among(pairs).condition(types)
     assert list(messy_store.where(made).snapshot().doc_ids) == list(messy_store.where(condition).snapshot().doc_ids)
 
 
 @pytest.mark.parametrize(
     "by", ["owner", "labels", "user.stars", "user.paid", *(f"opened at:{unit}" for unit in ("year", "month", "week"))]
 )
-def test_a_point_of_a_trend_has_just_its_hits(messy_store, by):
+def test_a_point_of_a_trend_has_just_its_hits(messy_store, types, by):
     for row in messy_store.trend("the", by=by).to_dicts() + messy_store.trend("twin|first", by=by).to_dicts()[-1:]:
-        condition = Filters().at(by, row["bucket"]).condition(types_of(messy_store.snapshot()))
+        condition = Filters().at(by, row["bucket"]).condition(types)
         assert messy_store.count(row["pattern"], where=condition)["tf"][0] == row["tf"], row
 
 
@@ -210,7 +215,7 @@ def test_a_document_is_found_by_its_id_when_its_number_has_changed(messy):
 
 
 def test_a_long_document_is_shown_around_its_hit(demo, monkeypatch):
-    monkeypatch.setattr(document_pages, "SHOWN_CHARACTERS", 400)
+    monkeypatch.setattr(marking, "SHOWN_CHARACTERS", 400)
     page = opened(demo, "/document", id="1887_grover_cleveland_d", q="wool")
     assert '<mark id="hit">wool</mark>' in page
     for way in ("Earlier text", "Later text"):

@@ -1,11 +1,7 @@
 """SQL from someone who may only read the store."""
 
-import subprocess
-import sys
-
 import pytest
 
-import termchurn
 from termchurn import UsageError
 
 
@@ -35,13 +31,13 @@ def test_the_console_runs_pivot_and_explain(bare_store):
     assert "words" in bare_store.console("EXPLAIN FROM words").csv
 
 
-def test_the_console_works_and_is_limited_where_the_system_refuses_its_limit(bare_store, tmp_path, monkeypatch):
-    """As macOS does."""
-    refusal = "import resource\ndef refuse(*_): raise ValueError('not allowed')\nresource.setrlimit = refuse\n"
-    (tmp_path / "sitecustomize.py").write_text(refusal)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    with termchurn.Store(bare_store.path) as store:
-        assert store.console("SELECT 1 AS one").rows == [{"one": 1}]
-    hog = "from termchurn.snapshot import console; console._limit_memory(300 << 20); x = b'x' * (400 << 20); input()"
-    with subprocess.Popen([sys.executable, "-c", hog], stdin=subprocess.PIPE) as process:
-        assert process.wait(240) == 1
+def test_a_query_leaves_nothing_for_the_next(bare_store):
+    bare_store.console("EXPLAIN ANALYZE CREATE TEMP VIEW words AS SELECT 'planted' AS word")
+    assert "planted" not in bare_store.console("SELECT word FROM words").csv
+
+
+def test_a_confined_condition_reads_no_file_but_its_slice_may_write_one(bare_store, tmp_path):
+    (ids := tmp_path / "ids.csv").write_text("doc_id\n0\n")
+    with pytest.raises(UsageError, match="Only the store's tables"):
+        bare_store.where(f"doc_id IN (FROM '{ids}')", confined=True).fields()
+    assert bare_store.where("doc_id >= 0", confined=True).export("words", tmp_path / "words.csv").exists()

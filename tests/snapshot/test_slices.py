@@ -2,7 +2,6 @@
 
 import pickle
 import shutil
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
@@ -10,13 +9,13 @@ import pytest
 from fastapi.testclient import TestClient
 from polars.testing import assert_frame_equal
 from rivers import NORTH
-from running import cli, wait_until, write_jsonl
+from running import cli, write_jsonl
 
 import termchurn
-from termchurn import TransientError, UsageError
+from termchurn import UsageError
 from termchurn.dashboard.app import create_app
 from termchurn.pipeline import slices as counting
-from termchurn.snapshot import slice_cache, slices
+from termchurn.snapshot import slice_cache
 
 
 @pytest.fixture
@@ -157,24 +156,3 @@ def test_a_store_that_cannot_be_written_uses_the_users_cache(copy, counted, tmp_
     for _ in range(2):
         assert len(termchurn.Store(copy.path).top(where="team = 'a'"))
     assert len(counted) == len(list(tmp_path.glob("cache/slices/*-*.duckdb"))) == 1
-
-
-def test_a_count_runs_in_the_background_and_confined_ones_take_turns(copy, counted, monkeypatch):
-    count_slice, may_finish = counting.count_slice, threading.Event()
-
-    def slowly(*arguments):
-        arguments[-1]("Counting", 1, 2)
-        may_finish.wait()
-        count_slice(*arguments)
-
-    monkeypatch.setattr(counting, "count_slice", slowly)
-    monkeypatch.setattr(slices, "_COUNTING", slices._Admission(at_once=1, waiting=0))
-    snapshot = copy.where("team = 'a'", confined=True).snapshot()
-    try:
-        wait_until(lambda: snapshot.preparing() == ("Counting", 1, 2))
-        with pytest.raises(TransientError, match="busy"):
-            copy.where("team = 'b'", confined=True).top()
-    finally:
-        may_finish.set()
-    wait_until(lambda: snapshot.preparing() is None)
-    assert len(counted) == 1

@@ -1,40 +1,49 @@
 """The JSON API: a route for each declared question, and the console's."""
 
-import functools
 import inspect
+import json
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
-from anyio import to_thread
-from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi import APIRouter, Body, Query, Response
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from termchurn.dashboard import console
-from termchurn.dashboard.downloads import as_json, download
+from termchurn import documents
 from termchurn.dashboard.parameters import (
     BLANK_IS_NONE,
     MAX_QUERY_CHARACTERS,
+    MAX_REPEATS,
     MAX_TEXT_CHARACTERS,
     Exact,
     OpenStore,
     Output,
 )
-from termchurn.errors import UsageError
-from termchurn.inputs.gathering import documents
+from termchurn.dashboard.replies import body_of
+from termchurn.dashboard.served import Served
 from termchurn.questions import catalog
 from termchurn.questions.declaration import Question
-from termchurn.questions.parameters import ROUTE_ROWS, Parameter, Texts
-from termchurn.snapshot.run import Confined
+from termchurn.questions.parameters import Parameter, Texts
 from termchurn.store import Store
 
-MAX_REPEATS = 100
+_MEDIA_TYPES = {"json": "application/json", "csv": "text/csv", "jsonl": "application/x-ndjson"}
+_EXAMPLE_QUERY = {"query": "SELECT word, tf FROM words ORDER BY tf DESC LIMIT 5"}
 EXAMPLE_TEXT = "The tariff on steel rails is to be lowered."
 
 
 class Problem(BaseModel):
     detail: str
+
+
+class SqlRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    query: str = Field(max_length=MAX_TEXT_CHARACTERS, description="One statement that only reads.")
+
+
+class SqlResult(BaseModel):
+    rows: list[dict[str, Any]]
+    columns: list[str]
+    truncated: bool = Field(description="Whether the query has more rows than these.")
 
 
 router = APIRouter(
@@ -54,21 +63,14 @@ def _add_route(name: str, question: Question) -> None:
     example = {names[key]: value for key, value in question.examples[0].items() if key in names}
     shared = {key: value for key, value in question.examples[0].items() if key == "where"}
 
-    async def answer(
-        request: Request, store: Store, output: str, exact: bool, body: Any = None, **given: Any
-    ) -> Response:
+    def answer(store: Served, output: str, exact: bool, body: Any = None, **given: Any) -> Response:
         given = dict(body) if body else given
-        arguments = {
-            each.name: _argument(each, given[each.name]) for each in taken if given[each.name] not in (None, [""])
-        }
+        arguments = {each.name: given[each.name] for each in taken if given[each.name] not in (None, [""])}
         if body:
             arguments[question.parameters[0].name] = documents([body.text])
-        turns = request.app.state.console_turns if question.costly else None
-        return await to_thread.run_sync(
-            functools.partial(_reply, store, name, question, arguments, output, exact), limiter=turns
-        )
+        return response(name, *store.apply(body_of, name, arguments, output, exact))
 
-    declared = [_keyword("request", Request), _keyword("store", OpenStore), _keyword("output", Output, "json")]
+    declared = [_keyword("store", OpenStore), _keyword("output", Output, "json")]
     declared.append(_keyword("exact", Exact, False))
     call: dict[str, Any]
     if question.takes_document:
@@ -89,24 +91,10 @@ def _add_route(name: str, question: Question) -> None:
     )
 
 
-def _argument(parameter: Parameter, value: Any) -> Any:
-    return list(map(Confined, value)) if parameter.mark.is_condition else value
-
-
-def _reply(
-    store: Store, name: str, question: Question, arguments: dict[str, Any], output: str, exact: bool
-) -> Response:
-    reply = store.ask(question, **arguments)
-    if isinstance(reply.value, str):
-        return as_json({"text": reply.value})
-    # The one document of a request has no id.
-    frame = reply.value.drop("id", strict=False) if question.takes_document else reply.value
-    if len(frame) > ROUTE_ROWS:
-        raise UsageError(f"That is {len(frame):,} rows. Ask for up to {ROUTE_ROWS:,} at a time, with limit and offset.")
-    if output != "json":
-        return download(frame, name, output, exact)
-    notes = {"notes": reply.notes} if reply.notes else {}
-    return as_json({"rows": frame.to_dicts(), **reply.beside, **notes}, datetime in (question.columns or {}).values())
+def response(name: str, output: str, content: str | bytes) -> Response:
+    """All but JSON is a download."""
+    headers = {} if output == "json" else {"Content-Disposition": f'attachment; filename="{name}.{output}"'}
+    return Response(content, headers=headers, media_type=_MEDIA_TYPES[output])
 
 
 def _keyword(name: str, annotation: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
@@ -134,8 +122,8 @@ def _typed(parameter: Parameter, place: Any, example: Any = None) -> tuple[Any, 
 
 
 def _address(path: str, parameters: Mapping[str, Any]) -> str:
-    spelled = {name: "true" if value is True else value for name, value in parameters.items()}
-    return f"/api/{path}?{urlencode(spelled, doseq=True)}".rstrip("?")
+    written = {name: "true" if value is True else value for name, value in parameters.items()}
+    return f"/api/{path}?{urlencode(written, doseq=True)}".rstrip("?")
 
 
 def _body_model(name: str, taken: list[Parameter]) -> Any:
@@ -160,4 +148,15 @@ def _reply_model(name: str, question: Question) -> Any:
 for _name in catalog.HEADINGS:
     if (_question := catalog.find(_name)).route:
         _add_route(_name, _question)
-router.include_router(console.router)
+
+
+@router.post("/sql", response_model=SqlResult, openapi_extra={"x-example": {"url": "/api/sql", "body": _EXAMPLE_QUERY}})
+def sql(store: OpenStore, body: Annotated[SqlRequest, Body(examples=[_EXAMPLE_QUERY])], output: Output = "json") -> Any:
+    """Run one query that only reads, within the console's limits."""
+    answer = store.apply(Store.console, body.query)
+    if output == "json":
+        return {"columns": answer.columns, "rows": answer.rows, "truncated": answer.truncated}
+    text = answer.csv if output == "csv" else "".join(json.dumps(row) + "\n" for row in answer.rows)
+    download = response("sql", output, text)
+    download.headers["Termchurn-Truncated"] = json.dumps(answer.truncated)
+    return download

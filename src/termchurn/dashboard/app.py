@@ -1,47 +1,39 @@
 """The application: its routes, its guards, and how it answers when something is wrong."""
 
-import functools
 from importlib import resources
 from typing import Any
 
-from anyio import CapacityLimiter
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
 
 from termchurn import __version__
-from termchurn.dashboard import (
-    api,
-    compare_pages,
-    console,
-    document_pages,
-    pages,
-    search_pages,
-    tool_pages,
-    trend_pages,
-)
-from termchurn.dashboard.guards import MAX_BODY_BYTES, Guard
-from termchurn.dashboard.parameters import NoStoreError
+from termchurn.dashboard import api, served
+from termchurn.dashboard.allowances import Allowances
+from termchurn.dashboard.guards import MAX_BODY_BYTES
+from termchurn.dashboard.pages import compare, documents, rankings, search, tools, trends
+from termchurn.dashboard.parameters import NoStoreError, refuse_unread_parameters
 from termchurn.dashboard.rendering import PLOTLY_SCRIPT, OtherPage, compile_templates, render
 from termchurn.errors import TermchurnError, TransientError, UsageError
 from termchurn.questions.parameters import ROUTE_ROWS
+from termchurn.sandbox import pool
 from termchurn.store import Store
 
 DESCRIPTION = f"""What the dashboard shows, as JSON. Rows come under `rows`, and an error's message under `detail`.
 Rankings take `limit` (up to {ROUTE_ROWS:,}) and `offset`. `output=csv` or `output=jsonl` downloads a listing, and
 `run=ID` reads an earlier run."""
 
-PAGES = (pages, search_pages, trend_pages, compare_pages, document_pages, tool_pages)
-
-# Each holds a database open.
-PINNED_STORES = 4
+PAGES = (rankings, search, trends, compare, documents, tools)
 
 _TITLES = {404: "There is no such page", 413: "That is too much text", 500: "Something went wrong"}
 
 
-def create_app(store: str, token: str | None = None) -> Guard:
+def create_app(store: str, seconds: float = pool.SECONDS, memory: int = pool.MEMORY_BYTES) -> ASGIApp:
+    """It answers anyone. `Guard` says who may ask."""
+    pool.prepare(served.__name__)
     app = FastAPI(
         title="termchurn",
         version=__version__,
@@ -51,15 +43,14 @@ def create_app(store: str, token: str | None = None) -> Guard:
         docs_url=None,
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        dependencies=[Depends(refuse_unread_parameters)],
         max_body_size=MAX_BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
     )
     for kind in (TermchurnError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
     app.add_exception_handler(OtherPage, _show_instead)
-    app.state.store = Store(store)
-    app.state.pinned_store = functools.lru_cache(PINNED_STORES)(functools.partial(Store, store))
-    app.state.console_turns = CapacityLimiter(console.AT_ONCE)
+    app.state.store = Store(store).path
 
     app.include_router(api.router)
     for module in PAGES:
@@ -69,7 +60,7 @@ def create_app(store: str, token: str | None = None) -> Guard:
     app.add_route("/docs", lambda request: RedirectResponse("/api"))
     app.add_route("/openapi.json", lambda request: RedirectResponse("/api/openapi.json"))
     compile_templates()
-    return Guard(app, token)
+    return Allowances(app, seconds, memory)
 
 
 def _show_instead(request: Request, page: Any) -> Response:
@@ -81,7 +72,7 @@ def _explain(request: Request, problem: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": message}, status, getattr(problem, "headers", None))
     if isinstance(problem, NoStoreError):
-        return render(request, "welcome", message=message, store=request.app.state.store.path)
+        return render(request, "welcome", message=message, store=request.app.state.store)
     if isinstance(problem, TransientError):
         return render(request, "waiting", status, message=message)
     return render(request, "problem", status, title=_TITLES.get(status, "That did not work"), message=message)

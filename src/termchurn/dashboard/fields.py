@@ -5,10 +5,11 @@ from datetime import date
 from typing import Literal
 
 from termchurn.dashboard.filters import PERIOD_FORMATS
-from termchurn.questions.explore import fields as field_values
-from termchurn.snapshot.run import Snapshot, remembered
+from termchurn.sql.periods import NO_GROUP
+from termchurn.store import Store
 
 OFFERED_VALUES = 60
+OFFERED_PERIODS = 1000
 # A field with more values names documents, and does not group them.
 MOST_BUCKETS = 5000
 # A trend takes the longest unit that gives it about a dozen periods.
@@ -44,28 +45,36 @@ class Field:
         return [f"{self.name}:{unit}" for unit in sorted(PERIOD_FORMATS, key=lambda unit: unit != fitting)]
 
 
-@remembered
-def fields_of(run: Snapshot) -> list[Field]:
-    """Those that tell some documents from others."""
-    summaries = {row["field"]: row for row in field_values.fields(run).records()}
+@dataclass(frozen=True)
+class Fields:
+    """`types` has the SQL type of every field. Those that are `offered` tell some documents from others."""
+
+    types: dict[str, str]
+    offered: list[Field]
+
+
+def fields_of(store: Store, group_by: str | None) -> Fields:
+    summaries = {row["field"]: row for row in store.fields().to_dicts()}
+    documents = store.document_count()
     left_out = {"id", "line"} | ({"path"} if "file" in summaries else set())
-    if run.recorded.group_by in summaries:
+    if group_by in summaries:
         left_out.add("group_name")
     found = []
     for name, row in summaries.items():
-        if name in left_out or not row["distinct"] or (row["distinct"] == 1 and row["documents"] == run.documents):
+        if name in left_out or not row["distinct"] or (row["distinct"] == 1 and row["documents"] == documents):
             continue
         kind = _kind(row["type"].removesuffix("[]"))
-        commonest = field_values.fields(run, name, OFFERED_VALUES).records() if kind == "category" else []
-        counts = {each["value"]: each["documents"] for each in commonest}
+        counts = dict(zip(row["commonest"], row["counts"], strict=True)) if kind == "category" else {}
+        if 0 < len(counts) < row["distinct"]:
+            counts = dict(store.fields(name, limit=OFFERED_VALUES).select("value", "documents").rows())
         found.append(Field(name, kind, row["distinct"], row["least"], row["greatest"], counts))
-    return found
+    return Fields({name: row["type"] for name, row in summaries.items()}, found)
 
 
-@remembered
-def types_of(run: Snapshot) -> dict[str, str]:
-    documents = field_values.described_documents(run.cursor())
-    return dict(zip(documents.columns, map(str, documents.types), strict=True))
+def periods_of(store: Store, by: str) -> list[str]:
+    """The latest that have documents, newest first. A trend has a row for each, whatever it counts."""
+    rows = store.trend("a", by=by, literal=True).rows(named=True)
+    return [row["bucket"] for row in reversed(rows) if row["documents"] and row["bucket"] != NO_GROUP][:OFFERED_PERIODS]
 
 
 def axes_of(fields: list[Field]) -> dict[str, Field]:

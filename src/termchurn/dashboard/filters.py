@@ -1,4 +1,4 @@
-"""A slice as an address spells it, and the SQL condition that this stands for.
+"""A slice as an address gives it, and the SQL condition that this stands for.
 
     is.party=Whig&is.party=Democratic   any of these values
     from.year=1960&to.year=1969         a range, with both its ends
@@ -23,7 +23,7 @@ from termchurn.sql.values import label
 OTHER = "vs."
 
 _NAME = re.compile(r"where|(is|from|to|at)\..+", re.DOTALL)
-_WORDING = {"is": "{}: {}", "at": "{}: {}", "from": "{} from {}", "to": "{} up to {}", "where": "{1}"}
+_LABELS = {"is": "{}: {}", "at": "{}: {}", "from": "{} from {}", "to": "{} up to {}", "where": "{1}"}
 
 
 @dataclass(frozen=True)
@@ -60,13 +60,17 @@ class Filters:
 
     def label(self, name: str) -> str:
         kind, _, field = name.partition(".")
-        return _WORDING[kind].format(field, (" and " if kind == "where" else " or ").join(self[name]))
+        return _LABELS[kind].format(field, (" and " if kind == "where" else " or ").join(self[name]))
 
     def condition(self, types: Mapping[str, str]) -> str:
         """`types` has each field's SQL type."""
         # A line's end closes a comment in the visitor's own SQL.
         written = [f"({value}\n)" if "--" in value else f"({value})" for value in self["where"]]
         return " AND ".join([_test(name, self[name], types) for name in self.names if name != "where"] + written)
+
+
+def is_filter(name: str, has_other: bool) -> bool:
+    return bool(_NAME.fullmatch(name.removeprefix(OTHER) if has_other else name))
 
 
 def _test(name: str, values: list[str], types: Mapping[str, str]) -> str:

@@ -11,10 +11,14 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from termchurn.dashboard.peers import is_owner_or_root
+
 MAX_BODY_BYTES = 1_000_000
 
 # Any port, since a tunnel may change it.
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+
+_PROXY_HEADERS = {"forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"}
 
 # The style sheets are behind the token too, so this page brings its own.
 _PASSWORD_STYLE = ":root { color-scheme: light dark; font: 1rem/1.5 system-ui; max-width: 34rem; margin: 15vh auto }"
@@ -46,7 +50,7 @@ def comes_from_another_site(headers: Headers) -> bool:
 
 
 class Guard:
-    """Checks Host, Origin and the token before anything else sees a request, and adds the headers to every answer."""
+    """Checks who asks, and from where, before anything else sees a request. It adds the headers to every answer."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self.app = app
@@ -71,6 +75,13 @@ class Guard:
         # A site that points its own name at this machine has no token, so with one, any name is safe.
         if not self.token and not _LOCAL_HOST.fullmatch(host):
             return _refuse(400, "The Host header must be 127.0.0.1 or localhost. Any other name needs --token.")
+        # A proxy that root or the owner runs would lend its user to all who can reach it.
+        if not self.token and not _PROXY_HEADERS.isdisjoint(headers):
+            return _refuse(403, "This request came through a proxy. Start the dashboard with --token to allow that.")
+        if not self.token and not is_owner_or_root(request.scope["client"], request.scope["server"]):
+            return _refuse(
+                403, "Only the user who started this dashboard may use it. Others need it to have a --token."
+            )
         is_own_origin = headers.get("origin") in (None, f"http://{host}", f"https://{host}")
         is_followed_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
         if not is_own_origin or (comes_from_another_site(headers) and not is_followed_link):

@@ -1,27 +1,18 @@
 """The rows that a page shows: a few, one page of many, or those of a question that takes a while."""
 
-import functools
-import threading
-from collections import OrderedDict
-from collections.abc import Hashable
-from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from termchurn.dashboard import background
 from termchurn.dashboard.parameters import PAGE_ROWS
 from termchurn.dashboard.scope import Scope
-from termchurn.errors import TransientError, UsageError
-from termchurn.questions import catalog
-from termchurn.snapshot.rows import explaining_queries, statement
-from termchurn.snapshot.run import Snapshot
-from termchurn.snapshot.typed_text import typed_phrase
+from termchurn.errors import UsageError
+from termchurn.sandbox import Step
 from termchurn.store import Store
 
 # Each further finding of a comparison must be folded into the stronger ones, so a page offers only these.
 STRONGEST = 500
 PATIENCE_SECONDS = 3
-KEPT_ANSWERS = 64
-SLOW_AT_ONCE, SLOW_WAITING = 2, 8
 
 
 @dataclass(frozen=True)
@@ -29,6 +20,7 @@ class Listing:
     """One page of rows, or the store's reason for having none.
 
     `notes` and `beside` are those of its reply. With `has_more`, a download has more rows than the `total`.
+    While it has a `step`, it is still being worked out.
     """
 
     rows: list[dict[str, Any]] = field(default_factory=list)
@@ -38,7 +30,7 @@ class Listing:
     page: int = 1
     total: int = 0
     has_more: bool = False
-    is_waiting: bool = False
+    step: Step | None = None
 
     @property
     def first(self) -> int:
@@ -71,77 +63,12 @@ def paged(scope: Scope, question: str, page: int, total: int | None = None, /, *
         total = offset + len(found.rows)
     elif total is None:
         # The order of the rows does not change their number.
-        total = _total(_Asked(scope, question, {name: value for name, value in keywords.items() if name != "by"}))
+        total = scope.kept(Store.row_count, question, **{name: keywords[name] for name in keywords if name != "by"})
     return replace(found, page=page, total=total)
 
 
 def slowly(scope: Scope, question: str, patience: float = PATIENCE_SECONDS, /, **keywords: Any) -> Listing:
     """Ask in the background, once for all visitors, and keep the answer. Until it is there, the listing waits."""
-    return _BACKGROUND.listing(_Asked(scope, question, keywords), patience)
-
-
-class _Asked:
-    """A question with its arguments, as the key of its answer."""
-
-    def __init__(self, scope: Scope, question: str, keywords: dict[str, Any]) -> None:
-        self.store, self.question, self.keywords = scope.store, question, keywords
-        self._key: Hashable = (scope.key, question, *keywords.items())
-
-    def __hash__(self) -> int:
-        return hash(self._key)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Asked) and self._key == other._key
-
-
-@functools.lru_cache(maxsize=256)
-def _total(asked: _Asked) -> int:
-    with explaining_queries():
-        if asked.question == "top":
-            return _ngrams_among(asked.store.snapshot(), **asked.keywords)
-        rows = catalog.find(asked.question)(asked.store.snapshot(), limit=0, **asked.keywords)
-        return sum(map(len, rows.parts))
-
-
-def _ngrams_among(snapshot: Snapshot, contains: str, whole: bool, **filters: Any) -> int:
-    cursor = snapshot.cursor()
-    candidates = cursor.sql(statement("rank/whole_ngrams" if whole else "rank/all_ngrams"), params={"least_tf": 1})
-    cursor.register("candidates", candidates)
-    parameters = filters | {"contains": contains and typed_phrase(snapshot, contains)}
-    return int(cursor.execute(statement("rank/top_total"), parameters).fetchall()[0][0])
-
-
-class _Background:
-    def __init__(self) -> None:
-        self._answers: OrderedDict[_Asked, Future[Listing]] = OrderedDict()
-        self._lock = threading.Lock()
-        self._turns = threading.Semaphore(SLOW_AT_ONCE)
-
-    def listing(self, asked: _Asked, patience: float) -> Listing:
-        with self._lock:
-            if asked not in self._answers:
-                if sum(not answer.done() for answer in self._answers.values()) >= SLOW_AT_ONCE + SLOW_WAITING:
-                    return Listing(is_waiting=True)
-                self._answers[asked] = Future()
-                # Not a pool's thread, which would keep the server from stopping.
-                threading.Thread(target=self._answer, args=(asked, self._answers[asked]), daemon=True).start()
-            answer = self._answers[asked]
-            self._answers.move_to_end(asked)
-            if len(self._answers) > KEPT_ANSWERS:
-                del self._answers[next(old for old, its in self._answers.items() if its.done())]
-        if not wait([answer], patience).done:
-            return Listing(is_waiting=True)
-        if answer.exception():
-            with self._lock:
-                self._answers.pop(asked, None)
-        return Listing(is_waiting=True) if isinstance(answer.exception(), TransientError) else answer.result()
-
-    def _answer(self, asked: _Asked, answer: Future[Listing]) -> None:
-        with self._turns:
-            try:
-                answer.set_result(listed(asked.store, asked.question, **asked.keywords))
-            except Exception as problem:
-                answer.set_exception(problem)
-
-
-_BACKGROUND = _Background()
+    key = (scope.key, question, *keywords.items())
+    found = background.outcome(key, scope.store, lambda store: listed(store, question, **keywords), patience)
+    return Listing(step=found) if isinstance(found, Step) else found

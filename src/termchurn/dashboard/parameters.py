@@ -1,17 +1,20 @@
 """What pages and routes take from a request."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 
-from fastapi import Depends, Query, Request
-from pydantic import BeforeValidator
+from fastapi import Depends, HTTPException, Query, Request
+from fastapi.dependencies.utils import get_flat_params
+from pydantic import BeforeValidator, Field
 
+from termchurn.dashboard.filters import is_filter
+from termchurn.dashboard.served import Documents, Served
 from termchurn.errors import UsageError
-from termchurn.questions import choices
-from termchurn.snapshot.row_formats import EXACT_HELP
-from termchurn.store import Store
+from termchurn.questions import catalog, choices
+from termchurn.questions.parameters import Parameter
 
 MAX_QUERY_CHARACTERS = 4_000
 MAX_TEXT_CHARACTERS = 100_000
+MAX_REPEATS = 100
 PAGE_ROWS = 50
 
 
@@ -19,20 +22,54 @@ class NoStoreError(UsageError):
     """The store has no run that can be read, at least not yet."""
 
 
-def open_store(
-    request: Request,
-    run: Annotated[str, Query(description="A kept run's id. By default, the newest.")] = "",
-    where: Annotated[
-        str,
-        Query(max_length=MAX_QUERY_CHARACTERS, description="Only the documents that meet this SQL condition."),
-    ] = "",
-) -> Store:
-    store: Store = request.app.state.pinned_store(run) if run else request.app.state.store
+Condition = Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS)]
+
+
+def open_run(
+    request: Request, run: Annotated[str, Query(description="A kept run's id. By default, the newest.")] = ""
+) -> Served:
+    store = Served(Documents(request.app.state.store, run or None), request.state.allowance)
     try:
-        request.state.info = store.info().row(0, named=True)
+        request.state.info = store.ask("info").beside
     except UsageError as problem:
         raise (problem if run else NoStoreError(str(problem))) from None
-    return store.where(where, confined=True) if where.strip() else store
+    return store
+
+
+OpenRun = Annotated[Served, Depends(open_run)]
+
+
+def _open_slice(
+    whole: OpenRun,
+    where: Annotated[
+        list[Condition],
+        Query(
+            default_factory=list, max_length=MAX_REPEATS, description="Only the documents that meet this SQL condition."
+        ),
+    ],
+) -> Served:
+    return whole.where(filter(str.strip, where))
+
+
+async def refuse_unread_parameters(request: Request) -> None:
+    """FastAPI would pass over an unknown parameter, and over all but the last value of a repeated one."""
+    route = request.scope["route"]
+    known = {field.alias: field.field_info.annotation for field in get_flat_params(route.dependant)}
+    for name in request.query_params:
+        if not route.path.startswith("/api/") and is_filter(name, has_other=route.path.startswith("/compare")):
+            continue
+        if name not in known:
+            raise HTTPException(422, f"There is no parameter {name!r} here. There are: {', '.join(sorted(known))}")
+        if len(set(request.query_params.getlist(name))) > 1 and not _is_list(known[name]):
+            raise HTTPException(422, f"The parameter {name!r} takes one value, and was given several")
+
+
+def _is_list(annotation: Any) -> bool:
+    return get_origin(annotation) is list or any(map(_is_list, get_args(annotation)))
+
+
+def declared(question: str, name: str) -> Parameter:
+    return next(each for each in catalog.find(question).parameters if each.name == name)
 
 
 def _blank_is_none(value: Any) -> Any:
@@ -42,10 +79,10 @@ def _blank_is_none(value: Any) -> Any:
 
 BLANK_IS_NONE = BeforeValidator(_blank_is_none)
 
-OpenStore = Annotated[Store, Depends(open_store)]
+OpenStore = Annotated[Served, Depends(_open_slice)]
 Page = Annotated[int, Query(ge=1, le=10**12)]
 Output = Annotated[Literal["json", "csv", "jsonl"], Query(description="`csv` and `jsonl` download the rows.")]
-Exact = Annotated[bool, Query(description=EXACT_HELP)]
+Exact = Annotated[bool, Query(description="Leave text in CSV as it is, even where a spreadsheet would obey it.")]
 
 Typed = Annotated[
     str, Query(max_length=MAX_QUERY_CHARACTERS, description="Words, which are tokenised as the corpus was.")

@@ -36,14 +36,15 @@ class OtherPage(Exception):
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     """A request that failed early lacks its `scope`, and one for a run that is gone its `info` too."""
     info, links = getattr(request.state, "info", None), Links(request)
+    run = getattr(request.state, "run", None)
     if not info:
         links.run = None
     html = _TEMPLATES.get_template(f"{template}.html").render(
         request=request,
         info=info,
-        settings=json.loads(info["settings"]) if info else None,
+        settings=run and run.settings,
         scope=getattr(request.state, "scope", None),
-        fields=getattr(request.state, "fields", []),
+        fields=run.fields.offered if run else [],
         links=links,
         url=links.url,
         here=links.here,

@@ -1,42 +1,64 @@
 """What a page is about: one run, or a slice of it."""
 
-from functools import cached_property
-from typing import Annotated
+from collections.abc import Callable, Hashable
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 
-from termchurn.dashboard.fields import Field, axes_of, fields_of, types_of
+from termchurn.dashboard import background
+from termchurn.dashboard.fields import Field, axes_of, fields_of
 from termchurn.dashboard.filters import Filters
 from termchurn.dashboard.guards import comes_from_another_site
-from termchurn.dashboard.parameters import MAX_QUERY_CHARACTERS, open_store
+from termchurn.dashboard.parameters import MAX_QUERY_CHARACTERS, OpenRun
 from termchurn.dashboard.rendering import OtherPage
+from termchurn.dashboard.served import Served
 from termchurn.errors import UsageError
-from termchurn.snapshot.run import Step
+from termchurn.sandbox import Step
+from termchurn.settings.recorded import Recorded
 from termchurn.store import Store
+
+Result = TypeVar("Result")
+
+# Enough to open a slice that was counted earlier.
+SECONDS_TO_OPEN = 0.3
+
+
+class Run:
+    """`store` has all its documents, and `info` is its row of the table `run`."""
+
+    def __init__(self, store: Served, info: dict[str, Any]) -> None:
+        self.store, self.info = store, info
+        self.key = (store.path, info["run_id"], info["finished_at"])
+        # A run that recorded no `lean` kept no text.
+        self.settings = Recorded.from_json({"lean": True} | info["settings"])
+        self.fields = _kept((self.key, fields_of), lambda: store.apply(fields_of, self.settings.group_by))
 
 
 class Scope:
     """`whole` is the run, and `store` its documents that pass the filters."""
 
-    def __init__(self, whole: Store, filters: Filters) -> None:
-        self.whole, self.filters, self._run = whole, filters, whole.snapshot()
-        self.condition = filters.condition(types_of(self._run)) if filters else ""
+    def __init__(self, run: Run, filters: Filters) -> None:
+        self.run, self.whole, self.filters = run, run.store, filters
+        self.has_text = not run.settings.lean
+        # Whether its tokens are a model's.
+        self.has_word_pieces = bool(run.settings.model)
+        self.condition = filters.condition(run.fields.types) if filters else ""
         if len(self.condition) > MAX_QUERY_CHARACTERS:
             raise UsageError(f"A slice's condition may have up to {MAX_QUERY_CHARACTERS:,} characters.")
-        self.store = whole.where(self.condition, confined=True) if filters else whole
-        self._snapshot = self.store.snapshot()
-        self.documents, self.has_text = self._snapshot.documents, not self._run.recorded.lean
+        self.store = self.whole.where(self.condition) if filters else self.whole
+        self.documents = self.store.apply(Store.document_count) if filters else run.info["documents"]
         # A condition may name the time, so its documents can change within a run.
-        self.key = (self._run.identity, self.condition, self.documents)
+        self.key = (run.key, self.condition, self.documents)
 
     @cached_property
     def axes(self) -> dict[str, Field]:
-        return axes_of(fields_of(self._run))
+        return axes_of(self.run.fields.offered)
 
-    @property
-    def has_word_pieces(self) -> bool:
-        """Whether its tokens are a model's."""
-        return bool(self._run.tokenization.model)
+    def kept(self, function: Callable[..., Result], /, *args: Hashable, **kwargs: Hashable) -> Result:
+        """What a function of the store gives, where that is small and many pages need it."""
+        key = (self.key, function, args, *kwargs.items())
+        return _kept(key, lambda: self.store.apply(function, *args, **kwargs))
 
     def can_find(self, listed: str) -> bool:
         """What a listing shows can be searched for, except a model's spaces and pieces of words."""
@@ -46,20 +68,31 @@ class Scope:
 
     def counting(self) -> Step | None:
         """None once rankings can answer. Searches and trends always can."""
-        return self._snapshot.preparing()
+        found = self.filters and background.outcome(self.key, self.store, Served.info, SECONDS_TO_OPEN)
+        return found if isinstance(found, Step) else None
 
     def require_counts(self) -> None:
         if step := self.counting():
             raise OtherPage("waiting", step=step)
 
 
-def _scope(request: Request, run: str = "") -> Scope:
-    whole = open_store(request, run)
-    request.state.fields = fields_of(whole.snapshot())
+def _kept(key: Hashable, make: Callable[[], Result]) -> Result:
+    if not (slot := _slot(key)):
+        slot.append(make())
+    return slot[0]
+
+
+@lru_cache(256)
+def _slot(key: Hashable) -> list[Any]:
+    return []
+
+
+def _scope(request: Request, whole: OpenRun) -> Scope:
+    run = request.state.run = Run(whole, request.state.info)
     if comes_from_another_site(request.headers) and any(name.endswith("where") for name in request.query_params):
         # As in the console, another site's link runs no SQL until the visitor has read it.
         raise OtherPage("linked")
-    request.state.scope = Scope(whole, Filters.among(request.query_params.multi_items()))
+    request.state.scope = Scope(run, Filters.among(request.query_params.multi_items()))
     return request.state.scope
 
 

@@ -13,7 +13,7 @@ LOOPBACK = "127.0.0.1"
 class Server:
     """Binds at once, so that a taken port is a message and port 0 has a number to print."""
 
-    def __init__(self, store: str, host: str, port: int, token: str | None) -> None:
+    def __init__(self, store: str, host: str, port: int, token: str | None, seconds: float, memory: int) -> None:
         host = LOOPBACK if host == "localhost" else host
         if host != LOOPBACK and not token:
             raise UsageError(
@@ -26,10 +26,13 @@ class Server:
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}/"
         # Imported only now, since it takes a second and the refusals above need none of it.
         from termchurn.dashboard.app import create_app
+        from termchurn.dashboard.guards import Guard
 
         # No access log: addresses hold what people search for.
         config = uvicorn.Config(
-            create_app(store, token or None),
+            Guard(create_app(store, seconds, memory), token or None),
+            # Without a token, the client's address says who it is, so no header may replace that.
+            proxy_headers=bool(token),
             log_level="warning",
             access_log=False,
             server_header=False,

@@ -64,7 +64,9 @@ def compile_imported() -> None:
         raise TermchurnError(
             f"Cannot keep compiled kernels in {folder}: {problem.strerror}. Set TERMCHURN_CACHE to another folder."
         ) from None
-    with lock:
+    from termchurn import sandbox
+
+    with lock, sandbox.building("Compiling kernels"):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if missing := _uncompiled():
             log.info("Compiling kernels for this machine. This happens once, and takes some seconds.")

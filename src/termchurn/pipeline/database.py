@@ -9,7 +9,7 @@ from termchurn.compute.budget import MB
 from termchurn.compute.encode.corpus import EncodedCorpus
 from termchurn.compute.job import Choices, Job
 from termchurn.compute.metrics import StageCost
-from termchurn.folder import syncing
+from termchurn.folder import HIDDEN_PATTERN, syncing
 from termchurn.pipeline.resources import usable_cores
 from termchurn.pipeline.run import Run
 
@@ -72,6 +72,7 @@ def record_run(run: Run, builder: "Builder", counts: Counts) -> None:
 
     chosen = {name: getattr(counts.choices, name) for name in ("sub", "parts", "min_count")}
     chosen |= {"workers": counts.job.workers, "memory": counts.job.memory, "token_rules": run.settings.token_rules}
+    chosen |= {"ignore": [HIDDEN_PATTERN] * len(run.settings.ignore)}
     builder.set(
         settings=json.dumps(run.settings.as_dict() | chosen | {"min_count_auto": run.settings.min_count == "auto"})
     )

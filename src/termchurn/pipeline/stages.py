@@ -129,4 +129,5 @@ def publish(run: Run, run_id: str, encoding: Encoding, counts: Counts, builder: 
         )
         record_run(run, builder, counts)
         record = {"fingerprint": encoding.fingerprint, "shards": [shard.name for shard in encoding.corpus.shards]}
+        run.folder.keep_ignore_patterns(run_id, run.settings.ignore)
         run.folder.publish(run_id, run.database, record)

@@ -50,7 +50,6 @@ class Question(Generic[Arguments, Result]):
     layout: TableLayout
     settings: Sequence[str]
     route: bool
-    costly: bool
     tokens: Sequence[str]
 
     def __call__(self, snapshot: Snapshot, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -127,7 +126,6 @@ def question(
     layout: TableLayout | None = None,
     settings: Sequence[str] = (),
     route: bool = True,
-    costly: bool = False,
     tokens: Sequence[str] = (),
 ) -> Callable[[Callable[Concatenate[Snapshot, Arguments], Result]], Question[Arguments, Result]]:
     """Declare a function as a question. Its name and its docstring are public.
@@ -139,10 +137,9 @@ def question(
     beside: the types of `Rows.beside`.
     settings: the settings of a run that its `**keywords` take. They become flags, and no route takes them.
     route: False for what writes files.
-    costly: requests for it take turns, as the console's do.
     tokens: the columns that hold stored tokens, besides those of `columns` that `TOKEN_COLUMNS` names.
     """
     spelled = [*tokens, *(name for name in columns or () if name in TOKEN_COLUMNS)]
     return lambda function: Question(
-        function, columns, examples, beside or {}, layout or TableLayout(), settings, route, costly, spelled
+        function, columns, examples, beside or {}, layout or TableLayout(), settings, route, spelled
     )

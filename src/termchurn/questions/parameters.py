@@ -28,7 +28,6 @@ class Option:
     """A flag. `least` and `most` bound a number everywhere, and `route_range` bounds it further over HTTP.
 
     `flag` and `route_name` replace the parameter's own name. With `route=False`, the route does not take it.
-    Text that `is_condition` arrives from a route as `Confined`.
     """
 
     help: str
@@ -39,7 +38,6 @@ class Option:
     flag: str | None = None
     route_name: str | None = None
     route: bool = True
-    is_condition: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,6 @@ Where = Annotated[
     Option(
         "Only the documents that meet this SQL condition on fields, has(), text or language. Repeatable.",
         "CONDITION",
-        is_condition=True,
     ),
 ]
 Phrase = Annotated[

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from termchurn import sandbox
 from termchurn.errors import TermchurnError, UsageError
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ _ALL_ROWS = 2**61
 
 REBUILD = "Rebuild it: repeat the last `termchurn run`, as `termchurn run --force`."
 _FROM_OUR_FUNCTION = re.compile(r"executing the UDF: UsageError: (.*?)(?:\s*\nAt:\n|\Z)", re.DOTALL)
+_WANTS_A_FILE = re.compile("has been disabled by configuration|file system operations are disabled")
 _DAMAGE = re.compile(r"Corrupt database file.*|Could not read enough bytes from file .*duckdb.*")
 
 
@@ -101,6 +103,12 @@ def explaining_queries() -> Iterator[None]:
             raise UsageError(f"The store's database is damaged ({damage[0]}). {REBUILD}") from None
         if own := _FROM_OUR_FUNCTION.search(str(problem)):
             raise UsageError(own[1]) from None
+        if _WANTS_A_FILE.search(str(problem)):
+            raise UsageError(
+                "Only the store's tables can be read here. `termchurn sql` and `Store.sql` can read your own files."
+            ) from None
+        if sandbox.limits and isinstance(problem, duckdb.OutOfMemoryException):
+            raise sandbox.out_of_memory(sandbox.limits.memory) from None
         if isinstance(problem, duckdb.OutOfMemoryException | duckdb.InternalException | duckdb.FatalException):
             raise TermchurnError(str(problem).partition("\n")[0]) from None
         if isinstance(problem, duckdb.Error):

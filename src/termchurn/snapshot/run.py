@@ -7,12 +7,14 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
 import duckdb
 
+from termchurn import sandbox
 from termchurn.errors import TransientError, UsageError
 from termchurn.folder import StoreFolder, require_known_format
 from termchurn.settings import TOKENS
@@ -75,6 +77,9 @@ def scratch_connection(**config: Any) -> duckdb.DuckDBPyConnection:
         "python_enable_replacements": False,
         "temp_directory": str(Path(tempfile.gettempdir(), f"termchurn-{os.urandom(8).hex()}")),
     }
+    if limits := sandbox.limits:
+        # DuckDB then spills to disk, where the pool would end the query.
+        defaults |= {"memory_limit": f"{limits.memory // 2}B", "max_temp_directory_size": f"{limits.memory * 8}B"}
     connection = duckdb.connect(":memory:", config=defaults | config)
     return connection.execute("SET enable_progress_bar = false")
 
@@ -83,6 +88,9 @@ def connect(path: Path, **config: Any) -> duckdb.DuckDBPyConnection:
     """A DuckDB of its own, with the file attached: connecting to a path could give the file that it named before."""
     connection = scratch_connection(**config)
     attach(connection, path, "store")
+    if sandbox.limits:
+        # So whatever expression a visitor gives, and wherever a question evaluates it, it reaches no file.
+        connection.execute("SET enable_external_access = false")
     return _using_store(connection)
 
 
@@ -108,12 +116,6 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None
 def _using_store(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
     connection.execute("USE store; SET enable_progress_bar = false")
     return connection
-
-
-class Step(NamedTuple):
-    name: str
-    done: int
-    total: int
 
 
 class Confined(str):
@@ -193,10 +195,6 @@ class Snapshot(ABC):
     def tables(self) -> set[str]:
         return _words_of(self.counted, "SHOW TABLES")
 
-    def preparing(self) -> Step | None:
-        """None if it is counted. If not, it is counted in the background, and this is how far that has come."""
-        return None
-
     def cursor(self) -> duckdb.DuckDBPyConnection:
         return _using_store(self.counted._connection.cursor())
 
@@ -218,7 +216,10 @@ class OpenRun(Snapshot):
         self._identity = identity(self._path)
         self._connection = connect(self._path)
         self._record = RunRecord.read(self._connection, str(folder.path))
-        super().__init__(folder, self._record.settings, {})
+        settings = self._record.settings
+        if settings.ignore and (patterns := folder.ignore_patterns(self._record.run_id)):
+            settings = replace(settings, ignore=patterns)
+        super().__init__(folder, settings, {})
         if run not in (None, self._record.run_id):
             raise UsageError(f"{folder.path} has no run {run!r}. `termchurn runs` lists those that it keeps.")
 

@@ -8,8 +8,8 @@ import functools
 import logging
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,11 +17,13 @@ from typing import TYPE_CHECKING
 import duckdb
 import xxhash
 
-from termchurn import __version__, cache
+from termchurn import __version__, cache, sandbox
 from termchurn.errors import TransientError
+from termchurn.folder import StoreFolder
 from termchurn.settings.parsing import all_of
 from termchurn.snapshot import slice_cache
-from termchurn.snapshot.run import Confined, Once, OpenRun, Snapshot, Step, remembered
+from termchurn.snapshot.rows import explaining_queries
+from termchurn.snapshot.run import Confined, Once, OpenRun, Snapshot, remembered
 from termchurn.snapshot.typed_text import encodable
 
 if TYPE_CHECKING:
@@ -34,35 +36,12 @@ CONDITION_SECONDS = 60
 log = logging.getLogger("termchurn")
 
 
-class _Admission:
-    """Bounds the work that confined conditions start. Some wait for their turn, and the rest are turned away."""
-
-    def __init__(self, at_once: int, waiting: int) -> None:
-        self._turns, self._places = threading.Semaphore(at_once), threading.Semaphore(at_once + waiting)
-
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        if not self._places.acquire(blocking=False):
-            raise TransientError("The server is busy with other slices. Try again in a moment.")
-        try:
-            with self._turns:
-                yield
-        finally:
-            self._places.release()
-
-
-_EVALUATING = _Admission(at_once=2, waiting=10)
-_COUNTING = _Admission(at_once=1, waiting=7)
-
-
 class _Count:
     """What all who ask about the same documents share. It does not hold the run, which can therefore be closed."""
 
     def __init__(self) -> None:
         self.snapshot: OpenRun | None = None
-        self.step: Step | None = None
-        self.failure: Exception | None = None
-        self.starting, self.opening = threading.Lock(), threading.Lock()
+        self.opening = threading.Lock()
         self.remembered: dict = {}
 
 
@@ -117,13 +96,18 @@ def sliced_alike(run: Snapshot, model: Snapshot) -> Snapshot:
 
 
 def _evaluated(run: Snapshot, condition: str, is_confined: bool) -> "I64":
-    from termchurn.snapshot import console
     from termchurn.snapshot.expressions import matching
 
-    if not is_confined:
-        return matching(run, condition)
-    with _EVALUATING.turn():
-        return console.matching(run, condition)
+    if is_confined and not sandbox.limits:
+        from termchurn.sandbox import pool
+
+        return pool.call(functools.partial(_evaluated_afresh, run.folder, run.path, condition), pool.Allowance())
+    return matching(run, condition)
+
+
+def _evaluated_afresh(folder: StoreFolder, path: Path, condition: str) -> "I64":
+    with explaining_queries():
+        return _evaluated(OpenRun(folder, path=path), condition, is_confined=False)
 
 
 def cached_file(snapshot: Snapshot, ingredients: tuple, suffix: str, make: Callable[[Path], None]) -> Path:
@@ -131,8 +115,7 @@ def cached_file(snapshot: Snapshot, ingredients: tuple, suffix: str, make: Calla
     run, key = snapshot.whole, _key(snapshot, ingredients)
     if found := slice_cache.find(run, key, suffix):
         return found
-    is_confined = any(isinstance(condition, Confined) for condition in snapshot.conditions)
-    with _COUNTING.turn() if is_confined else nullcontext():
+    with sandbox.building("Starting"):
         return slice_cache.made(run, key, suffix, make)
 
 
@@ -189,36 +172,8 @@ class Slice(Snapshot):
         cursor.register("chosen_documents", cursor.sql("FROM documents SEMI JOIN slice_ids USING (doc_id)"))
         return cursor
 
-    def preparing(self) -> Step | None:
-        count = self._count
-        with count.starting:
-            if failure := count.failure:
-                count.failure = None
-                raise failure
-            is_open = count.snapshot and count.snapshot.path.exists()
-            if is_open or self.documents == self.whole.documents:
-                return None
-            if count.step is None:
-                if slice_cache.find(self.whole, _key(self, ()), ".duckdb"):
-                    return None
-                count.step = Step("Waiting for other slices", 0, 1)
-                threading.Thread(target=self._count_quietly, daemon=True).start()
-            return count.step
-
-    def _count_quietly(self) -> None:
-        try:
-            self.counted  # noqa: B018
-        except Exception as problem:
-            self._count.failure = problem
-        finally:
-            self._count.step = None
-
     def _count_into(self, target: Path) -> None:
         from termchurn.pipeline.slices import count_slice
 
-        def progress(name: str, done: int, total: int) -> None:
-            if self._count.step:
-                self._count.step = Step(name, done, total)
-
         log.info(f"Counting a slice of {self.documents:,} documents, which later questions will reuse.")
-        count_slice(self.folder, self.whole.path, self.doc_ids, target, progress)
+        count_slice(self.folder, self.whole.path, self.doc_ids, target, sandbox.report)

@@ -46,7 +46,6 @@ class Clusters(NamedTuple):
     beside={"clusters": int, "documents": int, "removable": int},
     layout=TableLayout(cells={"path": "parse_filename(path)"}),
     settings=RANK_SETTINGS,
-    costly=True,
 )
 def duplicates(
     snapshot: Snapshot, similarity: Similarity = SIMILARITY, limit: Limit = 20, offset: Offset = 0, **tuning: Any

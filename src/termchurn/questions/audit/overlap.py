@@ -39,7 +39,6 @@ _MATCHES = pa.schema({"doc_id": pa.int64(), "item_id": pa.string(), "passage": p
     [{"inputs": ["test-set.jsonl"], "length": 8}],
     layout=TableLayout(cells={"passage": shortened("passage", 40), "examples": "array_to_string(examples, ', ')"}),
     settings=TAG_SETTINGS,
-    costly=True,
 )
 def overlap(
     snapshot: Snapshot,

@@ -43,9 +43,7 @@ def keyness(
     numbers: Numbers = False,
     fragments: Fragments = False,
     length: Annotated[int | None, Option("Only n-grams of N tokens.", least=1)] = None,
-    against_where: Annotated[
-        Texts | None, Option("The slice to compare it with. Repeatable.", "CONDITION", is_condition=True)
-    ] = None,
+    against_where: Annotated[Texts | None, Option("The slice to compare it with. Repeatable.", "CONDITION")] = None,
     against_store: Annotated[FilePath | None, Option("The store to compare it with.", "DIR")] = None,
 ) -> Rows:
     """Rank the n-grams typical of a group, slice or store.

@@ -34,7 +34,6 @@ _TESTED = "SELECT df, count(*) FROM ngram_counts WHERE NOT is_stop GROUP BY df O
     | {"baseline_count": int, "examples": list[str], "example_doc_ids": list[int]},
     [{"by": "year:year"}, {"by": "created:week", "period": "2024-W11", "false_alarms": 0.01}],
     beside={"period": str | None, "documents": int, "baseline_documents": int},
-    costly=True,
 )
 def spikes(
     snapshot: Snapshot,

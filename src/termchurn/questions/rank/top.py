@@ -63,6 +63,16 @@ def top(
     return ranking(1)
 
 
+def top_row_count(
+    snapshot: Snapshot, length: int | None = None, contains: str | None = None, stop: bool = False, whole: bool = False
+) -> int:
+    cursor = snapshot.cursor()
+    candidates = statement("rank/whole_ngrams" if whole else "rank/all_ngrams")
+    cursor.register("candidates", cursor.sql(candidates, params={"least_tf": 1}))
+    parameters = {"length": length, "stop": stop, "contains": typed_phrase(snapshot, contains) if contains else ""}
+    return int(cursor.execute(statement("rank/top_total"), parameters).fetchall()[0][0])
+
+
 def clue_of(phrase: str) -> str:
     """Its end, from its rarest character on. DuckDB's search stops at every copy of the first one."""
     starts = range(max(1, len(phrase) - 2))

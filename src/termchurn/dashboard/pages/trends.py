@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Query, Request, Response
 
+from termchurn.dashboard.fields import periods_of
 from termchurn.dashboard.listings import PATIENCE_SECONDS, STRONGEST, Listing, listed, slowly
 from termchurn.dashboard.parameters import Page, Typed
 from termchurn.dashboard.rendering import render
 from termchurn.dashboard.scope import Scope, Searched
-from termchurn.questions.compare.buckets import Buckets
 from termchurn.sql.periods import NO_GROUP
 
 router = APIRouter(prefix="/trends")
@@ -81,6 +81,6 @@ def spikes(request: Request, scope: Searched, by: str = "", period: str = "", pa
     axes = [axis for axis, field in scope.axes.items() if field.is_time]
     if not (by := by or next(iter(axes), "")):
         return render(request, "spikes")
-    periods = [name for name in Buckets.of(scope.store.snapshot(), by).names if name != NO_GROUP]
+    periods = scope.kept(periods_of, by)
     listing = spikes_of(scope, by, period if period in periods else "").strongest(page)
     return render(request, "spikes", axes=axes, by=by, periods=periods, listing=listing)

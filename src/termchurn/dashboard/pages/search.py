@@ -1,6 +1,7 @@
 """The page of any word, phrase, passage or pattern, with its views, and the search box's completions."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -9,36 +10,36 @@ from termchurn.corpus.search.syntax import escaped, has_signs
 from termchurn.dashboard.filters import Filters
 from termchurn.dashboard.links import Links
 from termchurn.dashboard.listings import Listing, listed, paged
-from termchurn.dashboard.parameters import BLANK_IS_NONE, Page, Typed
+from termchurn.dashboard.pages.trends import trend_of
+from termchurn.dashboard.parameters import BLANK_IS_NONE, Page, Typed, declared
 from termchurn.dashboard.rendering import OtherPage, render
 from termchurn.dashboard.scope import Scope, Searched
-from termchurn.dashboard.trend_pages import trend_of
-from termchurn.questions.explore.entropy_histogram import entropy_histogram
-from termchurn.questions.search.collocates import WIDEST_WINDOW, Association
-from termchurn.questions.search.search import Order
-from termchurn.snapshot.run import Snapshot, remembered
-from termchurn.snapshot.typed_text import typed_segments, typed_tokens
+from termchurn.dashboard.word_profiles import histograms, profiles
 from termchurn.store import Store
-from termchurn.tokens import plain_text
 
 router = APIRouter()
 
 CONTEXT_TOKENS = 14
 COMPLETIONS = 8
-WORD = "FROM words WHERE word = ?"
 WORDS_THAT_BEGIN = "SELECT word FROM words WHERE starts_with(word, ?) ORDER BY tf DESC, word LIMIT 200"
 
-Window = Annotated[int, Query(ge=0, le=WIDEST_WINDOW)]
+Window = Annotated[int, Query(ge=0, le=int(declared("collocates", "left").mark.most))]
+Order: Any = declared("search", "sort").kind
+Association: Any = declared("collocates", "by").kind
 
 
 @dataclass(frozen=True)
 class Search:
-    """`segments` are the words of a plain phrase, between its breaks. A pattern has none."""
+    """`segments` are the words of a plain phrase, between its breaks. A pattern has none.
+
+    A passage `is_cut` if its link could hold only its start.
+    """
 
     q: str
     flags: dict[str, Any]
     segments: list[list[str]]
     counts: dict[str, Any]
+    is_cut: bool
 
     @property
     def tokens(self) -> list[str]:
@@ -51,17 +52,22 @@ class Search:
 
 
 def _search(
-    request: Request, scope: Searched, q: Typed = "", literal: bool = False, across_breaks: bool = False
+    request: Request,
+    scope: Searched,
+    q: Typed = "",
+    literal: bool = False,
+    across_breaks: bool = False,
+    cut: bool = False,
 ) -> Search:
     flags = {"literal": literal, "across_breaks": across_breaks}
     counted = listed(scope.store, "count", [q], **flags) if q.strip() else Listing()
     if not (counted.rows and counted.rows[0]["tf"]):
         offered = _alternatives(Links(request), scope, q, flags)
         raise OtherPage("search_nothing", q=q, flags=flags, problem=counted.problem, **offered)
-    segments = [] if has_signs(q) and not literal else typed_segments(scope.whole.snapshot(), q)
+    segments = [] if has_signs(q) and not literal else scope.whole.apply(Store.tokenize, q)
     if segments and scope.has_word_pieces:
         segments = [q.split()]
-    return Search(q, flags, segments, counted.rows[0])
+    return Search(q, flags, segments, counted.rows[0], cut)
 
 
 Found = Annotated[Search, Depends(_search)]
@@ -164,7 +170,7 @@ def _completed(scope: Scope, typed: str) -> list[tuple[str, int]]:
         is_plain = not has_signs(head)
         return [(f"{head} {row['form'].split()[-1]}" if is_plain else row["form"], row["tf"]) for row in found.rows]
     # The forms of `t*` would visit every hit. The vocabulary has the candidates, and the index counts them.
-    start = "".join(typed_tokens(scope.whole.snapshot(), last))
+    start = "".join(chain(*scope.whole.apply(Store.tokenize, last)))
     words = scope.whole.sql(WORDS_THAT_BEGIN, [start])["word"].to_list() if start else []
     if not words:
         return []
@@ -192,36 +198,19 @@ def _alternatives(links: Links, scope: Scope, q: str, flags: dict[str, Any]) -> 
 
 def _statistics(scope: Scope, search: Search, beside: str) -> dict[str, Any]:
     """What the run's tables know of a word or an n-gram. In a slice, these wait for its count."""
-    tokens, longest = search.tokens, scope.whole.snapshot().recorded.ngrams[1]
+    tokens, longest = search.tokens, scope.run.settings.ngrams[1]
     if len(search.segments) != 1 or len(tokens) > (1 if search.flags["across_breaks"] else longest):
         return {}
     if step := scope.counting():
         return {"step": step}
-    store, spelled = scope.store, " ".join(tokens)
+    store, phrase = scope.store, " ".join(tokens)
     if len(tokens) > 1:
-        return {"scores": listed(store, "ngram", spelled), "phrases": listed(store, "extensions", spelled, limit=8)}
-    words = _described(store, spelled)
-    words += _described(store, beside) if words and beside else []
+        return {"scores": listed(store, "ngram", phrase), "phrases": listed(store, "extensions", phrase, limit=8)}
+    words = store.apply(profiles, phrase, beside)
     shares = [max(row["left_count"], row["right_count"]) / word["total"] for word in words for row in word["neighbors"]]
     return {
         "words": words,
         "largest_share": max(shares, default=0),
-        "histograms": _histograms(store.snapshot().counted),
-        "phrases": listed(store, "extensions", spelled, limit=8 if words[1:] else 6),
+        "histograms": scope.kept(histograms),
+        "phrases": listed(store, "extensions", phrase, limit=8 if words[1:] else 6),
     }
-
-
-def _described(store: Store, typed: str) -> list[dict[str, Any]]:
-    """The row of `words` with its neighbours, if what was typed is one token of these documents."""
-    run = store.snapshot().whole
-    found = store.sql(WORD, tokens).to_dicts() if len(tokens := typed_tokens(run, typed)) == 1 else []
-    return [
-        row | {"word": plain_text(row["word"], run.tokenization), "neighbors": store.neighbors(typed).to_dicts()}
-        for row in found
-    ]
-
-
-@remembered
-def _histograms(counts: Snapshot) -> dict[str, Any]:
-    """The same for every word."""
-    return {"all": entropy_histogram(counts, min_tf=1).records(), "frequent": entropy_histogram(counts).records()}

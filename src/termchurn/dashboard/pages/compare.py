@@ -7,11 +7,10 @@ from duckdb import ConstantExpression
 from fastapi import APIRouter, Depends, Request, Response
 
 from termchurn.dashboard.filters import OTHER, Filters
-from termchurn.dashboard.listings import STRONGEST, Listing, listed, slowly
+from termchurn.dashboard.listings import STRONGEST, Listing, slowly
 from termchurn.dashboard.parameters import Direction, Page, Unit
 from termchurn.dashboard.rendering import moment, render
 from termchurn.dashboard.scope import Scope, Searched
-from termchurn.snapshot.run import Confined
 
 router = APIRouter(prefix="/compare")
 
@@ -31,10 +30,10 @@ def _findings(scope: Scope, question: str, page: int, asked: dict[str, Any]) -> 
 def groups(
     request: Request, scope: Searched, options: Comparing, group: str = "", against: str = "", page: Page = 1
 ) -> Response:
-    if not (group_by := scope.whole.snapshot().recorded.group_by):
+    if not (group_by := scope.run.settings.group_by):
         return slices(request, scope, options, page)
     scope.require_counts()
-    names = sorted(row["value"] for row in listed(scope.store, "fields", "group_name").rows)
+    names = scope.store.sql("SELECT group_name FROM groups ORDER BY group_name")["group_name"].to_list()
     if len(names) < 2:
         return render(request, "compare_groups", names=names)
     asked: dict[str, Any] = {"group": group or names[0], "against": against or None} | options
@@ -56,13 +55,11 @@ def slices(request: Request, scope: Searched, options: Comparing, page: Page = 1
     if not scope.filters:
         return render(request, "compare_slices", other=other, asked=options, listing=None)
     rest = Filters().also(f"({scope.condition}) IS NOT TRUE")
-    against = Scope(scope.whole, other) if other else None
-    asked = options | {"against_where": against and Confined(against.condition)}
+    against = Scope(scope.run, other) if other else None
+    asked = options | {"against_where": against and against.condition}
     step = scope.counting() or (against and against.counting())
-    listing = Listing(is_waiting=True) if step else _findings(scope, "keyness", page, asked)
-    return render(
-        request, "compare_slices", other=other, against=against, rest=rest, asked=asked, listing=listing, step=step
-    )
+    listing = Listing(step=step) if step else _findings(scope, "keyness", page, asked)
+    return render(request, "compare_slices", other=other, against=against, rest=rest, asked=asked, listing=listing)
 
 
 @router.get("/runs")

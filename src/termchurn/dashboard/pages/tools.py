@@ -6,22 +6,19 @@ from importlib import resources
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Depends, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from termchurn.dashboard import console
-from termchurn.dashboard.downloads import attachment
+from termchurn import documents
+from termchurn.dashboard.api import response
 from termchurn.dashboard.guards import comes_from_another_site
 from termchurn.dashboard.links import LONGEST_URL, Links
 from termchurn.dashboard.listings import Listing, listed
 from termchurn.dashboard.parameters import MAX_QUERY_CHARACTERS, MAX_TEXT_CHARACTERS, Typed
 from termchurn.dashboard.rendering import render
-from termchurn.dashboard.scope import Counted, Searched
+from termchurn.dashboard.scope import Counted, Scope, Searched
 from termchurn.errors import UsageError
-from termchurn.inputs.gathering import documents
-from termchurn.snapshot.console import ROWS, SECONDS
-from termchurn.store import Store
+from termchurn.store import ROWS, Answer, Store
 
 router = APIRouter()
 
@@ -30,12 +27,14 @@ EXAMPLES = tomllib.loads((resources.files("termchurn.dashboard") / "examples.tom
 SYNTAXES: dict[Literal["lucene", "elasticsearch"], str] = {"lucene": "Lucene", "elasticsearch": "Elasticsearch"}
 
 
-async def _form(request: Request) -> dict[str, str]:
-    fields = parse_qsl((await request.body()).decode(errors="replace"))
-    return {name: value.replace("\r\n", "\n") for name, value in fields}
+def _form(*names: str) -> Any:
+    async def read(request: Request) -> dict[str, str]:
+        fields = dict(parse_qsl((await request.body()).decode(errors="replace")))
+        if unknown := sorted(fields.keys() - names):
+            raise HTTPException(422, f"There is no parameter {unknown[0]!r} here. There are: {', '.join(names)}")
+        return {name: value.replace("\r\n", "\n") for name, value in fields.items()}
 
-
-Form = Annotated[dict[str, str], Depends(_form)]
+    return Depends(read)
 
 
 @router.get("/try")
@@ -44,7 +43,7 @@ def try_it(request: Request, scope: Counted, q: Typed = "", text: str = "") -> R
 
 
 @router.post("/try")
-def submit_text(request: Request, scope: Searched, form: Form) -> Response:
+def submit_text(request: Request, scope: Searched, form: Annotated[dict[str, str], _form("q", "text")]) -> Response:
     q, text = form.get("q", ""), form.get("text", "")
     return _as_address(request, q=q, text=text) or try_it(request, scope, q, text)
 
@@ -82,22 +81,36 @@ def _with_hits(store: Store, listing: Listing, column: str) -> Listing:
 
 
 @router.get("/sql")
-async def sql(request: Request, scope: Counted, query: str = "") -> Response:
-    outcome: dict[str, Any] = {"query": query, "examples": EXAMPLES, "limits": {"seconds": SECONDS, "rows": ROWS}}
+def sql(request: Request, scope: Counted, query: str = "") -> Response:
+    outcome: dict[str, Any] = {
+        "query": query,
+        "examples": EXAMPLES,
+        "limits": {"seconds": scope.store.allowance.seconds, "rows": ROWS},
+    }
+    # Asked first, since the query may use up the request's time.
+    schema = scope.store.tables().to_dicts()
     if query and not comes_from_another_site(request.headers):
         try:
-            outcome["result"] = await console.ask(request, scope.store, query)
+            outcome["result"] = _console(scope, query)
         except UsageError as problem:
             outcome["problem"] = str(problem)
-    return await run_in_threadpool(lambda: render(request, "sql", schema=scope.store.tables().to_dicts(), **outcome))
+    return render(request, "sql", schema=schema, **outcome)
 
 
 @router.post("/sql")
-async def submit_query(request: Request, scope: Searched, form: Form) -> Response:
+def submit_query(
+    request: Request, scope: Searched, form: Annotated[dict[str, str], _form("query", "output")]
+) -> Response:
     query = form.get("query", "")
     if form.get("output") == "csv":
-        return attachment((await console.ask(request, scope.store, query)).csv, "query", "csv")
-    return _as_address(request, query=query) or await sql(request, scope, query)
+        return response("query", "csv", _console(scope, query).csv)
+    return _as_address(request, query=query) or sql(request, scope, query)
+
+
+def _console(scope: Scope, query: str) -> Answer:
+    if len(query) > MAX_TEXT_CHARACTERS:
+        raise UsageError(f"A query may have up to {MAX_TEXT_CHARACTERS:,} characters.")
+    return scope.store.apply(Store.console, query)
 
 
 @router.get("/api")

@@ -5,10 +5,10 @@ from typing import Any, Literal
 from fastapi import APIRouter, Request, Response
 
 from termchurn.dashboard.listings import Listing, listed, paged
+from termchurn.dashboard.pages.trends import spikes_of
 from termchurn.dashboard.parameters import Contains, Length, Measure, MinTf, Order, Page, Typed
 from termchurn.dashboard.rendering import render
 from termchurn.dashboard.scope import Counted
-from termchurn.dashboard.trend_pages import spikes_of
 
 router = APIRouter()
 
