@@ -152,7 +152,7 @@ def test_a_bad_body_is_refused(client, path, body):
 def test_a_page_or_a_post_refuses_an_unknown_parameter(client):
     for answer in (
         client.get("/terms?lenght=2"),
-        client.get("/terms?vs.where=lenght"),
+        client.get("/terms?vs.is.lenght=2"),
         client.post("/try", data={"lenght": 2}),
         client.post("/api/sql?lenght=2", json={"query": "SELECT 1"}),
         client.post("/api/tag", json={"text": "a", "lenght": 2}),

@@ -11,7 +11,7 @@ from dashboard.serving import dashboard
 from running import wait_until
 
 ENDLESS = "levenshtein(repeat('a', 900000 + doc_id), repeat('b', 900000)) > 0"
-GREEDY = "length(repeat('x', 3000000000 + doc_id)) > 0"
+GREEDY = "doc_id = 0 AND len(range(300000000 + doc_id)) > 0"
 
 
 def busy_sandboxes(client):
@@ -31,16 +31,17 @@ def test_a_route_or_page_is_stopped_at_the_time_limit(ticket_store, path):
         wait_until(lambda: not busy_sandboxes(client))
 
 
-def test_a_request_is_stopped_at_the_memory_limit(client):
-    refusal = client.get("/api/count", params={"q": "card", "where": GREEDY})
-    assert (refusal.status_code, "1,000 MB of memory" in refusal.text) == (400, True)
-    assert client.get("/api/top").is_success
-
-
 @pytest.fixture(scope="module")
 def patient(ticket_store):
-    with dashboard(ticket_store.path, "--time-limit", "3600") as client:
+    with dashboard(ticket_store.path, "--time-limit", "3600", "--memory-limit", "300MB") as client:
         yield client
+
+
+def test_a_request_is_stopped_at_the_memory_limit(patient):
+    refusal = patient.get("/api/count", params={"q": "card", "where": GREEDY})
+    assert refusal.status_code == 400
+    assert "300 MB of memory" in refusal.text
+    assert patient.get("/api/top").is_success
 
 
 @pytest.mark.parametrize("method", ["GET", "POST"])

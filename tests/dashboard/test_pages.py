@@ -140,7 +140,7 @@ def test_a_link_from_another_site_runs_no_condition(messy):
 def test_each_count_of_a_comparison_opens_that_side(messy, client):
     for server, address in (
         (messy, "/compare/slices?is.file=new.jsonl&by=tf"),
-        (messy, "/compare/slices?is.owner=Zo%C3%AB&vs.is.file=new.jsonl&by=tf"),
+        (messy, "/compare/slices?is.owner=Zo%C3%AB&is.file=kept.jsonl&vs.is.file=new.jsonl&by=tf"),
         (client, "/compare?by=tf"),
     ):
         cells = next(row[2:4] for row in rows_of(opened(server, address)) if links_of(row[3]))
@@ -164,7 +164,7 @@ def test_what_fell_opens_in_the_run_that_has_it(messy, messy_store):
 def test_where_files_were_only_added_the_added_counts_are_shown(client):
     page = opened(client, "/compare/runs?direction=rising&fragments=true")
     assert "what was added" in page
-    assert ["network outage", "–", "≈ 59"] in [list(map(text_of, row[1:4])) for row in rows_of(page)]
+    assert ["network outage", "0", "60"] in [list(map(text_of, row[1:4])) for row in rows_of(page)]
     for _, _, _, _, old_rate, added_rate, *_ in rows_of(opened(client, "/compare/runs?direction=falling")):
         assert float(text_of(added_rate)) <= float(text_of(old_rate))
 
@@ -225,7 +225,7 @@ def test_a_long_document_is_shown_around_its_hit(demo, monkeypatch):
 def test_two_duplicates_are_marked_where_they_differ(messy):
     pairs = [address for text, address in links_of(opened(messy, "/duplicates")) if text == "Side by side"]
     marked = [re.findall("<mark>(.*?)</mark>", opened(messy, address)) for address in pairs]
-    assert sorted(marked) == [["First", "Second, changed"], ["أيضا"]]
+    assert sorted(marked) == [["First.", ". Second, changed."], ["أيضا"]]
 
 
 def test_a_spike_opens_its_hits_in_its_period(messy):

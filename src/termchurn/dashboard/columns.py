@@ -35,7 +35,7 @@ COLUMNS = {
     "new_count": Column("New", "count"),
     "log_likelihood": Column("Log-likelihood", "score", "The strength of the evidence"),
     "log_ratio": Column("Log ratio", "trend", "The size of the difference: each 1 is a doubling"),
-    "added": Column("Added", "added", "In the documents that were added"),
+    "added": Column("Added", "number", "In the documents that were added"),
     "old_rate": Column("Old rate", "score"),
     "new_rate": Column("New rate", "score"),
     "pattern": Column("Phrase", "text"),

@@ -3,8 +3,9 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import Any, NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from termchurn.errors import UsageError
 from termchurn.store import Store
@@ -74,13 +75,12 @@ def side_by_side(store: Store, one: Name, other: Name) -> list[Excerpt]:
     """Each is marked where it differs from the other."""
     rows = [_documents(store, name)[0] for name in (one, other)]
     words = [list(_WORD.finditer(row["text"][:SHOWN_CHARACTERS])) for row in rows]
-    # By default, the commonest words of a long text begin no match. That keeps it from taking quadratic time.
-    blocks = SequenceMatcher(None, *([word[0].lower() for word in own] for own in words)).get_matching_blocks()
+    blocks = Levenshtein.opcodes(*([word[0].lower() for word in own] for own in words)).as_matching_blocks()
     excerpts = []
     for side, (row, own) in enumerate(zip(rows, words, strict=True)):
-        gaps = zip(
-            [0, *(block[side] + block.size for block in blocks)], (block[side] for block in blocks), strict=False
-        )
+        starts = [block.b if side else block.a for block in blocks]
+        ends = [start + block.size for start, block in zip(starts, blocks, strict=True)]
+        gaps = zip([0, *ends[:-1]], starts, strict=True)
         spans = [(own[first].start(), own[stop - 1].end()) for first, stop in gaps if first < stop]
         excerpts.append(_excerpt(row, spans, range(min(len(row["text"]), SHOWN_CHARACTERS))))
     return excerpts

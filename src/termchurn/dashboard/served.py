@@ -49,6 +49,9 @@ class Served(Store):
         name = question if isinstance(question, str) else question.function.__name__
         return self.apply(within_row_limit, name, *args, **kwargs)
 
+    def in_run(self, run: str) -> "Served":
+        return Served(self.documents._replace(run=run), self.allowance)
+
     def where(self, condition: Texts, confined: bool = True) -> "Served":
         added = [condition] if isinstance(condition, str) else condition
         return Served(self.documents._replace(conditions=(*self.documents.conditions, *added)), self.allowance)

@@ -78,12 +78,26 @@ def runs(
     scope.require_counts()
     asked: dict[str, Any] = {"old": old or choices[1][0], "new": new or choices[0][0], "direction": direction} | options
     found = _findings(scope, "diff", page, asked)
-    listing = replace(found, rows=[_with_rates(row, 1e4 if asked["by"] == "df" else 1) for row in found.rows])
+    listing = replace(found, rows=_exactly(scope, found, asked)) if found.rows else found
     return render(request, "compare_runs", choices=choices, asked=asked, listing=listing)
 
 
-def _with_rates(row: dict[str, Any], scale: float) -> dict[str, Any]:
-    """A count under the cut-off is not known, and so has no rate."""
-    known = [side for side in ("old", "new") if row[f"{side}_count"] is not None]
-    rates = {f"{side}_rate": row[f"{side}_per_million"] / scale if side in known else None for side in ("old", "new")}
-    return row | rates | {"added": row["compared_new"]}
+def _exactly(scope: Scope, changes: Listing, asked: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows, with their rates and what was added. A count under the cut-off is looked up in the run's index."""
+    by, rows = asked["by"], [dict(row) for row in changes.rows]
+    size_name, scale = ("documents", 100) if by == "df" else ("tokens", 1e6)
+    sizes = {}
+    for side in ("old", "new"):
+        store = scope.store.in_run(asked[side])
+        sizes[side] = store.ask("info").beside[size_name]
+        if rare := [row for row in rows if row[f"{side}_count"] is None]:
+            for row, count in zip(rare, store.count([row["ngram"] for row in rare], literal=True)[by], strict=True):
+                row[f"{side}_count"] = count or 0
+    only_added = changes.beside["only_added"]
+    for row in rows:
+        row["added"] = row["new_count"] - row["old_count"]
+        row["old_rate"] = scale * row["old_count"] / sizes["old"]
+        row["new_rate"] = (
+            scale * row["added" if only_added else "new_count"] / (sizes["new"] - sizes["old"] * only_added or 1)
+        )
+    return rows
