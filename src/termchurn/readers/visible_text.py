@@ -39,6 +39,8 @@ _IMPLIED_ENDS = {
 }
 # A browser breaks the line at these even if nothing is open, where the parser would join the words.
 _LINE_ENDING_TAG = re.compile(r"</(?:p|br)\s*>", re.IGNORECASE)
+# In a browser a paragraph closes the one before, with all that is open in it. The parser would nest them ever deeper.
+_PARAGRAPH_START = re.compile(r"<(?=[pP][\s>])")
 # A browser takes its content for raw text, as the parser does that of <noembed>. So no tag in it stays open.
 _NOSCRIPT = re.compile(r"(</?)noscript(?=[\s/>])", re.IGNORECASE)
 # The line ends let `^`, `$` and `.` in --ignore treat a block as a line.
@@ -61,7 +63,8 @@ class Page:
 def shown_page(html: str) -> Page:
     from lxml import etree
 
-    html = _NOSCRIPT.sub(r"\1noembed", _LINE_ENDING_TAG.sub(r"<br>\g<0>", html)).replace("\0", " ")
+    html = _PARAGRAPH_START.sub("</p><", _LINE_ENDING_TAG.sub(r"<br>\g<0>", html))
+    html = _NOSCRIPT.sub(r"\1noembed", html).replace("\0", " ")
     parser = etree.HTMLParser(target=_Screen(), encoding="utf-8", huge_tree=True)
     return etree.fromstring(html.encode(errors="replace"), parser)
 
