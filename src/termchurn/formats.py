@@ -22,6 +22,8 @@ class Format:
     unit: str = "line"
 
     def starts(self, data: bytes) -> bool:
+        if not self.is_binary:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return bool(self.start and re.match(self.start, data))
 
 
@@ -34,7 +36,7 @@ FORMATS = {
         is_binary=True,
         unit="row",
     ),
-    "conllu": Format("prose.conllu", extensions=("conllu",), start=rb"(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\r?\n"),
+    "conllu": Format("prose.conllu", extensions=("conllu",), start=rb"(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\n"),
     "csv": Format("tables.csv", extensions=("csv",)),
     "docx": Format("prose.docx", extensions=("docx", "docm", "dotx"), holds="prose"),
     "eml": Format(
@@ -52,7 +54,7 @@ FORMATS = {
         start=rb'\s*(?:(?:(?:var|let|const) +)?[\w$.]+ *=\s*)?(?:\[\s*)?\{\s*"[^"\n]*"\s*:',
     ),
     "jsonl": Format("json.json", extensions=("jsonl", "ndjson")),
-    "mbox": Format("mail.mbox", extensions=("mbox", "mbx"), start=rb"From \S.*\d:\d\d.*\d{4}.*\n[\w-]+:"),
+    "mbox": Format("mail.mbox", extensions=("mbox", "mbx"), start=rb"From (?=.*\d:\d\d)(?=.*\d{4})\S.*\n[\w-]+:"),
     "ods": Format("tables.ods", extensions=("ods",), unit="row"),
     "parquet": Format("tables.parquet", extensions=("parquet", "pq"), start=rb"PAR1\x15", is_binary=True, unit="row"),
     "pdf": Format("prose.pdf", extensions=("pdf",), start=rb"%PDF-\d", is_binary=True, holds="prose"),
@@ -68,7 +70,7 @@ FORMATS = {
     "text": Format("prose.text", extensions=("txt", "text", "md", "markdown", "rst", "log"), holds="prose"),
     "tsv": Format("tables.csv", extensions=("tsv", "tab")),
     "vtt": Format("prose.subtitles", extensions=("vtt",), start=rb"WEBVTT\s", holds="prose"),
-    "warc": Format("markup.warc", extensions=("warc", "wet"), start=rb"WARC/\d\.\d+\r?\n", unit="record"),
+    "warc": Format("markup.warc", extensions=("warc", "wet"), start=rb"WARC/\d\.\d+\n", unit="record"),
     "xlsx": Format("tables.xlsx", extensions=("xlsx", "xlsm"), unit="row"),
     "xml": Format(
         "markup.xml",

@@ -77,6 +77,7 @@ def test_sgml(save):
         ("<all><doc>red</doc>", "doc", "never closed"),
         ("<all><doc>red</doc></all>", "dok", "'all', 'doc'"),
         ("<doc>red</doc><note>fox</note>", None, "outside any <doc>"),
+        ("<doc>red</doc><!-- <doc>fox</doc>", None, "outside any <doc>"),
         ("red fox", None, "not XML"),
     ],
 )
@@ -147,3 +148,8 @@ def test_a_list_of_records_is_not_taken_for_one(save, root, name):
 def test_words_in_an_attribute_are_suggested(save):
     path = save("a.xml", '<posts><row Id="1" Body="red fox runs"/></posts>')
     assert refusal(path, records="row").endswith("--text-field body")
+
+
+def test_an_entity_may_use_another(save):
+    entities = """<!-- <!ENTITY b "no"> --><!ENTITY a '&b; "fox"'><!ENTITY b "<i>red</i>"><!ENTITY b "no">"""
+    assert read(save("a.xml", f"<!DOCTYPE p [{entities}]><p>&a; &eacute;</p>")).texts == ['red "fox" é']

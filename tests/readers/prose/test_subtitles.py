@@ -69,3 +69,13 @@ def test_youtube_captions(save, name):
     source = "0:00:00.599,0:00:04.160\nred fox[br]runs\n\n0:00:04.160,0:00:06.770\nfar\n"
     assert read(save(name, source)).texts == ["red fox runs far"]
     assert "malformed" in refusal(save(name, source + "\n0:00:07.000;0:00:08.000\nlost\n"))
+
+
+def test_a_long_list_of_speakers_is_not_copied_to_every_line(save):
+    path = save("a.vtt", cues("".join(f"<v Speaker {number}>red\n" for number in range(200)).strip()))
+    assert len(read(path).fields[0]["speakers"]) == 200
+    assert read(path, docs="line").long_fields == {"speakers"}
+
+
+def test_a_blank_line_inside_a_cue_loses_nothing(save):
+    assert read(save("a.vtt", cues("red\n\nfox", " \nruns", "far\n\nNOTE no"))).texts == ["red fox runs far"]

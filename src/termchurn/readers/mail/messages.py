@@ -35,4 +35,6 @@ def message_record(message: Message, line: int, is_transcoded: bool, settings: S
     body = Body(message, encoding, is_transcoded)
     for part in body.left_out:
         rejects.note(line, str(part))
+    if not body.texts and not body.left_out:
+        rejects.note(line, "this message's body has no text.")
     return header_fields(message, encoding) | {"text": body.texts}

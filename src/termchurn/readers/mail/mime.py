@@ -2,12 +2,15 @@
 
 import email
 import email.policy
+import itertools
 import re
+from collections.abc import Iterator
 from email.message import Message
 
 from termchurn.inputs.faults import Fault
 
 MOST_NESTING = 50
+MOST_PARTS = 10_000
 MOST_HEADER_BYTES = 1_000_000
 # The library takes quadratic time to split the parameters of Content-Type and its like.
 MOST_CONTENT_HEADER_BYTES = 10_000
@@ -34,12 +37,17 @@ def _is_about_content(header: str) -> bool:
 
 
 class _Part(Message):
-    """The parser tests each line against the boundary of every part around it, so their number has a limit."""
+    """The parser tests each line against the boundary of every part around it, and even an empty part takes memory."""
 
     depth = 0
+    # Numbers the parts of the whole message.
+    numbers: Iterator[int] | None = None
 
     def attach(self, payload: "_Part") -> None:  # type: ignore[override]
         payload.depth = self.depth + 1
+        payload.numbers = self.numbers = self.numbers or itertools.count(1)
+        if next(self.numbers) > MOST_PARTS:
+            raise Fault(f"this message's parts are over the limit of {MOST_PARTS:,}. Split it.")
         if payload.depth > MOST_NESTING:
             raise Fault(f"this message's parts nest over the limit of {MOST_NESTING} deep. Remove the inner ones.")
         super().attach(payload)

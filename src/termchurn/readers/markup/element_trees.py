@@ -1,5 +1,6 @@
 """Parses an element of XML or SGML. In the tree, names are in lower case and have no namespace prefix."""
 
+import functools
 import html
 import re
 from collections.abc import Mapping
@@ -9,12 +10,21 @@ from xml.parsers import expat
 from termchurn.inputs.faults import Fault
 from termchurn.readers.visible_text import MOST_DEPTH
 
+# Each field's name repeats those of the elements around it.
+MOST_NAME_CHARACTERS = 200
+# What entities may add to any element, however short it is.
+_BOILERPLATE_CHARACTERS = 10_000
+
 # HTML has rules of its own for <title>, <body> and others. Behind this prefix, the parser knows none of them.
 _DISGUISE = "x:"
 # The rules for <p>, <li> and <br> do suit SGML, which leaves their end tags out.
 _TAG_START = re.compile(r"(</?)(?=[^\W\d])(?!(?:p|li|br)[\s/>])", re.IGNORECASE)
 # Wire services mark the parts of a story with control characters.
 _CONTROL = re.compile(r"&#(?:[12]?\d|3[01]);")
+_COMMENT_OR_ENTITY = re.compile(
+    r"""<!--.*?(?:-->|\Z)|<!ENTITY\s++([^\s%]++)\s++(?:"[^"]*+"|'[^']*+'|[^"'<>])*+>""", re.S
+)
+_REFERENCE = re.compile(r"&([^\s&#;]++);")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
@@ -33,6 +43,8 @@ class _Builder:
         self._depth += 1
         if self._depth > MOST_DEPTH:
             raise Fault(f"this element nests over the limit of {MOST_DEPTH:,} deep. Close its tags.")
+        if len(name) > MOST_NAME_CHARACTERS:
+            raise Fault(f"an element's name is over the limit of {MOST_NAME_CHARACTERS} characters. Shorten it.")
         plain = {plain_name(key): value for key, value in attributes.items() if not key.startswith("xmlns")}
         self._tree.start(plain_name(name), plain)
 
@@ -42,6 +54,7 @@ class _Builder:
 
 
 def element_tree(source: str, doctype: str) -> Element:
+    doctype = doctype and _needed_doctype(source, _entity_declarations(doctype))
     builder, parser = _Builder(), expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
@@ -54,9 +67,27 @@ def element_tree(source: str, doctype: str) -> Element:
     except expat.ExpatError as problem:
         is_swollen = "amplification" in str(problem)
         root = _sgml_tree(source)
-    if is_swollen or (doctype and _size(root) > 10 * len(source) + len(doctype)):
+    if is_swollen or (doctype and _size(root) > 10 * len(source) + _BOILERPLATE_CHARACTERS):
         raise Fault("this element's entities expand to over ten times its size. Check where the file came from.")
     return root
+
+
+@functools.lru_cache(maxsize=1)
+def _entity_declarations(doctype: str) -> dict[str, str]:
+    return {found[1]: found[0] for found in reversed(list(_COMMENT_OR_ENTITY.finditer(doctype))) if found[1]}
+
+
+def _needed_doctype(source: str, declarations: Mapping[str, str]) -> str:
+    """Each element is parsed alone, so it gets only the entities that it uses, and those that they use."""
+    texts = [source]
+    needed: dict[str, str] = {}
+    for text in texts:
+        for name in _REFERENCE.findall(text):
+            if name in declarations and name not in needed:
+                needed[name] = declarations[name]
+                texts.append(needed[name])
+    # With an external subset, which is never fetched, Expat leaves an unknown entity to its handler.
+    return f'<!DOCTYPE a SYSTEM "none" [{"".join(needed.values())}]>' if needed else ""
 
 
 def _sgml_tree(source: str) -> Element:

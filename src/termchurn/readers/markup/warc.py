@@ -74,12 +74,14 @@ def _finish(records: ArchiveIterator, record: Any) -> None:
 def _is_page(record: Any) -> bool:
     """Requests and the crawler's own records are not."""
     address = record.rec_headers.get_header("WARC-Target-URI") or ""
-    return record.rec_type in _PAGES and not address.startswith(("metadata:", "urn:"))
+    return record.rec_type in _PAGES and not address.startswith("metadata:")
 
 
 def _item(record: Any, recent: OrderedDict[str, None], limit: int) -> bytes:
     try:
-        if record.rec_headers.get_header("WARC-Refers-To", "").strip("<>") in recent:
+        header = record.rec_headers.get_header
+        # Browsertrix saves the text of each page beside it.
+        if header("WARC-Refers-To", "").strip("<>") in recent or header("WARC-Target-URI", "").startswith("urn:text"):
             raise LeftOut("this record repeats a page that is counted.")
         page = _content(record, limit)
     except LeftOut as part:
@@ -157,4 +159,6 @@ def _record(item: bytes, number: int) -> Record:
         text = page.removeprefix(codecs.BOM_UTF8).decode(encoding, "replace")
     except UnicodeError:
         text = page.decode(errors="replace")
-    return record | {"text": visible_blocks(text) if is_html else text}
+    if not (shown := visible_blocks(text) if is_html else text.strip()):
+        raise LeftOut("this page shows no text.")
+    return record | {"text": shown}

@@ -16,8 +16,9 @@ from termchurn.readers.sections import split_at
 from termchurn.settings import Settings
 
 _ENCODING = re.compile(rb"""\A<\?xml[^<>]+encoding\s*=\s*["']([\w-]+)""")
-_DOCTYPE = r"<!DOCTYPE[^<>\[]*(?:\[.*?(?:\]\s*+>|\Z)|>)"
-_ASIDE = re.compile(rf"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|{_DOCTYPE}".encode(), re.DOTALL | re.IGNORECASE)
+_DOCTYPE = r"<!DOCTYPE[^<>\[]*(?:\[.*?(?:\]\s*+>|(\Z))|>)"
+# A group matches if the aside is never closed.
+_ASIDE = re.compile(rf"<!--.*?(?:-->|(\Z))|<\?.*?(?:\?>|(\Z))|{_DOCTYPE}".encode(), re.DOTALL | re.IGNORECASE)
 _NAME = re.compile(rb"<([^\s<>/!?]+)")
 _EMPTY_ELEMENT = re.compile(r"""<(?:[^"'>]|"[^"]*"|'[^']*')*+(?<=/)>""")
 # As a tree, an element takes about ten times its size.
@@ -61,9 +62,9 @@ class _Edges:
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
     head, blocks = open_text(file, settings.encoding, _ENCODING)
-    names = [name.decode(errors="replace") for name in dict.fromkeys(_NAME.findall(_ASIDE.sub(b"", head)))]
+    names = [name.decode(errors="replace") for name in dict.fromkeys(_NAME.findall(_without_asides(head)))]
     if not names:
-        if _ASIDE.sub(b"", head).strip():
+        if _without_asides(head).strip():
             raise Fault("the file has no element, so it is not XML. Check --format.")
         return iter(())
     doctype = re.search(_DOCTYPE, head.decode(errors="replace"), re.DOTALL)
@@ -73,6 +74,10 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
     records = settings.records or (known if known in map(plain_name, names) else None)
     elements = _elements(blocks, names, records, limit // _TREE_WEIGHT)
     return pack(elements, piece_bytes, limit, context=Prolog(entities, root))
+
+
+def _without_asides(data: bytes) -> bytes:
+    return _ASIDE.sub(lambda aside: aside[0] if aside.lastindex else b"", data)
 
 
 def _elements(blocks: Iterator[bytes], names: list[str], records: str | None, limit: int) -> Iterator[Item]:
@@ -89,7 +94,7 @@ def _elements(blocks: Iterator[bytes], names: list[str], records: str | None, li
             continue
         if section.match:
             yield last_line, element
-        if not records and (isinstance(content, Unreadable) or _ASIDE.sub(b"", content).strip(b" \t\n\xef\xbb\xbf")):
+        if not records and (isinstance(content, Unreadable) or _without_asides(content).strip(b" \t\n\xef\xbb\xbf")):
             yield (
                 section.line,
                 Unreadable(f"what follows is outside any <{root}>. Name the documents' element with --records."),

@@ -11,7 +11,7 @@ from termchurn.inputs.files import Documents, Piece
 from termchurn.native import I64
 from termchurn.readers.contract import Prose
 from termchurn.readers.field_paths import TEXT_BREAK, text_of
-from termchurn.readers.kept_fields import FieldKeeper, keeps_fields
+from termchurn.readers.kept_fields import MOST_VALUE_BYTES, FieldKeeper, keeps_fields
 from termchurn.readers.pieces import Scanner, line_ends, lines_at, record_offsets
 from termchurn.readers.records import read_records
 from termchurn.settings import Settings
@@ -69,6 +69,10 @@ def read_prose(
     texts, lines = divided(Piece(text, 1, None), settings.docs)
     keeper = FieldKeeper(replace(settings, text_field=Settings.text_field, id_field=Settings.id_field))
     known = {name: value for name, value in prose.fields.items() if value not in (None, "", [])}
+    # Every document has a copy of the fields, so here the limit is on a list as a whole.
+    for name in [name for name, value in known.items() if len(texts) > 1 and len(str(value)) > MOST_VALUE_BYTES]:
+        keeper.long_fields.update(keeper.kept([name]))
+        del known[name]
     return Documents(
         texts,
         lines,

@@ -2,8 +2,9 @@
 
 import ctypes
 import re
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -21,6 +22,11 @@ _BROKEN_WORD = re.compile("[\x02\ufffe](?:\r\n)?")
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
 # A scanner or a court may stamp this many characters on a page that is otherwise a picture.
 _STAMP_CHARACTERS = 100
+# PDFium takes quadratic time to find the fields of one page.
+MOST_ANNOTATIONS = 5_000
+# However small a file is, it may expand to `--max-expansion` times this.
+_LEAST_BYTES = 100_000
+_DEFLATED_STREAM = re.compile(rb"stream\r?\n(?=[HXhx])")
 _TYPED_FIELDS = (pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
 _SILENT_ANNOTATIONS = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP)
 
@@ -31,9 +37,11 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
 
 def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
     def prose(data: bytes) -> Prose:
+        room = settings.max_expansion * max(len(data), _LEAST_BYTES)
+        _check_expansion(data, room)
         try:
             with closing(pypdfium2.PdfDocument(data)) as document:
-                return _prose(document, settings.max_expansion * max(len(data), 10**6))
+                return _prose(document, room)
         except (pypdfium2.PdfiumError, UnicodeDecodeError) as problem:
             if "password" in str(problem).lower():
                 raise Fault("the PDF needs a password. Save a copy without one.") from None
@@ -42,13 +50,31 @@ def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Reje
     return read_prose(piece, settings, rejects, prose)
 
 
+def _check_expansion(data: bytes, room: int) -> None:
+    """PDFium takes a hundred times the size of a page's content, and has no limit. It never decodes a picture here."""
+    at = 0
+    while stream := _DEFLATED_STREAM.search(data, at):
+        about = data[at : stream.start()].rpartition(b" obj")[2]
+        end = data.find(b"endstream", stream.end())
+        at = end if end >= 0 else len(data)
+        if not re.search(rb"/Subtype\s*/Image|/EmbeddedFile", about):
+            with suppress(zlib.error):
+                room -= len(zlib.decompressobj().decompress(data[stream.end() : at], room + 1))
+        if room < 0:
+            raise _swollen()
+
+
+def _swollen() -> Fault:
+    return Fault("the PDF expands to over the limit for a file of its size. If you trust it, raise --max-expansion.")
+
+
 def _prose(document: pypdfium2.PdfDocument, room: int) -> Prose:
     """Many pages can share one content, so their text must fit in `room`."""
     left_out = [LeftOut("a file that is attached to the PDF is not read.")] * document.count_attachments()
     if document.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
         left_out.append(LeftOut("the PDF's XFA form is not read. Print it to a new PDF."))
     elif document.get_formtype() == pdfium.FORMTYPE_ACRO_FORM:
-        document.init_forms()
+        _open_form(document)
     pages: list[str] = []
     form_fields: set[str] = set()
     for number, page in enumerate(document, 1):
@@ -61,13 +87,21 @@ def _prose(document: pypdfium2.PdfDocument, room: int) -> Prose:
             left_out.append(LeftOut(f"the comments on page {number} are not read.", number))
         pages.append("\n".join([text, *typed]).replace("\r\n", "\n").replace("\r", "\n"))
         if (room := room - len(pages[-1])) < 0:
-            raise Fault("the PDF's text is far larger than the file. If you trust it, raise --max-expansion.")
+            raise _swollen()
     if not any(map(str.strip, pages)):
         raise Fault("the PDF has no text layer, so it is probably scanned. Add one with OCR, such as OCRmyPDF's.")
     about = document.get_metadata_dict()
     date = _DATE.match(about["CreationDate"])
     fields = {"title": about["Title"], "author": about["Author"], "date": date and "-".join(date.groups())}
     return Prose(pages, fields | {"pages": len(pages)}, left_out)
+
+
+def _open_form(document: pypdfium2.PdfDocument) -> None:
+    for page in document:
+        with closing(page):
+            if pdfium.FPDFPage_GetAnnotCount(page) > MOST_ANNOTATIONS:
+                raise Fault(f"a page is over the limit of {MOST_ANNOTATIONS:,} fields. Print it to a new PDF.")
+    document.init_forms()
 
 
 def _is_scanned(page: pypdfium2.PdfPage, text: str, typed: list[str]) -> bool:

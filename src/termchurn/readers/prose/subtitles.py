@@ -21,8 +21,10 @@ from termchurn.settings import Settings
 # The lines of one cue.
 Cue = list[str]
 
-# A cue's times, well formed or not, with some text on the next line.
-_TIMING = re.compile(r"^[ \t]*+\d[\d:.,]*+(?: *+-++>.*+|(?:[; ]++[\d:.]++)?(?<=:\d\d\.\d{3}))\n(?=.*\S)", re.MULTILINE)
+# A line with a cue's times, well formed or not.
+_TIMES = r"^[ \t]*+\d[\d:.,]*+(?: *+-++>.*+|(?:[; ]++[\d:.]++)?(?<=:\d\d\.\d{3})$)"
+_CUE_WITH_TEXT = re.compile(rf"{_TIMES}\n(?=.*\S)", re.MULTILINE)
+_OWN_BLOCK = re.compile(rf"{_TIMES}|\A(?:NOTE|STYLE|REGION|WEBVTT|\d+\Z)", re.MULTILINE)
 # A reading aid, a tag, a time, or a style of SubStation Alpha, which SRT files borrow. A bare `<` is text.
 _UNSPOKEN = re.compile(r"<rt>[^<]*|</?(?i:[biucsv]|ruby|rt|lang|font|span|em|strong)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
 _LINE_BREAK = re.compile(r"\n|<br */?>|\[br\]|(?<=</v>)|(?<!:)(?-i:\\N)", re.IGNORECASE)
@@ -52,14 +54,16 @@ def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Reje
 
 
 def _cue_texts(source: str, format: str) -> list[str]:
-    if format != "vtt":
-        source = "\n".join(map(str.strip, source.split("\n")))
+    source = "\n".join(map(str.strip, source.split("\n")))
+    # The library would drop what follows a blank line inside a cue.
+    blocks = re.split(r"\n\n+", source)
+    source = "".join(("\n\n" if _OWN_BLOCK.search(block) else "\n") + block for block in blocks).strip()
     try:
         captions = list(webvtt.from_buffer(io.StringIO(source), format=format)) if source else []
     except (MalformedFileError, MalformedCaptionError) as problem:
         raise damaged("SRT, WebVTT or SBV", problem) from None
     # The library passes over a cue that it cannot read.
-    if (missing := len(_TIMING.findall(source)) - len(captions)) > 0:
+    if (missing := len(_CUE_WITH_TEXT.findall(source)) - len(captions)) > 0:
         raise Fault(f"{missing} cue(s) have a malformed time, or no blank line before them. Fix the file.")
     return [caption.raw_text for caption in captions]
 
