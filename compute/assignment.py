@@ -22,29 +22,30 @@ class Assignment:
     budget: Budget
     corpus: EncodedCorpus
     shards_of_worker: list[list[int]]
+    # Of the shards that a slice has only a part of, by their number: that part or, if the slice is large, its file.
+    masked: dict[int, Shard | Path]
 
     @classmethod
     def of(cls, job: Job, team: Team, budget: Budget, corpus: EncodedCorpus) -> Self:
-        assignment = cls(job, team, budget, corpus, balance([shard.tokens for shard in corpus.shards], team.size))
-        for number in assignment.shards_of_worker[team.rank]:
-            placed = corpus.shards[number]
-            if placed.kept:
+        shards_of_worker = balance([shard.tokens for shard in corpus.shards], team.size)
+        masked: dict[int, Shard | Path] = {}
+        is_small = corpus.is_small(job.bounds.tokens_without_ranks)
+        for number in shards_of_worker[team.rank]:
+            if (placed := corpus.shards[number]).kept:
                 shard = Shard.read(job.shard_folder / placed.name)
                 mask = np.unpackbits(np.frombuffer(placed.kept, np.uint8), count=len(shard.ends)).view(bool)
-                shard.only(mask).write(assignment._path(placed), job.work_folder / f"shard-{team.rank}")
-        return assignment
+                masked[number] = shard = shard.only(mask)
+                if not is_small:
+                    masked[number] = path = job.work_folder / f"{placed.first_document}.shard"
+                    shard.write(path, job.work_folder / f"shard-{team.rank}")
+        return cls(job, team, budget, corpus, shards_of_worker, masked)
 
     def shards(self) -> Iterator[tuple[PlacedShard, Shard]]:
         """In a slice, the documents that are left out keep their numbers, and have a length of 0."""
         for number in self.shards_of_worker[self.team.rank]:
             placed = self.corpus.shards[number]
-            yield placed, Shard.read(self._path(placed))
-
-    def _path(self, placed: PlacedShard) -> Path:
-        """Every round reads the shards, so a slice's are masked once, into the work folder."""
-        if placed.kept:
-            return self.job.work_folder / f"{placed.first_document}.shard"
-        return self.job.shard_folder / placed.name
+            shard = self.masked.get(number) or self.job.shard_folder / placed.name
+            yield placed, Shard.read(shard) if isinstance(shard, Path) else shard
 
     def report_progress(self, stage: str, done: int, total: int) -> None:
         """The root speaks for all, since the work is even, and once for each percent."""

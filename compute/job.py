@@ -50,6 +50,10 @@ class Job:
         return self.work_folder / "groups.npy"
 
     @property
+    def encoding_path(self) -> Path:
+        return self.work_folder / "encoding.pickle"
+
+    @property
     def report_path(self) -> Path:
         return self.work_folder / "report.pickle"
 
@@ -72,7 +76,7 @@ class Report:
     costs: list[StageCost]
 
 
-def save(message: Job | Report, path: Path) -> None:
+def save(message: Job | Encoding | Report, path: Path) -> None:
     path.write_bytes(pickle.dumps(message))
 
 

@@ -14,7 +14,7 @@ def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
     text, small, large, real, flag = pa.string(), pa.int32(), pa.int64(), pa.float64(), pa.bool_()
     count = small if is_narrow else large
     counts = {"tf": count, "df": count}
-    ngram = {"ngram": text, "n": pa.int8(), **counts}
+    ngram = {"ngram": text, "n": small, "tf": count}
     partials = {"left_partial": real, "right_partial": real}
     beside_phrase = "left_strongest", "right_strongest", "left_numbers", "right_numbers"
     tables = {
@@ -29,8 +29,8 @@ def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
             "partial": real,
         },
         "neighbors": {"word_id": small, "neighbor_id": small, "left_count": count, "right_count": count},
-        "ngrams": {**ngram, "is_stop": flag, **({"ngram_id": large} if with_ngram_ids else {})},
-        "phrases": {**ngram, **partials, **dict.fromkeys(beside_phrase, count)},
+        "ngrams": {**ngram, "signed_df": count, **({"ngram_id": large} if with_ngram_ids else {})},
+        "phrases": {**ngram, "df": count, **partials, **dict.fromkeys(beside_phrase, count)},
         "group_counts": {"ngram_id": large, "group_id": small, **counts, "corpus_tf": count},
         "repeats": {"text": text, "n": large, "tf": large, "df": large, "doc_id": large},
     }
@@ -61,10 +61,16 @@ class Output(ExitStack):
         return self._writers[table, section]
 
 
+def signed_df(df: np.ndarray, is_stop: np.ndarray) -> np.ndarray:
+    """The column of `ngram_rows` that holds both."""
+    return np.where(is_stop, -df, df)
+
+
 def _as_arrow(values: Any, kind: pa.DataType) -> pa.Array:
     if isinstance(values, np.ndarray) and pa.types.is_integer(kind):
         # NumPy converts several times as fast as Arrow does.
-        values = values.astype(f"i{kind.byte_width}", copy=False)
+        values = np.ascontiguousarray(values, f"i{kind.byte_width}")
+        return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
     return values if isinstance(values, pa.Array) else pa.array(values, kind)
 
 

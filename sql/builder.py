@@ -22,7 +22,7 @@ from termchurn.sql.fields import describe_fields
 FOLDER = Path(__file__).parent
 
 # These are large, and only copy their input. Given the memory, DuckDB would keep all that it writes, in fresh pages.
-COPIED = ("ngram_counts", "neighbor_counts", "group_counts")
+COPIED = ("ngram_rows", "neighbor_counts", "group_counts")
 COPYING_BYTES_PER_THREAD = 100_000_000
 
 
@@ -66,6 +66,8 @@ class Builder:
             "threads": threads,
             "temp_directory": str(scratch),
             "preserve_insertion_order": False,
+            # Each row group is written while it is still in the processor's cache.
+            "write_buffer_row_group_count": 1,
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,
         }

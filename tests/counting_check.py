@@ -13,6 +13,7 @@ TINY_BOUNDS = {
     "span_block": 7,
     "message_bytes": 200,
     "block_bytes": 4096,
+    "tokens_without_ranks": 0,
     "arena_bytes": 10_000,
     "sort_rows": 150,
     "batch_rows": 50,

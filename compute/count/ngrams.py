@@ -16,6 +16,7 @@ from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.kernels.classes import NUMBER, STOP_WORD
+from termchurn.compute.output import signed_df
 from termchurn.settings import Settings
 
 LEAST_PHRASE_TF = 5
@@ -71,7 +72,7 @@ class _Writer:
             self._groups.write(found, ids["ngram_id"])
         for rows, texts, is_stop in self._speller.ngrams(found.words):
             self._cutoff.observe(n, found.tf[rows], found.df[rows], is_stop)
-            self._write_rows("ngrams", found, rows, ids, ngram=texts, is_stop=is_stop)
+            self._write_rows("ngrams", found, rows, ids, ngram=texts, signed_df=signed_df(found.df[rows], is_stop))
         if self._layout.with_context:
             self._write_phrases(found.where(found.tf >= LEAST_PHRASE_TF))
 
@@ -94,4 +95,4 @@ class _Writer:
     ) -> None:
         n = found.words.shape[1]
         columns = {name: values[rows] for name, values in {"tf": found.tf, "df": found.df, **more}.items()}
-        self._worker.output.write(table, n, n=np.full(rows.stop - rows.start, n, np.uint8), **columns, **spelt)
+        self._worker.output.write(table, n, n=np.full(rows.stop - rows.start, n, np.int32), **columns, **spelt)

@@ -30,18 +30,18 @@ def screened(assignment: Assignment, similarity: float) -> Assignment:
         kernels.fill_cells(cells, sieve)
     sieve = team.combine(sieve, _merged)
 
-    shards, totals = list(corpus.shards), np.zeros(2, np.int64)
+    masked, totals = dict(assignment.masked), np.zeros(2, np.int64)
     own = zip(assignment.shards_of_worker[team.rank], _cells(assignment, sieve), strict=True)
     for number, (shard, cells, edges) in own:
         crowded = np.empty(len(shard.ends), np.int64)
         kernels.count_crowded(cells, edges, sieve, crowded)
         remains = crowded / np.maximum(np.diff(edges), 1) >= similarity
         if not remains.all():
-            path = job.work_folder / f"screened-{number}.shard"
+            masked[number] = path = job.work_folder / f"screened-{number}.shard"
             shard.only(remains).write(path, path.with_suffix(".unfinished"))
-            shards[number] = replace(shards[number], name=str(path), kept=None)
         totals += remains.sum(), shard.lengths[remains].sum()
-    return replace(assignment, corpus=EncodedCorpus(shards, *team.combine(totals, operator.add).tolist()))
+    left = EncodedCorpus(corpus.shards, *team.combine(totals, operator.add).tolist())
+    return replace(assignment, corpus=left, masked=masked)
 
 
 def _cells(assignment: Assignment, sieve: U8) -> Iterator[tuple[Shard, U32, I64]]:

@@ -54,6 +54,10 @@ class EncodedCorpus:
     documents: int
     tokens: int
 
+    def is_small(self, most_tokens: int) -> bool:
+        """A document that a slice leaves out of a shard still takes about as much memory as a token."""
+        return self.tokens + 8 * sum(len(shard.kept or b"") for shard in self.shards) <= most_tokens
+
     @classmethod
     def of(cls, files_of_split: list[int], summaries: list[list[ShardSummary]]) -> Self:
         shards = []

@@ -72,7 +72,7 @@ def test_a_flag_that_cannot_apply_is_refused(bare_store, arguments):
 def test_a_damaged_database_names_the_remedy(demo_store, tmp_path):
     shutil.copy2(demo_store.path / "current.duckdb", path := tmp_path / "current.duckdb")
     store = termchurn.Store(tmp_path)
-    blocks = store.sql("SELECT DISTINCT block_id FROM pragma_storage_info('ngram_counts') WHERE block_id >= 0")
+    blocks = store.sql("SELECT DISTINCT block_id FROM pragma_storage_info('ngram_rows') WHERE block_id >= 0")
     store.close()
     status = path.stat()
     with path.open("r+b") as file:

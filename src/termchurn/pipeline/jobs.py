@@ -3,9 +3,11 @@
 import logging
 import shutil
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from termchurn.compute.budget import Budget, TooLittleMemory
+from termchurn.compute.encode.corpus import Encoding
 from termchurn.compute.job import Job, Report, load
 from termchurn.errors import UsageError
 from termchurn.pipeline.launcher import launch
@@ -33,22 +35,33 @@ def new_job(run: Run, size: int) -> Job:
     return Job(settings, workers, memory, run.folder.shards, run.work, run.scratch)
 
 
-def do_job(run: Run, job: Job) -> tuple[Job, Report]:
-    """Also return the job as it was done, which may be with fewer workers."""
+def do_job(run: Run, job: Job, meanwhile: Callable[[Encoding], None] = lambda _: None) -> tuple[Job, Report]:
+    """Also return the job as it was done, which may be with fewer workers. `launch` says when `meanwhile` is called."""
     started = time.perf_counter()
     shutil.rmtree(job.output_folder, ignore_errors=True)
     job.output_folder.mkdir()
-    try:
-        launch(job, run.progress)
-    except TooLittleMemory as refusal:
-        if run.settings.workers or run.settings.launcher or not refusal.workers_that_fit:
-            raise
-        log.info(f"Going on with {refusal.workers_that_fit} worker(s), to leave room for the dictionary.")
-        job = replace(job, workers=refusal.workers_that_fit)
-        launch(job, run.progress)
-    report: Report = load(job.report_path)
+    is_small = job.corpus and job.corpus.is_small(job.bounds.tokens_without_ranks)
+    if is_small and not (run.settings.workers or run.settings.launcher):
+        from termchurn.compute.alone import work_alone
+
+        job = replace(job, workers=1)
+        report = work_alone(job, run.progress)
+    else:
+        job, report = _on_ranks(run, job, meanwhile)
 
     steps = {cost.stage: cost.seconds for cost in report.costs if cost.rank == 1}
     steps = {"launch": time.perf_counter() - started - sum(steps.values()), **steps}
     run.stage_seconds |= {step: run.stage_seconds.get(step, 0) + seconds for step, seconds in steps.items()}
     return job, report
+
+
+def _on_ranks(run: Run, job: Job, meanwhile: Callable[[Encoding], None]) -> tuple[Job, Report]:
+    try:
+        launch(job, run.progress, meanwhile)
+    except TooLittleMemory as refusal:
+        if run.settings.workers or run.settings.launcher or not refusal.workers_that_fit:
+            raise
+        log.info(f"Going on with {refusal.workers_that_fit} worker(s), to leave room for the dictionary.")
+        job = replace(job, workers=refusal.workers_that_fit)
+        launch(job, run.progress, meanwhile)
+    return job, load(job.report_path)

@@ -1,6 +1,5 @@
 """Starts the ranks, passes on what they say, and sees that none outlives this process."""
 
-import importlib
 import logging
 import os
 import shlex
@@ -8,17 +7,16 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from termchurn import errors
 from termchurn.compute import events
 from termchurn.compute.budget import TooLittleMemory
-from termchurn.compute.job import Job, save
+from termchurn.compute.encode.corpus import Encoding
+from termchurn.compute.job import Job, load, save
 from termchurn.pipeline import environment, resources
 from termchurn.pipeline.environment import LOCAL_ENVIRONMENT
 from termchurn.pipeline.post_mortem import PostMortem
@@ -38,8 +36,11 @@ WATCHDOG = ["/bin/sh", "-c", 'read -r line; kill -s TERM -- "-$1"', "termchurn-w
 log = logging.getLogger("termchurn")
 
 
-def launch(job: Job, progress: Progress) -> None:
-    """Run the MPI stage to its end, or raise what stopped it. Any thread may call this."""
+def launch(job: Job, progress: Progress, meanwhile: Callable[[Encoding], None]) -> None:
+    """Run the MPI stage to its end, or raise what stopped it. Any thread may call this.
+
+    Where the ranks encode files and then go on to a task, `meanwhile` is called between the two.
+    """
     job_path = job.work_folder / "job.pickle"
     save(job, job_path)
     ranks = job.workers + 1
@@ -54,10 +55,9 @@ def launch(job: Job, progress: Progress) -> None:
 
     post_mortem = PostMortem(ranks)
     with _running(command, variables) as process:
-        is_done = _listen(process.stdout or (), progress, post_mortem)
+        is_done = _listen(process.stdout or (), progress, lambda: meanwhile(load(job.encoding_path)), post_mortem)
         if is_done and is_local:
-            # The local launcher may spin for two seconds after its ranks have ended.
-            psutil.wait_procs(psutil.Process(process.pid).children(), SECONDS_TO_END)
+            # The ranks have closed their files, and end with it. Left alone, it may spin for two seconds after them.
             process.kill()
         process.communicate()
     if not is_done:
@@ -108,15 +108,15 @@ def _bundled_mpiexec() -> str:
     return next(installed, LOCAL_MPIEXEC)
 
 
-def _listen(lines: Iterable[str], progress: Progress, post_mortem: PostMortem) -> bool:
+def _listen(lines: Iterable[str], progress: Progress, on_encoded: Callable[[], None], post_mortem: PostMortem) -> bool:
     """Act on events until the ranks are done or the launcher ends. Return whether they are done."""
     for event in events.parse(lines):
         if isinstance(event, str):
             post_mortem.note(event)
         elif event["kind"] == "progress":
             progress(event["stage"], event["done"], event["total"])
-            if event["stage"] != "encode" or event["done"] == event["total"]:
-                _warm_up_sql()
+        elif event["kind"] == "encoded":
+            on_encoded()
         elif event["kind"] == "done":
             return True
         elif event["kind"] == "failure":
@@ -124,12 +124,6 @@ def _listen(lines: Iterable[str], progress: Progress, post_mortem: PostMortem) -
         else:
             log.log(event["level"], "%s", event["text"])
     return False
-
-
-def _warm_up_sql() -> None:
-    """Import what the next stage needs while this process has nothing else to do."""
-    importlib.import_module("termchurn.sql.builder")
-    importlib.import_module("termchurn.compute.output")
 
 
 def _failure(event: dict[str, Any]) -> Exception:

@@ -10,6 +10,9 @@ from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.shards.stored import Stored
 from termchurn.corpus.shards.strings import Strings
 
+# So few are read one by one, which costs less than reading all the tokens.
+FEW_DOCUMENTS = 16
+
 
 @dataclass(frozen=True)
 class Shard(Stored):
@@ -55,15 +58,20 @@ class Shard(Stored):
         It is for counting, and has no fields.
         """
         sizes = np.diff(self.ends, prepend=0)
-        is_left = kept.repeat(sizes)
-        is_left[self.ends - 1] = True
-        tokens, ends = self.tokens[is_left], np.where(kept, sizes, 1).cumsum()
-        tf, df, lengths = count_words(tokens, ends, len(self.tf))
+        new_sizes = np.where(kept, sizes, 1)
+        tokens, ends = np.full(new_sizes.sum(), BREAK, np.uint32), new_sizes.cumsum()
+        if kept.sum() > FEW_DOCUMENTS:
+            tokens[kept.repeat(new_sizes)] = self.tokens[kept.repeat(sizes)]
+        else:
+            for size, end, new_end in zip(sizes[kept], self.ends[kept], ends[kept], strict=True):
+                tokens[new_end - size : new_end] = self.column("tokens")[end - size : end]
+        tf, df, lengths = count_words(tokens, ends, len(self.words))
         remains = tf > 0
         remains[BREAK] = True
         tokens = (remains.cumsum(dtype=np.uint32) - np.uint32(1))[tokens]
-        counted = replace(self, fields=Strings.of([]), long_fields=Strings.of([]), words=self.words.only(remains))
-        return replace(counted, tokens=tokens, tf=tf[remains], df=df[remains], ends=ends, lengths=lengths)
+        counts = {"tf": tf[remains], "df": df[remains], "ends": ends, "lengths": lengths}
+        no_fields = dict.fromkeys(("fields", "long_fields"), Strings.of([]))
+        return replace(self, tokens=tokens, words=self.words.only(remains), **counts, **no_fields)
 
 
 def count_words(tokens: np.ndarray, ends: np.ndarray, words: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
