@@ -1,4 +1,4 @@
-"""The store on disk: where its files are, and how a run claims it, publishes to it and tidies it."""
+"""The store on disk: where its files are, and how a run claims it and publishes to it."""
 
 import fcntl
 import filecmp
@@ -8,12 +8,14 @@ import re
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from termchurn.cache import cache_folder, key
 from termchurn.errors import TransientError, UsageError
+from termchurn.permissions import private_folder
 
 FORMAT_VERSION = 3
 MARKER = "termchurn-store.json"
@@ -22,8 +24,7 @@ SECONDS_BETWEEN_SYNCS = 0.1
 HIDDEN_PATTERN = "<hidden>"
 
 _RUN_ID_FORMAT = "%Y%m%d-%H%M%S-%f"
-_RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}")
-_SHARD_FILE = re.compile(r"[0-9a-f]{32}(-3)?\.[a-z]+")
+RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}")
 # A shard of store format 1 or 2.
 EARLIER_SHARD_NAME = re.compile(r"[0-9a-f]{32}")
 
@@ -48,15 +49,27 @@ class StoreFolder:
 
     def run_ids(self) -> list[str]:
         """The kept runs, oldest first."""
-        return sorted(path.stem for path in self.runs.glob("*.json") if _RUN_ID.fullmatch(path.stem))
+        return sorted(path.stem for path in self.runs.glob("*.json") if RUN_ID.fullmatch(path.stem))
 
     def database(self, run_id: str) -> Path:
         return self.runs / f"{run_id}.duckdb"
 
+    def record_path(self, run_id: str) -> Path:
+        return self.runs / f"{run_id}.json"
+
+    def slice_folders(self) -> tuple[Path, Path]:
+        """Where questions keep what they make from a run: in the store, or else in the user's cache."""
+        return self.path / "slices", cache_folder() / "slices"
+
+    @property
+    def mark(self) -> str:
+        """It tells this store's files from others' in the user's cache."""
+        return key(self.path.resolve())[:12]
+
     def record(self, run_id: str) -> dict[str, Any]:
-        """A run's `fingerprint`, `shards` and file `stamp`; empty if the record is damaged."""
+        """A run's `fingerprint`, `shards`, `tokenizer` and `_stamps`; empty if the record is damaged."""
         try:
-            return dict(json.loads((self.runs / f"{run_id}.json").read_bytes()))
+            return dict(json.loads(self.record_path(run_id).read_bytes()))
         except ValueError:
             return {}
 
@@ -77,7 +90,7 @@ class StoreFolder:
         for run_id in self.run_ids()[-1:]:
             with suppress(FileNotFoundError):
                 database = self.database(run_id)
-                is_untouched = _stamp(database) == self.record(run_id).get("stamp")
+                is_untouched = _is_untouched(database, self.record(run_id))
                 if is_untouched and (self.current.samefile(database) or filecmp.cmp(self.current, database)):
                     return run_id
         return None
@@ -96,7 +109,7 @@ class StoreFolder:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Make the store if there is none, and hold it against other runs. Readers take no lock."""
+        """Make the store if there is none, and hold it against other runs."""
         if "?" in str(self.path.resolve()):
             raise UsageError(f"DuckDB cannot write under a path with a '?', as {self.path} has. Give another --store.")
         marker = self.path / MARKER
@@ -118,8 +131,9 @@ class StoreFolder:
                 ) from None
             if not lock.tell():
                 self._mark_format()
-            for folder in (self.shards, self.runs, self.work):
+            for folder in (self.shards, self.runs):
                 folder.mkdir(exist_ok=True)
+            private_folder(self.work)
             self.remove_work()
             yield
 
@@ -129,6 +143,20 @@ class StoreFolder:
             print(json.dumps({"format_version": FORMAT_VERSION}), file=marker)
             marker.truncate()
 
+    @contextmanager
+    def reading(self, run_id: str | None = None) -> Iterator[None]:
+        """Hold a run, by default the newest, so that neither it nor a later one is deleted meanwhile."""
+        with ExitStack() as held:
+            # What cannot be held is still read, or refused for a better reason.
+            with suppress(OSError):
+                while run_ids := self.run_ids():
+                    with suppress(FileNotFoundError):
+                        path = self.record_path(run_id if run_id and run_id in run_ids else run_ids[-1])
+                        fcntl.flock(held.enter_context(path.open("rb")), fcntl.LOCK_SH)
+                        if path.exists():
+                            break
+            yield
+
     def publish(self, run_id: str, database: Path, record: dict[str, Any]) -> None:
         """Add a finished file, in the run's work folder, to the history, and make it current in one atomic step."""
         twin, note = database.with_name("current"), database.with_name("record")
@@ -137,46 +165,26 @@ class StoreFolder:
         except OSError:
             # Some shared file systems have no links.
             shutil.copy2(database, twin)
-        note.write_text(json.dumps(record | {"stamp": _stamp(database)}))
+        # It claims its space while a full disk can still stop the run.
+        note.write_text(json.dumps(record | _stamps(database)))
         _sync(twin)
-        _sync(note)
         self._mark_format()
         database.replace(self.database(run_id))
         # A client that wrote to the old file may have left its log, which DuckDB would apply to the new one.
         self.current.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         twin.replace(self.current)
-        note.replace(self.runs / f"{run_id}.json")
+        # Renaming a file changes its ctime.
+        with note.open("r+") as file:
+            json.dump(record | _stamps(self.database(run_id)), file)
+            file.truncate()
+        _sync(note)
+        note.replace(self.record_path(run_id))
         _sync(self.runs)
         _sync(self.path)
 
-    def prune(self, keep: int) -> None:
-        """Delete all but the newest runs, and the shards that none of them needs. Files of other names stay."""
-        kept = self.run_ids()[-keep:]
-        for path in sorted(self.runs.iterdir(), reverse=True):
-            if (
-                path.suffix in (".json", ".duckdb", ".ignore")
-                and _RUN_ID.fullmatch(path.stem)
-                and path.stem not in kept
-            ):
-                path.unlink()
-        for path in self.path.glob("slices/*.duckdb"):
-            if (run_id := _RUN_ID.match(path.name)) and run_id[0] not in kept:
-                # Another user's question may have left it.
-                with suppress(OSError):
-                    path.unlink()
-        self.prune_shards()
-
-    def prune_shards(self) -> None:
-        records = [self.record(run_id) for run_id in self.run_ids()]
-        if all("shards" in record for record in records):
-            needed = {name for record in records for name in record["shards"]}
-            for path in self.shards.iterdir():
-                if _SHARD_FILE.fullmatch(path.name) and f"{path.stem}.shard" not in needed:
-                    path.unlink()
-
     def remove_work(self) -> None:
         for path in self.work.iterdir():
-            if _RUN_ID.fullmatch(path.name):
+            if RUN_ID.fullmatch(path.name):
                 shutil.rmtree(path, ignore_errors=True)
 
 
@@ -198,9 +206,16 @@ def syncing(path: Path) -> Iterator[None]:
         is_written.set()
 
 
-def _stamp(path: Path) -> list[int]:
+def _stamps(path: Path) -> dict[str, list[int]]:
+    """A copy of the file has the same `stamp`. Only the file itself has the `inode`, with a time that none can set."""
     status = path.stat()
-    return [status.st_size, status.st_mtime_ns]
+    return {"stamp": [status.st_size, status.st_mtime_ns], "inode": [status.st_ino, status.st_ctime_ns]}
+
+
+def _is_untouched(database: Path, record: dict[str, Any]) -> bool:
+    stamps = _stamps(database)
+    (inode, changed), (published_inode, published) = stamps["inode"], record.get("inode", stamps["inode"])
+    return stamps["stamp"] == record.get("stamp") and (inode != published_inode or changed == published)
 
 
 def _sync(path: Path) -> None:

@@ -31,8 +31,9 @@ def command(name: str) -> click.Command:
     def answer(store: str | None, run: str | None, **flags: Any) -> None:
         output, exact = (flags.pop("output"), flags.pop("exact")) if is_listing else ("table", False)
         arguments = {key: _value(described[key], value) if key in described else value for key, value in flags.items()}
-        with explaining_queries():
-            snapshot = OpenRun(StoreFolder(store or default_store()), run)
+        folder = StoreFolder(store or default_store())
+        with explaining_queries(), folder.reading(run):
+            snapshot = OpenRun(folder, run)
             show(question.answer(snapshot, **arguments), output, question.layout, exact)
 
     examples = [_example(name, described, arguments) for arguments in question.examples if arguments]

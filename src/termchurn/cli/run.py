@@ -77,8 +77,11 @@ def _progress_bars() -> Iterator["Progress"]:
 
 
 def summary(outcome: "Outcome") -> str:
+    gone = outcome.deleted_runs
+    deleted = [f"Deleted {len(gone)} older run(s), with what only they held: {', '.join(gone)}"] if gone else []
     if outcome.is_unchanged:
-        return f"Nothing has changed since run {outcome.run_id}, so nothing was published."
+        cause = "The inputs and settings are the same as in" if gone else "Nothing has changed since"
+        return "\n".join([f"{cause} run {outcome.run_id}, so nothing was published.", *deleted])
     megabytes, seconds = outcome.text_bytes / 1e6, outcome.seconds - outcome.stage_seconds.get("compile", 0)
     lines = [
         f"Published run {outcome.run_id} in {outcome.store}",
@@ -95,4 +98,4 @@ def summary(outcome: "Outcome") -> str:
         lines.append(f"  {outcome.oversized_tokens:,} oversized token(s), of over 1,024 bytes, became breaks")
     if outcome.rejected:
         lines.append(f'  {outcome.rejected:,} record(s) or part(s) of files left out: see termchurn sql "FROM rejects"')
-    return "\n".join(lines)
+    return "\n".join(lines + deleted)

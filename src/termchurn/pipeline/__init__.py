@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from termchurn.errors import OutOfSpace
 from termchurn.folder import StoreFolder
+from termchurn.pipeline.pruning import prune, prune_shards
 from termchurn.pipeline.run import ContentOf, Outcome, Progress, Run, explaining_failures
 from termchurn.pipeline.stages import check, count, find_inputs, model, publish
 from termchurn.settings import Settings
@@ -46,9 +47,10 @@ def execute(
                 Run(settings, folder, folder.work / folder.new_run_id(), progress, content_of) as run,
             ):
                 return _run_stages(run, inputs, perform)
-        except OutOfSpace:
-            # After other failures its shards stay, for the next run to use.
-            folder.prune_shards()
+        except BaseException as problem:
+            # Its shards stay for the next run, unless they fill the disk or hold documents that are to be left out.
+            if isinstance(problem, OutOfSpace) or settings.where:
+                prune_shards(folder)
             raise
 
 
@@ -67,7 +69,7 @@ def _run_stages(run: Run, inputs: Any, perform: Callable[[Stage, Run], None]) ->
         fields = builder.field_types()
         do(check, builder)
         do(publish, run_id, encoding, counts, builder)
-    run.folder.prune(run.settings.keep)
+    deleted_runs = prune(run.folder, run.settings.keep)
     return Outcome(
         store=run.folder.path,
         run_id=run_id if counts or not last_run_id else last_run_id,
@@ -83,4 +85,5 @@ def _run_stages(run: Run, inputs: Any, perform: Callable[[Stage, Run], None]) ->
         stage_seconds=run.stage_seconds,
         seconds=run.seconds,
         fields=fields,
+        deleted_runs=deleted_runs,
     )

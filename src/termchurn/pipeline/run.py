@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,6 +13,7 @@ import xxhash
 
 from termchurn.errors import OUT_OF_SPACE_CODES, TermchurnError, TransientError, out_of_space
 from termchurn.folder import StoreFolder
+from termchurn.permissions import OWNER, private_folder
 from termchurn.settings import Settings
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Outcome:
     seconds: float
     # The SQL type of each field.
     fields: dict[str, str]
+    deleted_runs: list[str]
 
 
 class Run(ExitStack):
@@ -61,14 +63,19 @@ class Run(ExitStack):
         self.settings, self.folder, self.work, self.progress = settings, folder, work, progress
         self.started_at, self._started = datetime.now(UTC), time.perf_counter()
         self.stage_seconds: dict[str, float] = {}
+        # Who may read what it writes, beside its owner.
+        self.audience = OWNER
 
-        work.mkdir()
+        work.mkdir(0o700)
         self.callback(shutil.rmtree, work, ignore_errors=True)
         self.database = work / "store.duckdb"
         self.scratch = Path(settings.scratch).expanduser().absolute() if settings.scratch else work
         # Named after the store, so that its next run finds what a killed one left.
         self.sql_scratch = self.scratch / f"termchurn-{xxhash.xxh3_64_hexdigest(bytes(folder.path))}"
         shutil.rmtree(self.sql_scratch, ignore_errors=True)
+        # DuckDB would let everyone read what it spills. A scratch folder that cannot be used is refused later.
+        with suppress(OSError):
+            private_folder(self.sql_scratch)
         self.callback(shutil.rmtree, self.sql_scratch, ignore_errors=True)
         self.open_builders = self.enter_context(ExitStack())
 

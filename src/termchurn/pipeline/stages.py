@@ -11,6 +11,8 @@ from termchurn.compute.encode.corpus import EncodedCorpus, Encoding
 from termchurn.compute.job import COUNT, Job
 from termchurn.folder import FORMAT_VERSION
 from termchurn.inputs.gathering import check_flags, survey, warn_if_no_ids
+from termchurn.inputs.places import is_url
+from termchurn.permissions import OWNER, audience_of, restrict
 from termchurn.pipeline.database import Counts, build, check_counts, new_builder, record_run
 from termchurn.pipeline.jobs import do_job, new_job
 from termchurn.pipeline.run import Run
@@ -43,8 +45,20 @@ def find_inputs(run: Run, inputs: object, last_run_id: str | None) -> Job:
         last = run.folder.record(last_run_id) if last_run_id and not run.settings.force else {}
         stoplist_text, found = read_stoplists(run.settings.stoplist), survey(inputs, run.settings, run.work)
         check_flags(found.files, run.settings)
+        _close_store(run, [file.path for file in found.files])
         job = replace(new_job(run, sum(file.size for file in found.files)), files=found.files, left_out=found.left_out)
         return replace(job, stoplist_text=stoplist_text, last_fingerprint=last.get("fingerprint"))
+
+
+def _close_store(run: Run, inputs: list[str]) -> None:
+    """Close it to those who cannot read every input, and again at the end for the files that are written meanwhile.
+
+    URLs, pipes and Python's objects do not say who may read them, so a store that starts with one is private.
+    """
+    local = [path for path in inputs if not is_url(path) and not path.startswith(f"{run.work}/")]
+    run.audience = audience_of(local) if len(local) == len(inputs) or run.folder.run_ids() else OWNER
+    restrict(run.folder.path, run.audience)
+    run.callback(restrict, run.folder.path, run.audience)
 
 
 def count(run: Run, job: Job) -> Counted:
@@ -60,6 +74,7 @@ def count(run: Run, job: Job) -> Counted:
 
 def _count_by_fields(run: Run, job: Job, encoding: Encoding) -> Counted:
     """A condition or a group needs the fields of all documents, so the ranks stop after encoding, and start again."""
+    from termchurn.pipeline.exclusion import exclude_others
     from termchurn.pipeline.groups import hand_over_groups
     from termchurn.pipeline.listings import list_corpus
     from termchurn.pipeline.slices import Selection
@@ -70,11 +85,15 @@ def _count_by_fields(run: Run, job: Job, encoding: Encoding) -> Counted:
         builder = new_builder(run, job, listings := run.work / "listings.duckdb")
         list_corpus(builder, encoding, job.shard_folder, run.settings)
         doc_ids = documents_meeting(condition, run, builder.connection, encoding.corpus) if condition else None
+        if doc_ids is not None:
+            exclude_others(builder.connection, doc_ids, job)
         chosen = Selection.of(builder.connection, listings, doc_ids)
         hand_over_groups(builder.connection, chosen.doc_ids, job)
         builder.finish()
     # The same condition may choose other documents tomorrow.
     encoding = replace(encoding, fingerprint=key(encoding.fingerprint, chosen.corpus))
+    if condition:
+        encoding = replace(encoding, corpus=chosen.corpus)
     if encoding.fingerprint == job.last_fingerprint:
         return Counted(encoding, None, chosen)
     job, report = do_job(run, replace(job, files=[], corpus=chosen.corpus, task=COUNT))
@@ -130,4 +149,5 @@ def publish(run: Run, run_id: str, encoding: Encoding, counts: Counts, builder: 
         record_run(run, builder, counts)
         record = {"fingerprint": encoding.fingerprint, "shards": [shard.name for shard in encoding.corpus.shards]}
         run.folder.keep_ignore_patterns(run_id, run.settings.ignore)
-        run.folder.publish(run_id, run.database, record)
+        restrict(run.database, run.audience)
+        run.folder.publish(run_id, run.database, record | {"tokenizer": run.settings.tokenizer})

@@ -1,6 +1,6 @@
 """Counted slices, and other files made from a run: in the store's `slices/` or, if that is read-only, the user's cache.
 
-A file is `RUN-KEY-CHECKSUM.SUFFIX`. Readers take no lock, and one that has a file open outlives its removal.
+A file is `RUN-KEY@STORE-CHECKSUM.SUFFIX`. Readers take no lock, and one that has a file open outlives its removal.
 Whoever makes one holds the lock of its suffix, so that files of a kind are made one at a time, and each only once.
 """
 
@@ -17,8 +17,8 @@ from pathlib import Path
 
 import xxhash
 
-from termchurn import cache
 from termchurn.errors import UsageError
+from termchurn.permissions import OWNER, admitted_by, private_folder, restrict
 from termchurn.snapshot.run import Snapshot
 
 MOST_FILES = 32
@@ -34,10 +34,12 @@ def made(run: Snapshot, key: str, suffix: str, make: Callable[[Path], None]) -> 
         work = folder / f"work{suffix}"
         # A process that was killed has left its own.
         shutil.rmtree(work, ignore_errors=True)
-        work.mkdir()
+        private_folder(work)
         try:
             make(unfinished := work / f"unfinished{suffix}")
-            path = unfinished.replace(folder / f"{run.run.run_id}-{key}-{_checksum(unfinished)}{suffix}")
+            restrict(unfinished, admitted_by(run.folder.current) if _is_in_store(run, folder) else OWNER)
+            name = f"{run.run.run_id}-{key}@{run.folder.mark}-{_checksum(unfinished)}{suffix}"
+            path = unfinished.replace(folder / name)
         finally:
             shutil.rmtree(work, ignore_errors=True)
         _evict(run, path)
@@ -48,7 +50,7 @@ def find(run: Snapshot, key: str, suffix: str) -> Path | None:
     """The file, if it is there and undamaged. It then counts as just used."""
     for folder in _folders(run):
         with suppress(OSError):
-            for path in folder.glob(f"{run.run.run_id}-{key}-*{suffix}"):
+            for path in folder.glob(f"{run.run.run_id}-{key}@*{suffix}"):
                 if path.stem.endswith(_checksum(path)):
                     with suppress(OSError):
                         os.utime(path)
@@ -57,7 +59,11 @@ def find(run: Snapshot, key: str, suffix: str) -> Path | None:
 
 
 def _folders(run: Snapshot) -> list[Path]:
-    return [run.folder.path / "slices", cache.cache_folder() / "slices", _temporary_folder()]
+    return [*run.folder.slice_folders(), _temporary_folder()]
+
+
+def _is_in_store(run: Snapshot, folder: Path) -> bool:
+    return folder.parent == run.folder.path
 
 
 @functools.cache
@@ -72,13 +78,18 @@ def _temporary_folder() -> Path:
 def _locked_folder(run: Snapshot, suffix: str) -> Iterator[Path]:
     for folder in _folders(run):
         with suppress(OSError):
-            # Outside the store, its words are nobody else's to read.
-            folder.mkdir(0o777 if folder.parent == run.folder.path else 0o700, parents=True, exist_ok=True)
+            if _is_in_store(run, folder):
+                folder.mkdir(exist_ok=True)
+            else:
+                private_folder(folder)
             if os.access(folder, os.W_OK):
                 lock = (folder / f"lock{suffix}").open("a")
                 break
     else:
         raise UsageError("There is nowhere to count the slice. Set TERMCHURN_CACHE to a folder that can be written.")
+    # Only the user who made them can close them.
+    with suppress(UsageError):
+        restrict(folder, admitted_by(run.folder.current))
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield folder
@@ -91,7 +102,7 @@ def _checksum(path: Path) -> str:
 
 def _evict(run: Snapshot, newest: Path) -> None:
     """Keep the most recently used, within the bounds. Those of a store's pruned runs go too."""
-    kept_runs = tuple(run.folder.run_ids()) if newest.parent.parent == run.folder.path else ("",)
+    kept_runs = tuple(run.folder.run_ids()) if _is_in_store(run, newest.parent) else ("",)
     room = max(LEAST_BYTES, 2 * run.identity[2]) - newest.stat().st_size
     others = sorted(
         set(newest.parent.glob(f"*-*{newest.suffix}")) - {newest}, key=lambda path: -path.stat().st_mtime_ns

@@ -51,6 +51,17 @@ class Wording(Stored):
             stops=texts.offsets[kept + 1],
         )
 
+    @property
+    def has_other_text(self) -> bool:
+        """Whether it holds records that had no token, and so are no documents."""
+        return bool((self.stops - self.starts).sum() < self.text_edges[-1] - self.text_edges[0])
+
+    def only(self, kept: np.ndarray, block_bytes: int) -> Self:
+        """With no text but that of the documents that a mask picks. The others keep their numbers."""
+        found = self.texts(np.flatnonzero(kept).tolist())
+        texts = Texts.of([next(found) if is_kept else b"" for is_kept in kept.tolist()])
+        return self.of(texts, np.arange(len(kept)), block_bytes)
+
     def texts(self, documents: Iterable[int]) -> Iterator[bytes]:
         """Each as its tokeniser saw it, with `BREAK_BYTE` for a break. Neighbours share the inflating of a block."""
         inflated, content = -1, b""

@@ -55,6 +55,12 @@ class Strings:
         text = self.text[self.offsets[0] : self.offsets[-1]][kept.repeat(sizes)]
         return type(self)(text, np.append(0, sizes[kept].cumsum()), self.nulls[kept] if len(self.nulls) else self.nulls)
 
+    def nulled(self, dropped: np.ndarray) -> Self:
+        """With a null in place of each that a mask picks."""
+        offsets = np.append(0, (np.diff(self.offsets) * ~dropped).cumsum())
+        nulls = dropped.view(np.uint8) | (self.nulls if len(self.nulls) else 0)
+        return type(self)(self.only(~dropped).text, offsets, nulls)
+
     @cached_property
     def arrow(self) -> "pa.Array":
         """An array of large strings, without a copy of the text."""

@@ -1,11 +1,13 @@
 """A table as a file."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
 from termchurn.errors import UsageError
+from termchurn.permissions import admitted_by, audience_of, restrict
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Argument, FilePath, Limit, Option
 from termchurn.snapshot import row_formats
@@ -39,20 +41,24 @@ def export(
         public = dict.fromkeys(row["table"] for row in snapshot.rows("explore/tables").records())
         raise UsageError(f"There is no table {table!r}. The tables are: {', '.join(public)}.")
     rows = _rows(snapshot, table.lower(), only_terms=kind == "txt").page(limit, 0)
-    unfinished = target.with_name(f".termchurn-{os.urandom(8).hex()}")
+    unfinished = target.with_name(f".termchurn-{os.urandom(8).hex()}") / target.name
+    # A file that it replaces may have been closed on purpose.
+    audience = audience_of([snapshot.whole.path]) & admitted_by(target if target.exists() else snapshot.whole.path)
     try:
+        # Nobody else can open it before it is closed to them.
+        unfinished.parent.mkdir(0o700)
         with unfinished.open("xb") as file:
             if kind == "parquet":
                 _write_parquet(rows, file)
             else:
                 texts = _lines(rows) if kind == "txt" else row_formats.written(rows, kind, exact)
                 file.writelines(text.encode() for text in texts)
+        restrict(unfinished, audience)
         unfinished.replace(target)
     except OSError as problem:
         raise UsageError(f"Cannot write {target}: {problem.strerror}. Give another file.") from None
     finally:
-        if unfinished.exists():
-            unfinished.unlink()
+        shutil.rmtree(unfinished.parent, ignore_errors=True)
     return target
 
 
