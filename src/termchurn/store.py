@@ -12,7 +12,6 @@ from typing import Any, ParamSpec, Protocol, Self, TypeVar, overload
 
 from polars import DataFrame
 
-from termchurn.errors import TermchurnError
 from termchurn.folder import StoreFolder
 from termchurn.questions import catalog
 from termchurn.questions.audit.clean import clean
@@ -175,11 +174,11 @@ class Store:
 
     def tokenize(self, text: str) -> list[list[str]]:
         """The tokens of a text, in a list for each stretch between breaks."""
-        return self._retrying(lambda: typed_segments(self.snapshot().whole, text))
+        return self._from_one_run(lambda: typed_segments(self.snapshot().whole, text))
 
     def document_count(self) -> int:
         """A slice need not be counted for this."""
-        return self._retrying(lambda: self.snapshot().documents)
+        return self._from_one_run(lambda: self.snapshot().documents)
 
     def row_count(self, question: str, /, **kwargs: Any) -> int:
         """How many rows a question has without a limit."""
@@ -189,11 +188,11 @@ class Store:
                 return top_row_count(self.snapshot(), **kwargs)
             return sum(map(len, catalog.find(question)(self.snapshot(), limit=0, **kwargs).parts))
 
-        return self._retrying(counted)
+        return self._from_one_run(counted)
 
     def console(self, query: str, seconds: float = SECONDS, max_rows: int = ROWS) -> Answer:
         """One statement from someone who may only read the store, within limits of time, memory and rows."""
-        return self._retrying(lambda: console.console(self.snapshot(), query, seconds, max_rows))
+        return self._from_one_run(lambda: console.console(self.snapshot(), query, seconds, max_rows))
 
     def where(self, condition: Texts, confined: bool = False) -> "Store":
         """The documents that meet a SQL condition, or all of several, as a store of their own.
@@ -210,8 +209,7 @@ class Store:
             found = asked.answer(self.snapshot(), *args, where=where, **kwargs)
             return Reply(found.frame(), found.notes, found.beside) if isinstance(found, Rows) else Reply(found)
 
-        # Inputs may be an iterator, which cannot be read twice.
-        reply = self._retrying(answer, may_retry=not asked.reads_inputs)
+        reply = self._from_one_run(answer)
         for note in reply.notes:
             log.info(note)
         return reply
@@ -224,16 +222,9 @@ class Store:
                 snapshot = self._snapshot = OpenRun(self._folder, self.run)
             return snapshot
 
-    def _retrying(self, answer: Callable[[], Result], may_retry: bool = True) -> Result:
-        while True:
-            before = identity(self._folder.current)
-            try:
-                with explaining_queries():
-                    return answer()
-            except TermchurnError:
-                # A run that was published meanwhile may have pruned the files.
-                if not may_retry or identity(self._folder.current) == before:
-                    raise
+    def _from_one_run(self, answer: Callable[[], Result]) -> Result:
+        with explaining_queries(), self._folder.reading(self.run):
+            return answer()
 
 
 class _Slice(Store):

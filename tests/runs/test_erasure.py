@@ -49,7 +49,10 @@ def holders(store):
     return [path for path in files if path.is_file() and SECRET.encode() in content_of(path).lower()]
 
 
-@pytest.mark.parametrize("settings", [{}, {"lean": True, "where": f"id NOT LIKE '{SECRET[:4]}%'"}])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"lean": True, "where": "id NOT LIKE 'zqx%'"}, {"where": "text NOT LIKE '%zqx%' AND NOT has('desk')"}],
+)
 def test_run_where_keeps_nothing_of_the_documents_that_it_leaves_out(tmp_path, store, set_bounds, settings):
     set_bounds(small_file_bytes=1, piece_bytes=600, text_block_bytes=64)
     (folder := tmp_path / "in").mkdir()
