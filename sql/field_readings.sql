@@ -1,5 +1,11 @@
 -- The ways to read a field's value, which is text. Each gives NULL for a value that is not of its kind.
 
+-- Few values need it, and `trim` is slow.
+CREATE OR REPLACE TEMPORARY MACRO trimmed(value) AS CASE
+    WHEN value >= '!' AND value < '~' AND NOT suffix(value, ' ') AND NOT suffix(value, chr(160)) THEN value
+    ELSE nullif(trim(value), '')
+END;
+
 -- What programs and people write for a missing value, and the errors of a spreadsheet.
 CREATE OR REPLACE TEMPORARY MACRO is_missing(value) AS value IS NULL OR lower(value) IN (
     '', '-', '--', '–', '—', '.', '?', '\n', 'na', 'n/a', 'n.a.', '<na>', 'nan', '-nan', 'nat', 'nil', 'none', '(none)',

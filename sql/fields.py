@@ -12,7 +12,7 @@ from termchurn.errors import InputError
 from termchurn.settings import Settings
 from termchurn.settings.values import COUNTED_DATES, by_field, field_and_unit
 from termchurn.sql.names import quoted
-from termchurn.sql.values import Column, Reading, Unsettled
+from termchurn.sql.values import Column, Reading, Unsettled, define_readings
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -53,6 +53,7 @@ def build_fields(
         "CREATE TEMPORARY TABLE path_records AS "
         "SELECT source_id, record, documents FROM input_paths JOIN source_files USING (source_id)"
     )
+    define_readings(connection)
     keys = _extract_cells(connection, settings)
     names = _column_names(keys)
     _require_named_fields(names, settings)
@@ -91,7 +92,7 @@ def _extract_cells(connection: duckdb.DuckDBPyConnection, settings: Settings) ->
     cells = ""
     for at, (_, _, is_own, is_of_path, _) in enumerate(found, 1):
         texts = [f"own[{at}]"] * is_own + [f"of_path[{at}]"] * is_of_path
-        cells += f", nullif(trim(coalesce({', '.join(texts)})), '') AS \"cell {at}\""
+        cells += f', trimmed(coalesce({", ".join(texts)})) AS "cell {at}"'
     keys = [key for key, *_ in found]
     connection.execute(
         f"CREATE TEMPORARY TABLE cells AS SELECT doc_id {cells} "

@@ -23,7 +23,7 @@ MOST_VALUE_BYTES = 1000
 
 _is_whole = ContextVar("is_whole", default=False)
 _DEEPEST = 16
-_JSON_SCALARS = frozenset((str, int, float, bool))
+_FLAT = frozenset((str, int, float, bool, type(None), datetime.date, datetime.datetime))
 _NESTED = frozenset((dict, list))
 # What picks among the items of a list: `.0` or `[role=user]`.
 _SELECTOR = re.compile(r"\.\d+(?=\.|$)|\[[^\]]*\]")
@@ -71,7 +71,7 @@ def _covers(path: str, name: str) -> bool:
 
 
 class FieldKeeper:
-    """Spells the fields of a piece's records, and remembers the names of the values that were too long to keep."""
+    """Writes the fields of a piece's records as JSON, and remembers those that had a value too long to keep."""
 
     def __init__(self, settings: Settings) -> None:
         self.long_fields: set[str] = set()
@@ -104,30 +104,33 @@ class FieldKeeper:
 
     def json(self, record: dict[str, Any]) -> bytes:
         if self.is_whole:
-            # What JSON cannot hold, such as half of a surrogate pair, is mended in flattening.
+            # What JSON cannot hold, such as half of a surrogate pair, is replaced in flattening.
             with suppress(TypeError):
                 return memoryview(orjson.dumps(record, _as_written, orjson.OPT_NON_STR_KEYS)).tobytes()
         if self.extra:
             found = (find(record, path) for path in (self.extra, unprefixed(self.extra)))
             record = record | {self.extra: next((value for value in found if value is not MISSING), None)}
-        return self._flat_json(record)
-
-    def _flat_json(self, record: dict[str, Any]) -> bytes:
-        if not _JSON_SCALARS.issuperset(map(type, record.values())):
+        if not _FLAT.issuperset(map(type, record.values())):
             record = _flattened(record, "", {}, _DEEPEST)
-        # The usual record is short and holds no null, and needs no look at each value.
+        names = self._names.get(tuple(record)) or self.kept(record)
+        return self.flat_json({name: value for name in names if (value := record[name]) is not None})
+
+    def flat_json(self, fields: dict[str, Any]) -> bytes:
+        """For a record that is known to hold only fields, and no object."""
+        # The usual record has only short values and no NaN, and needs no look at each. No string holds a bare `,"`.
         try:
-            data = orjson.dumps({name: record[name] for name in self._names.get(tuple(record)) or self.kept(record)})
-            if len(data) <= self.most_bytes and data.find(b"null") < 0:
+            data = orjson.dumps(fields)
+            is_short = len(data) <= self.most_bytes or max(map(len, data.split(b',"'))) <= self.most_bytes
+            if is_short and data.find(b"null") < 0:
                 # A copy, since orjson's result keeps its whole buffer.
                 return memoryview(data).tobytes()
         except TypeError:
             pass
-        return memoryview(orjson.dumps(dict(self._short_values(record)))).tobytes()
+        return memoryview(orjson.dumps(dict(self._short_values(fields)))).tobytes()
 
     def _short_values(self, flat: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-        for name in self.kept(flat):
-            value, label = flat[name], str(spelling(name))
+        for name, value in flat.items():
+            label = str(spelling(name))
             is_texts = isinstance(value, list) and value and isinstance(value[0], str)
             if isinstance(value, str | bytes | list) and len(value) > self.most_bytes and not is_texts:
                 self.long_fields.add(label)

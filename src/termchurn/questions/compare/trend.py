@@ -58,7 +58,6 @@ def trend(
         if second_names is not None:
             counts = counts.add_column(1, "bucket_2", pa.array(second_names, pa.string()))
         tables.append(counts.add_column(0, "pattern", pa.repeat(pattern, len(counts))))
-        if not counts["tf"].to_numpy().any():
-            notes += across_breaks_note(snapshot, query, [pattern])
+        notes += query.notes if counts["tf"].to_numpy().any() else across_breaks_note(snapshot, query, [pattern])
     cursor = snapshot.whole.cursor()
     return Rows(cursor, [cursor.from_arrow(pa.concat_tables(tables))], snapshot, notes).page(limit, offset)

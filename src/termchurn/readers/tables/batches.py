@@ -15,8 +15,7 @@ from termchurn.native import I64
 from termchurn.readers.field_paths import first_step
 from termchurn.readers.kept_fields import FieldKeeper
 from termchurn.readers.suggestions import missing_text
-from termchurn.readers.tables.column_fields import python_values
-from termchurn.readers.tables.columns import needed_columns, read_table
+from termchurn.readers.tables.columns import needed_columns, python_values, read_table
 from termchurn.settings import Settings
 
 # A run of rows: how many, and either a batch with each row's size or why they cannot be read.

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,10 @@ from termchurn.native import I64
 from termchurn.readers.field_paths import TEXT_BREAK, first_step, match_name, missing_field
 from termchurn.readers.kept_fields import FieldKeeper, extra_field, keeps_fields
 from termchurn.readers.records import read_records
-from termchurn.readers.tables.column_fields import CONVERSION_FAILURES, fields_of
 from termchurn.settings import Settings
 from termchurn.tokens.texts import Texts
+
+CONVERSION_FAILURES = (pa.ArrowException, OverflowError, ValueError, KeyError)
 
 
 def needed_columns(names: Collection[str], settings: Settings) -> list[str]:
@@ -45,7 +47,34 @@ def read_table(table: pa.Table, lines: I64, settings: Settings, rejects: Rejects
     if len(documents.lines) < len(lines):
         table = table.take(lines.searchsorted(documents.lines))
     keeper = FieldKeeper(settings)
-    return replace(documents, fields=fields_of(table, keeper), long_fields=keeper.long_fields)
+    return replace(documents, fields=_fields(table, keeper), long_fields=keeper.long_fields)
+
+
+def _fields(table: pa.Table, keeper: FieldKeeper) -> list[bytes]:
+    # The text need not be converted, unless fields may lie beside it in a nested column.
+    kept = set(table.column_names if keeper.is_whole or keeper.extra else keeper.kept(table.column_names))
+    columns = {
+        name: python_values(column.combine_chunks())
+        for name, column in zip(table.column_names, table.columns, strict=True)
+        if name in kept or pa.types.is_nested(column.type)
+    }
+    rows = zip(*columns.values(), strict=True) if columns else [()] * len(table)
+    names = list(columns)
+    if keeper.is_whole or keeper.extra or any(map(pa.types.is_nested, table.schema.types)):
+        return [keeper.json(dict(zip(names, row, strict=True))) for row in rows]
+    records = map(dict, map(partial(zip, names), rows))
+    if any(None in values for values in columns.values()):
+        records = ({name: value for name, value in record.items() if value is not None} for record in records)
+    return list(map(keeper.flat_json, records))
+
+
+def python_values(column: pa.Array) -> list[Any]:
+    """A value that Python cannot hold, such as a date in the year 20,000, costs its field and not its document."""
+    try:
+        return column.to_pylist(maps_as_pydicts="strict" if pa.types.is_nested(column.type) else None)
+    except CONVERSION_FAILURES:
+        half = len(column) // 2
+        return python_values(column[:half]) + python_values(column[half:]) if half else [None]
 
 
 def _read_needed(table: pa.Table, lines: I64, settings: Settings, rejects: Rejects) -> Documents:
