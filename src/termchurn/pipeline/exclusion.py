@@ -8,7 +8,7 @@ from termchurn.compute.job import Job
 from termchurn.corpus.shards.excerpt import write_excerpt
 from termchurn.native import I64
 from termchurn.sql.builder import FOLDER
-from termchurn.sql.conditions import quoted
+from termchurn.sql.names import quoted
 
 
 def exclude_others(listings: duckdb.DuckDBPyConnection, doc_ids: I64, job: Job) -> None:

@@ -89,10 +89,6 @@ class Question(Generic[Arguments, Result]):
         return [Parameter.of(each) for each in declared if get_origin(each.annotation) is Annotated]
 
     @property
-    def reads_inputs(self) -> bool:
-        return any(parameter.kind is Any for parameter in self.parameters)
-
-    @property
     def takes_document(self) -> bool:
         """Whether it asks about input documents, which its route then takes one of."""
         return self.parameters[0].kind is Any
