@@ -14,7 +14,7 @@ import numpy as np
 
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.exchange.bins import Bins, edges_of
-from termchurn.compute.exchange.partition import Partition, balance, choose_parts, choose_rounds
+from termchurn.compute.exchange.partition import ALL_AT_ONCE, Partition, balance, choose_parts, choose_rounds
 from termchurn.compute.exchange.shuffle import Binned, shuffle
 from termchurn.compute.kernels import windows
 from termchurn.compute.kernels.scatter import NOWHERE
@@ -51,6 +51,8 @@ def count_windows(worker: WorkerState, length: int, with_context: bool, pad: boo
     width, team, tokens = length + (windows.WITH_CONTEXT if with_context else 1), worker.team, worker.corpus.tokens
     at_once = worker.workspace.sortable_rows(2 * width)
     rounds = choose_rounds(worker.dictionary.tf, 4 * width * tokens // team.size, worker.workspace.arena.nbytes)
+    # The screening of duplicates may have left no word.
+    rounds = rounds or [ALL_AT_ONCE]
     parts = choose_parts(tokens // len(rounds), team.size, at_once)
     partition = Partition.of(balance([1] * parts, team.size))
     # This is room for any part that has no very common window.

@@ -53,7 +53,8 @@ def expected_of(judged: Judged, settings: Settings) -> Iterator[Expected]:
     documents = judged.documents
     kept = {number: cuts for number, cuts in enumerate(judged.verdicts) if cuts}
     texts = [cuts.remainder() if cuts.ranges else documents.texts[number] for number, cuts in kept.items()]
-    ids = listed(documents.ids, len(judged.verdicts))
+    is_id_cut = settings.id_field in (*settings.text_field, "title")
+    ids = listed(None if is_id_cut else documents.ids, len(judged.verdicts))
     for number, digest in zip(kept, _digests(Texts.of(texts), settings), strict=True):
         if digest:
             yield Expected(int(documents.lines[number]), ids[number], digest)

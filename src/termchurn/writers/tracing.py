@@ -51,11 +51,11 @@ class Traced:
         """After `--markup` and `--ignore`."""
         is_html = settings.markup == "html"
         traced = self.replacing(_LINE_END, lambda _: "\n") if is_html or settings.ignore else self
-        if is_html:
+        if has_markup := is_html and ("<" in self.text or "&" in self.text):
             traced = traced._as_shown()
         for pattern in settings.ignore:
             traced = traced.replacing(re.compile(pattern, re.MULTILINE), lambda _: BREAK_MARK, is_text=False)
-        return traced.replacing(REFERENCE_START, lambda _: "&amp;") if is_html else traced
+        return traced.replacing(REFERENCE_START, lambda _: "&amp;") if has_markup else traced
 
     def _as_shown(self) -> Self:
         """The HTML parser tells no positions, and may move or drop text. So each run of text gets a numbered label."""

@@ -145,6 +145,16 @@ def test_it_asks_what_should_go_and_where_to(kin, tmp_path):
         clean(kin.store, tmp_path / "out")
     with pytest.raises(UsageError, match="--out"):
         clean(kin.store, drop_duplicates=True)
+    with pytest.raises(UsageError, match="--prefer applies only with --drop-duplicates"):
+        clean(kin.store, tmp_path / "out", drop_repeats=2, prefer="third")
+
+
+def test_a_condition_on_the_content_chooses_what_stays(kin, tmp_path, set_bounds):
+    set_bounds(piece_bytes=20_000)
+    clean(kin.store, tmp_path / "out", where=["tf('w3') > 1 AND NOT has('w4')", "text LIKE '%W5%'"])
+    pairs = zip(kin.records, kin.documents, strict=True)
+    expected = [each for each, words in pairs if words.count("w3") > 1 and "w4" not in words and "W5" in each["text"]]
+    assert expected and records_in(*(tmp_path / "out" / name for name in FILES)) == expected
 
 
 def test_a_store_of_format_1_is_audited_and_cleaned(tmp_path):
@@ -232,7 +242,7 @@ def test_signs_and_links_count_for_removal(tmp_path, lean):
 
 
 FOOTER = "Sign up for our newsletter today. You can leave the list at any time you like, at https://example.org/leave."
-NOTICE = "this note has thirteen words and more of them that stand in one sentence"
+NOTICE = "this note by Dr. J. Lee has thirteen words and more that stand in one sentence"
 # Its words are too few to be a repeat.
 WRAPPED = (
     "Telecommunications manufacturers underperformed\nsemiconductor conglomerates notwithstanding\n"

@@ -8,6 +8,7 @@ import termchurn
 from termchurn.compute.duplicates import signatures
 from termchurn.compute.duplicates.keeping import choose_kept
 from termchurn.compute.duplicates.kernels import joining
+from termchurn.errors import UsageError
 
 TINY = {"block_bytes": 4096, "arena_bytes": 100_000, "sort_rows": 60, "message_bytes": 1000}
 
@@ -53,6 +54,27 @@ def test_later_pages_start_no_ranks(kin, monkeypatch):
         "documents": len(whole.value),
         "removable": (~whole.value["keep"]).sum(),
     }
+
+
+@pytest.mark.parametrize(
+    ("prefer", "key"),
+    [
+        ("third DESC, tokens", lambda record, words: (-record["third"], len(words))),
+        ("has('w7') DESC, length(text)", lambda record, words: ("w7" not in words, len(record["text"]))),
+    ],
+)
+def test_the_preferred_copy_stays(kin, prefer, key):
+    order = sorted(range(400), key=lambda at: key(kin.records[at], kin.documents[at]))
+    expected = sorted(order[at] for at in reference.dropped([kin.documents[at] for at in order], 0.8))
+    rows = duplicates(kin.store, prefer=prefer)
+    assert sorted(rows.filter(~rows["keep"])["doc_id"]) == expected
+    assert kin.store.clean(dry_run=True, drop_duplicates=True, prefer=prefer)["doc_id"].to_list() == expected
+
+
+@pytest.mark.parametrize("where", [None, "id = '5'"])
+def test_a_preference_that_names_no_field_is_refused(kin, where):
+    with pytest.raises(UsageError, match="no field 'fourth'"):
+        duplicates(kin.store, prefer="fourth", where=where)
 
 
 def test_one_document_has_no_duplicates(kin):

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from termchurn.errors import UsageError
 from termchurn.questions.audit.clean_copy import REMOVED, CleanCopy
-from termchurn.questions.audit.duplicates import SIMILARITY, Similarity, clustered
+from termchurn.questions.audit.duplicates import SIMILARITY, Preference, Similarity, clustered
 from termchurn.questions.audit.overlap import RUN_LENGTH, RunLength, matched_documents
 from termchurn.questions.audit.passages import CUTS, plan_cuts
 from termchurn.questions.audit.sources import Sources
@@ -61,6 +61,7 @@ def clean(
     dry_run: Annotated[bool, Option("List what would be removed, and write nothing.")] = False,
     limit: Limit = 0,
     offset: Offset = 0,
+    prefer: Preference = None,
     overlap_length: Annotated[int | None, Option("--length for --drop-overlap alone.", least=1, most=1000)] = None,
     repeats_length: Annotated[int | None, Option("--length for --drop-repeats alone.", least=1, most=1000)] = None,
     **settings: Any,
@@ -77,6 +78,13 @@ def clean(
     is_slice = snapshot.doc_ids is not None or snapshot.recorded.where
     if not (drop_duplicates or drop_repeats or drop_overlap is not None or is_slice):
         raise UsageError("Say what should go: --drop-duplicates, --drop-overlap, --drop-repeats or --where.")
+    for flag, value, step, is_taken in (
+        ("--prefer", prefer, "--drop-duplicates", drop_duplicates),
+        ("--overlap-length", overlap_length, "--drop-overlap", drop_overlap is not None),
+        ("--repeats-length", repeats_length, "--drop-repeats", drop_repeats),
+    ):
+        if value is not None and not is_taken:
+            raise UsageError(f"{flag} applies only with {step}. Add that, or leave {flag} out.")
     tuning = given_tuning({name: settings.pop(name, None) for name in RANK_SETTINGS})
     sources = Sources(snapshot.whole)
     copy = None if dry_run or out is None else CleanCopy(snapshot, sources, Path(out))
@@ -87,7 +95,7 @@ def clean(
         matched, quoted_files = matched_documents(snapshot, drop_overlap, overlap_length or length, reading)
         plan.drop(matched)
     if drop_duplicates and len(plan.left):
-        members, notes = clustered(plan.rest(), sources, similarity, tuning)
+        members, notes = clustered(plan.rest(), sources, similarity, prefer, tuning)
         copies = members.select(["doc_id", "kept_doc_id", "similarity"]).drop_null()
         plan.drop(copies.append_column("reason", pa.repeat("duplicate", len(copies))))
     if drop_repeats and len(plan.left):

@@ -17,9 +17,11 @@ from termchurn.questions.audit.sources import LostSource, Sources
 from termchurn.questions.declaration import TableLayout, question
 from termchurn.questions.parameters import Limit, Offset, Option
 from termchurn.settings import Settings
+from termchurn.snapshot.expressions import in_order
 from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.slices import Slice
 from termchurn.snapshot.tasks import RANK_SETTINGS, cached_table, given_tuning, on_ranks
 
 SIMILARITY = 0.8
@@ -27,6 +29,9 @@ SIMILARITY = 0.8
 Similarity = Annotated[
     float,
     Option("The least Jaccard index of two documents' sets of 5-grams.", "J", 0.01, 1, route_range=(0.5, 1)),
+]
+Preference = Annotated[
+    str | None, Option("Which copy stays, as an ORDER BY list such as `created, tokens DESC`.", "EXPR")
 ]
 
 log = logging.getLogger("termchurn")
@@ -42,13 +47,18 @@ class Clusters(NamedTuple):
 @question(
     {"cluster": int, "doc_id": int, "id": str, "path": str, "line": int, "tokens": int, "keep": bool, "size": int}
     | {"kept_id": str | None, "kept_doc_id": int | None, "similarity": float | None},
-    [{}, {"similarity": 1, "limit": 0}],
+    [{}, {"similarity": 1, "limit": 0}, {"prefer": "tokens DESC"}],
     beside={"clusters": int, "documents": int, "removable": int},
     layout=TableLayout(cells={"path": "parse_filename(path)"}),
     settings=RANK_SETTINGS,
 )
 def duplicates(
-    snapshot: Snapshot, similarity: Similarity = SIMILARITY, limit: Limit = 20, offset: Offset = 0, **tuning: Any
+    snapshot: Snapshot,
+    similarity: Similarity = SIMILARITY,
+    limit: Limit = 20,
+    offset: Offset = 0,
+    prefer: Preference = None,
+    **tuning: Any,
 ) -> Rows:
     """Find the clusters of near-duplicate documents.
 
@@ -56,7 +66,7 @@ def duplicates(
     `clean` would drop. `kept_id` then names one that stays, and `similarity` says how alike the two are, counting
     symbols, emoji, signs and links as words. The result is kept, so that only the first call takes time.
     """
-    members, notes = clustered(snapshot, Sources(snapshot.whole), similarity, given_tuning(tuning))
+    members, notes = clustered(snapshot, Sources(snapshot.whole), similarity, prefer, given_tuning(tuning))
     clusters = members["cluster"][-1].as_py() if len(members) else 0
     removable, cursor = len(members) - members["kept_doc_id"].null_count, snapshot.whole.cursor()
     note = (
@@ -68,9 +78,13 @@ def duplicates(
     return Rows(cursor, [shown], snapshot, [note, *notes], beside)
 
 
-def clustered(snapshot: Snapshot, sources: Sources, similarity: float, tuning: Mapping[str, Any]) -> Clusters:
+def clustered(
+    snapshot: Snapshot, sources: Sources, similarity: float, prefer: str | None, tuning: Mapping[str, Any]
+) -> Clusters:
     doc_ids, firsts = _components(snapshot, similarity, tuning)
     ranks = np.arange(len(doc_ids))
+    if prefer is not None:
+        ranks = in_order(Slice(snapshot.whole, doc_ids), prefer).argsort()
 
     def judged(texts: Iterator[bytes], settings: Settings) -> pa.Table:
         def find(work: Path) -> pa.RecordBatchReader:

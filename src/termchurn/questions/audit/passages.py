@@ -42,6 +42,7 @@ _PERIOD = regex.compile(rb"\.(?: +|\r?\n[ \t]*)")
 _WRAP = regex.compile(rb"[,;]?[ \t]*\r?\n[ \t]*")
 _CLINGING_BEFORE = regex.compile(r"(?r)(?<=\s)\p{P}+\Z")
 _CLINGING_AFTER = regex.compile(rf"\p{{P}}++(?=\s)|(?=\P{{ASCII}}){_TERMINAL}")
+_LONGEST_ABBREVIATION = 8
 _BY_SENTENCE = Settings(breaks="sentence")
 
 
@@ -102,6 +103,8 @@ def _whole_or_long(batch: _Batch, is_common: np.ndarray, length: int) -> np.ndar
     """Which words are cut. A piece is the common words of one sentence or line that stand together."""
     words = batch.words
     is_start, tokens = _starts_of_sentences_and_lines(words), np.flatnonzero(words.is_token)
+    for word in np.flatnonzero(is_start[1:-1] & (is_common[1:] | is_common[:-1])) + 1:
+        is_start[word] = not _follows_a_title(words, word)
     # An author's emoji or link that stands apart before a sentence is no part of it.
     firsts = tokens[np.diff(is_start.cumsum()[tokens], prepend=0) > 0]
     is_start[firsts[~is_common[firsts - 1] & (words.ends[firsts - 1] < words.starts[firsts])]] = True
@@ -149,6 +152,13 @@ def _wraps(text: str, offsets: I64) -> list[int]:
     return wraps
 
 
+def _follows_a_title(words: Words, word: int) -> bool:
+    """Or an initial, or a dotted abbreviation such as `U.S.` that no capital follows. Those end no sentence."""
+    before = words.spelled(word - 1)
+    is_open = "." not in before or not words.spelled(word)[0].isupper()
+    return words.gap(word) == b". " and is_open and _is_abbreviation(before)
+
+
 def _is_tail(words: Words, first: int, stop: int) -> bool:
     """Whether the piece only ends the author's sentence, after a wrapped line or an abbreviation."""
     if _PERIOD.fullmatch(words.gap(first)) and _is_abbreviation(words.spelled(first - 1)):
@@ -169,7 +179,7 @@ def _is_head(words: Words, first: int, stop: int) -> bool:
 
 @functools.lru_cache(1 << 16)
 def _is_abbreviation(word: str) -> bool:
-    return len(segments(f"Before {word}. After", _BY_SENTENCE)) == 1
+    return len(word) <= _LONGEST_ABBREVIATION and len(segments(f"Before {word}. After", _BY_SENTENCE)) == 1
 
 
 def _rows(batch: _Batch, is_cut: np.ndarray) -> pa.RecordBatch:
