@@ -55,7 +55,7 @@ FORMATS = {
     ),
     "jsonl": Format("json.json", extensions=("jsonl", "ndjson")),
     "mbox": Format("mail.mbox", extensions=("mbox", "mbx"), start=rb"From (?=.*\d:\d\d)(?=.*\d{4})\S.*\n[\w-]+:"),
-    "ods": Format("tables.ods", extensions=("ods",), unit="row"),
+    "ods": Format("tables.workbooks", extensions=("ods",), unit="row"),
     "parquet": Format("tables.parquet", extensions=("parquet", "pq"), start=rb"PAR1\x15", is_binary=True, unit="row"),
     "pdf": Format("prose.pdf", extensions=("pdf",), start=rb"%PDF-\d", is_binary=True, holds="prose"),
     "sbv": Format("prose.subtitles", extensions=("sbv",), start=rb"\s*\d+:\d\d:\d\d\.\d{3},\d+:\d\d:", holds="prose"),
@@ -71,7 +71,8 @@ FORMATS = {
     "tsv": Format("tables.csv", extensions=("tsv", "tab")),
     "vtt": Format("prose.subtitles", extensions=("vtt",), start=rb"WEBVTT\s", holds="prose"),
     "warc": Format("markup.warc", extensions=("warc", "wet"), start=rb"WARC/\d\.\d+\n", unit="record"),
-    "xlsx": Format("tables.xlsx", extensions=("xlsx", "xlsm"), unit="row"),
+    "xls": Format("tables.workbooks", extensions=("xls",), unit="row"),
+    "xlsx": Format("tables.workbooks", extensions=("xlsx", "xlsm"), unit="row"),
     "xml": Format(
         "markup.xml",
         extensions=("xml", "nxml", "tei", "rss", "atom", "sgml", "sgm"),

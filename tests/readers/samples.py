@@ -6,6 +6,7 @@ import zipfile
 
 import docx
 import xlsxwriter
+import xlwt
 
 
 def zipped(members, method=zipfile.ZIP_DEFLATED):
@@ -35,6 +36,15 @@ def workbook(sheets):
             sheet = book.add_worksheet(name)
             for cell, row in rows.items():
                 sheet.write_row(cell, row)
+    return out.getvalue()
+
+
+def old_workbook(cells):
+    book, out = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("One")
+    for row, cell in enumerate(cells):
+        sheet.write(row, 0, cell)
+    book.save(out)
     return out.getvalue()
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 import pytest
 from readers.reading import read
-from readers.samples import open_workbook, pdf, tarred, warc_record, word_document, workbook, zipped
+from readers.samples import old_workbook, open_workbook, pdf, tarred, warc_record, word_document, workbook, zipped
 
 from termchurn.errors import InputError
 from termchurn.formats import FORMATS
@@ -88,6 +88,7 @@ SAMPLES = {
     "tsv": lambda: Sample("id\ttext\n1\tred\n2\tfox\n"),
     "vtt": lambda: Sample("WEBVTT\n\n00:01.000 --> 00:02.000\nred\n\n00:03.000 --> 00:04.000\nred\nfox\n"),
     "warc": lambda: Sample(page("text/html", "red") + page("image/png", "unread") + page("text/plain", "fox"), rows=1),
+    "xls": lambda: Sample(old_workbook(["text", "red", "fox"])),
     "xlsx": lambda: Sample(
         workbook({"A": {"A1": ["text"], "A2": ["red"], "A3": ["fox"]}, "B": {"A1": ["unread"]}}), rows=1
     ),

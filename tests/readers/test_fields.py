@@ -8,8 +8,6 @@ import pyarrow.parquet as pq
 import pytest
 from readers.reading import read
 
-from termchurn.readers.tables import csv as delimited
-
 RECORDS = [
     {
         "id": 1,
@@ -65,9 +63,7 @@ def test_nested_text_is_no_field(save):
     assert read(path, text_field="turns.content").fields == [{"turns.role": ["user"], "s": "\ufffd"}]
 
 
-@pytest.mark.parametrize("arrow_from", [0, 1 << 20])
-def test_cells_are_strings_and_an_empty_one_is_left_out(save, monkeypatch, arrow_from):
-    monkeypatch.setattr(delimited, "ARROW_FROM_BYTES", arrow_from)
+def test_cells_are_strings_and_an_empty_one_is_left_out(save):
     path = save("a.csv", ',id,Text,code,note\n0,1,red fox,007,"a ""b"""\n1,2,owl,,NA\n')
     assert read(path).fields == [{"code": "007", "note": 'a "b"'}, {"note": "NA"}]
 

@@ -1,4 +1,4 @@
-"""Finds a field in a record, and spells its value."""
+"""Finds a field in a record, and gives its value as text."""
 
 import datetime
 import re
@@ -42,6 +42,7 @@ def find(value: Any, path: str) -> Any:
     """The value at a dotted path, or `MISSING`.
 
     In a list, a number picks one item, `[name=value]` picks those that have that value, and a name looks in each.
+    In an object, `*` picks every value.
     """
     if not path or value is None:
         return value
@@ -50,6 +51,9 @@ def find(value: Any, path: str) -> Any:
     if isinstance(value, dict):
         if path in value:
             return value[path]
+        if path.partition(".")[0] == "*":
+            found = [inner for item in value.values() if (inner := find(item, path[2:])) is not MISSING]
+            return found if found or not value else MISSING
         step = first_step(path, value)
         return find(value[step[0]], step[1]) if step else MISSING
     if isinstance(value, list):
@@ -127,8 +131,11 @@ def text_parts(value: Any, path: str) -> Iterator[Any]:
             if value is not whole and value.get("text") is not None:
                 pending.append(value["text"])
             elif value is whole or not _WORDLESS_PART.search(str(value.get("type"))):
-                inner = listing(paths_in({path: value}))
-                raise Fault(f"the field {quoted(path)} holds an object, not text. Give --text-field one of: {inner}.")
+                raise Fault(
+                    f"the field {quoted(path)} holds an object, not text. Give --text-field one of: "
+                    f"{listing([f'{path}.*', *paths_in({path: value})], 9)}. If it is a column, as in the default "
+                    'layout of pandas, save the table with orient="records".'
+                )
         elif isinstance(value, bool):
             raise Fault(f"the field {quoted(path)} holds true or false, not text. Name another with --text-field.")
         elif value is not None:

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from decimal import Decimal
+from fnmatch import fnmatchcase
 from typing import Any
 
 import orjson
@@ -67,6 +68,8 @@ def _keeps_any(settings: Settings) -> bool:
 
 
 def _covers(path: str, name: str) -> bool:
+    if "*" in path.split("."):
+        return fnmatchcase(f"{name}.".casefold(), f"{path}.*".casefold())
     return f"{name.strip()}.".casefold().startswith(f"{path}.".casefold())
 
 

@@ -18,7 +18,7 @@ from termchurn.inputs.files import Unreadable
 from termchurn.inputs.recognition import format_by_extension
 from termchurn.inputs.streams import SUFFIXES
 from termchurn.readers import InputFile
-from termchurn.readers.json.json import ARRAY, OBJECTS
+from termchurn.readers.json.json import ARRAY
 from termchurn.settings import Settings
 from termchurn.writers.check import Expected, Mismatch, check, expected_of, tokens_of
 from termchurn.writers.conversion import write_documents, write_json_records
@@ -52,7 +52,7 @@ def rewrite(file: InputFile, pieces: Iterator[Judged], target: Path, settings: S
         if any(judged.piece.ends_file_early for judged in head):
             return
     writer = _AS_THEY_CAME.get(file.format, write_documents)
-    if file.format in ("json", "jsonl") and head and head[-1].piece.context in (ARRAY, OBJECTS):
+    if file.format in ("json", "jsonl") and head and head[-1].piece.context == ARRAY:
         writer = write_json_records
     packing = target.suffix if target.suffix.lower() in SUFFIXES else ""
     is_converted = writer in (write_documents, write_json_records)

@@ -11,7 +11,9 @@ from termchurn.inputs.decoding import marked_encoding
 from termchurn.inputs.streams import inflated
 from termchurn.readers import InputFile, Piece
 from termchurn.readers.pieces import lines_at, record_offsets
-from termchurn.readers.tables.delimited_layout import ESCAPED_SPACES, Header, RowEnds, RowReader
+from termchurn.readers.tables.csv import ESCAPED_SPACES, Header
+from termchurn.readers.tables.header import RowReader
+from termchurn.readers.tables.row_ends import RowEnds
 from termchurn.settings import Settings
 from termchurn.writers.cuts import Cell, Cuts, Escapes, cut_record, with_strings
 from termchurn.writers.verdicts import Judged

@@ -152,3 +152,43 @@ def test_a_large_record_costs_about_two_copies(save):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert sizes == [5, len(text.encode())] and peak < 2.5 * len(text)
+
+
+@pytest.mark.parametrize("rows", [1, 30_000])
+@pytest.mark.parametrize("later", [{"test": [{"text": "fox"}]}, {"more": {"test": [{"text": "fox"}]}}, {"text": "fox"}])
+def test_text_beside_the_records_is_never_dropped(save, rows, later):
+    path = save("a.json", json.dumps({"train": [{"text": "red"}] * rows} | later))
+    if rows > 1 or "text" not in later:
+        assert refusal(path, sizes=[1 << 20]).endswith("--records train")
+    assert read(path, sizes=[1 << 20], records="train").texts == ["red"] * rows
+
+
+def test_a_star_is_every_value_of_an_object(save, any_blocks):
+    path = save("a.json", '{"posts": {"a.1": {"text": "red"},\n"b": {"id": 7, "text": "fox"}}, "n": 2}')
+    assert refusal(path).endswith("--records 'posts.*'")
+    corpus = read(path, records="posts.*")
+    assert (corpus.texts, corpus.ids, corpus.lines) == (["red", "fox"], ["a.1", "7"], [1, 2])
+    corpus = read(path, text_field="posts.*.text")
+    assert (corpus.texts, corpus.fields) == (["red|fox"], [{"posts.b.id": 7, "n": 2}])
+    path = save("a.json", '{"train": [{"text": "red"}], "version": "1", "test": [{"text": "fox"}]}')
+    corpus = read(path, records="*", on_error="skip")
+    assert (corpus.texts, len(corpus.rejects)) == (["red", "fox"], 1)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"id": {"0": 1, "1": 2}, "text": {"0": "red fox", "1": "grey wolf"}},
+        {"columns": ["id", "text"], "index": [0, 1], "data": [[1, "red fox"], [2, "grey wolf"]]},
+    ],
+)
+def test_the_layouts_of_pandas_are_named(save, table):
+    assert 'orient="records"' in refusal(save("a.json", json.dumps(table)))
+
+
+@pytest.mark.parametrize("number", [10**19 + 1, 2**64 + 1, -(2**63) - 1, 10**40 + 1])
+def test_long_numbers_keep_their_digits(save, number):
+    records = [{"id": 1, "text": "a"}, {"id": number, "text": "a", "user": {"id": number}}] * 999
+    for name, content in ("a.jsonl", jsonl(*records)), ("a.json", json.dumps(records)):
+        corpus = read(save(name, content), sizes=[1 << 20])
+        assert corpus.ids == ["1", str(number)] * 999 and str(corpus.fields[-1]["user.id"]) == str(number)

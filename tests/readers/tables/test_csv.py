@@ -5,13 +5,7 @@ import random
 import pytest
 from readers.reading import read, refusal
 
-from termchurn.readers.tables import csv as delimited
-from termchurn.readers.tables.delimited_layout import RowEnds
-
-
-@pytest.fixture(autouse=True, params=["by row", "by Arrow"])
-def either_parser(request, monkeypatch):
-    monkeypatch.setattr(delimited, "ARROW_FROM_BYTES", 0 if request.param == "by Arrow" else 1 << 30)
+from termchurn.readers.tables.row_ends import RowEnds
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")
@@ -108,3 +102,16 @@ def test_a_bad_row_is_refused_or_listed(save, row):
     assert "a.csv, line 4" in refusal(path)
     corpus = read(path, on_error="skip")
     assert (corpus.lines, corpus.rejected_lines) == ([2, 5], [4])
+
+
+@pytest.mark.parametrize("row", ["{}\t{}\n", "{1}\t{0}\n", "{}\t{}\topen\n"])
+def test_stray_quotes_never_join_the_rows_of_a_tsv_file(save, row):
+    texts = ['"Hi there', "plain", 'size 5"', "last"]
+    path = save("a.tsv", "".join(row.format(*cells) for cells in [("id", "text"), *enumerate(texts)]))
+    assert refusal(path).endswith("--quoting none")
+    assert read(path, quoting="none").texts == texts
+
+
+def test_a_quoted_cell_of_a_tsv_file_may_have_lines(save):
+    assert read(save("a.tsv", 'id\ttext\n1\t"red\nfox"\n')).texts == ["red fox"]
+    assert read(save("a.tsv", 'id\ttext\n1\t"red\nfox\tden"\n'), format="csv").texts == ["red fox den"]

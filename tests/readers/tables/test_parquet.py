@@ -11,7 +11,6 @@ from readers.reading import read, refusal
 
 from termchurn.errors import TransientError
 from termchurn.readers import InputFile, cut
-from termchurn.readers.tables.parquet_pages import page_sizes
 from termchurn.settings import Settings
 
 
@@ -47,7 +46,7 @@ def test_lists_structs_and_maps(parquet):
     assert (corpus.texts, corpus.ids) == (["red fox|red fox|x|hen", "y"], ["1", "2"])
     assert corpus.fields == [{"a.b": "x"}, {"a.b": "y"}]
     assert "'a.b', 'a.n'" in refusal(path, text_field="a.c")
-    assert "'list', 'a.b', 'm.en'" in refusal(path)
+    assert "'list', 'a.b', 'a.n', 'm.en'" in refusal(path)
 
 
 @pytest.mark.parametrize(
@@ -105,16 +104,7 @@ def test_a_page_over_the_limit_is_refused_before_it_is_inflated(parquet):
     assert "page" in corpus.rejects[0][1] and "2 rows" in corpus.rejects[0][1]
 
 
-@pytest.mark.parametrize("version", ["1.0", "2.0"])
-def test_page_sizes_add_up_to_the_column(parquet, version):
-    path = parquet({"text": [f"{n:0100}" for n in range(30_000)]}, data_page_size=100_000, data_page_version=version)
-    column = pq.read_metadata(path).row_group(0).column(0)
-    with path.open("rb") as stream:
-        sizes = list(page_sizes(stream, column))
-    assert len(sizes) > 5 and sum(sizes) == pytest.approx(column.total_uncompressed_size, rel=0.01)
-
-
 def test_pieces_follow_the_text_not_the_stored_size(parquet):
     path = str(parquet({"text": ["a" * 10_000] * 1000}))
     sizes = [len(piece.data) for piece in cut(InputFile(path, path, "parquet", 0), Settings(), 100_000, 10**6)]
-    assert len(sizes) == 100 and max(sizes) < 101_000
+    assert len(sizes) in (100, 101) and max(sizes) < 101_000

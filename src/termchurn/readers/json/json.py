@@ -13,29 +13,20 @@ from termchurn.inputs.decoding import open_text
 from termchurn.inputs.faults import Fault, Rejects
 from termchurn.inputs.files import Documents, InputFile, Piece
 from termchurn.readers.json import values
-from termchurn.readers.json.layout import ValueEnds
-from termchurn.readers.json.wrapping import guess_records, unwrapped
-from termchurn.readers.pieces import Scanner, cut_records, line_ends, lines_at, record_offsets
+from termchurn.readers.json.containers import Marks
+from termchurn.readers.json.layout import records_of
+from termchurn.readers.pieces import cut_records, line_ends, lines_at, record_offsets
 from termchurn.readers.records import read_records
 from termchurn.settings import Settings
 
-LINES, ARRAY, OBJECTS = "lines", "array", "objects"
+# In a piece, each record ends with a line end, or with a comma.
+LINES, ARRAY = "lines", "array"
 
 _SPACE = re.compile(rb"\s*")
 # A script that only names the data, as in Twitter's archives.
 _ASSIGNMENT = re.compile(rb"\s*(?:(?:var|let|const) +)?[\w$.]+ *=\s*(?=[\[{])")
-_ARRAY_OF_OBJECTS = re.compile(rb"\s*\[\s*[{\]]")
-_INDENTED_OBJECT = re.compile(rb'\s*\{(?:[ \t]*|[^\n]*,[ \t]*)\n\s*"')
-
-
-def _layout(file: InputFile, head: bytes) -> str:
-    if _ARRAY_OF_OBJECTS.match(head) or (file.format == "json" and head.lstrip().startswith(b"[")):
-        return ARRAY
-    return OBJECTS if _INDENTED_OBJECT.match(head) else LINES
-
-
-def _scanner(layout: str) -> Scanner:
-    return line_ends if layout == LINES else ValueEnds(in_array=layout == ARRAY)
+_EXACT = frozenset((str, int, bool, type(None)))
+_REMEDY = "Split it or, if it holds many records, give --records"
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
@@ -43,46 +34,9 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
     if assignment := _ASSIGNMENT.match(head):
         blank = re.sub(rb".", b" ", assignment[0])
         head, blocks = blank + head[len(blank) :], itertools.chain([blank + next(blocks)[len(blank) :]], blocks)
-    layout = _layout(file, head)
-    may_be_wrapped = file.format == "json" and layout != ARRAY
-    if path := settings.records or (guess_records(head, settings) if may_be_wrapped else None):
-        blocks = unwrapped(blocks, path, is_guess=not settings.records)
-        return cut_records(blocks, _scanner(ARRAY), piece_bytes, limit, context=ARRAY)
-    scan = _scanner(layout)
-    if layout == ARRAY:
-        array = _Array(scan)
-        blocks, scan = array.inside(blocks), array.scan
-    return cut_records(
-        blocks, scan, piece_bytes, limit, context=layout, remedy="Split it or, if it holds many records, give --records"
-    )
-
-
-class _Array:
-    """Follows an array from its opening bracket to its closing one, after which the file must end."""
-
-    def __init__(self, scan: Scanner) -> None:
-        self._scan = scan
-        self._closed = self._overrun = False
-
-    def inside(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        for block in itertools.chain([next(blocks).replace(b"[", b" ", 1)], blocks):
-            yield block
-            if self._overrun:
-                raise Fault("the JSON array ends here, but the file goes on. Save one array, or one record a line.")
-        if not self._closed:
-            raise Fault("the JSON array is truncated or broken, so nothing from here on can be read. Mend the file.")
-
-    def scan(self, block: bytes) -> Any:
-        ends, after = np.empty(0, np.int64), 0
-        if not self._closed:
-            ends = self._scan(block)
-            closing = (np.frombuffer(block, np.uint8)[ends - 1] != ord(",")).nonzero()[0]
-            if not len(closing):
-                return ends
-            self._closed, ends = True, ends[: closing[0] + 1]
-            after = int(ends[-1])
-        self._overrun |= bool(block[after:].strip(b"; \t\n"))
-        return ends
+    if records := records_of(head, blocks, file.format, settings):
+        return cut_records(records, Marks().record_ends, piece_bytes, limit, context=ARRAY, remedy=_REMEDY)
+    return cut_records(blocks, line_ends, piece_bytes, limit, context=LINES, remedy=_REMEDY)
 
 
 def parse(file: InputFile, piece: Piece[str], settings: Settings, rejects: Rejects) -> Documents:
@@ -91,35 +45,31 @@ def parse(file: InputFile, piece: Piece[str], settings: Settings, rejects: Rejec
 
 def record_spans(piece: Piece[str]) -> Iterator[tuple[int, int, int]]:
     """The line of each record, and where it starts and stops in the piece. Some may be blank."""
-    data, layout = memoryview(piece.data), piece.context
-    ends = _scanner(layout)(piece.data)
-    offsets = record_offsets(piece.data, ends)
-    starts, stops = offsets[:-1].tolist(), offsets[1:]
-    lines: Any = itertools.count(piece.line)
-    if layout != LINES:
-        starts = [_SPACE.match(data, start).end() for start in starts]  # type: ignore[union-attr]
-        lines = lines_at(piece, np.array(starts)).tolist()
-        stops[: len(ends)] -= layout == ARRAY
-    return zip(lines, starts, stops.tolist(), strict=False)
+    if piece.context == LINES:
+        offsets = record_offsets(piece.data, line_ends(piece.data)).tolist()
+        return zip(itertools.count(piece.line), offsets, offsets[1:], strict=False)
+    ends = Marks().record_ends(piece.data)
+    starts = [_SPACE.match(piece.data, start).end() for start in [0, *ends.tolist()]]  # type: ignore[union-attr]
+    stops = [*(ends - 1).tolist(), len(piece.data)]
+    return zip(lines_at(piece, np.array(starts)).tolist(), starts, stops, strict=True)
 
 
 def _records(piece: Piece[str], settings: Settings, rejects: Rejects) -> Iterator[tuple[int, Any]]:
-    data = memoryview(piece.data)
-    loads, long = orjson.loads, values.LONG_STRING_BYTES
+    data, loads, long = memoryview(piece.data), orjson.loads, values.LONG_STRING_BYTES
     for line, start, stop in record_spans(piece):
         try:
-            try:
-                if stop - start <= long:
-                    record = loads(data[start:stop])
-                else:
-                    record = values.large(data[start:stop], line, settings.encoding)
-            except orjson.JSONDecodeError as problem:
-                if "depth" in problem.msg:
-                    raise Fault(values.TOO_DEEP) from None
+            record = loads(data[start:stop]) if stop - start <= long else None
+        except orjson.JSONDecodeError:
+            record = None
+        try:
+            if stop - start > long:
+                record = values.large(data[start:stop], line, settings.encoding)
+            elif not (type(record) is dict and _EXACT.issuperset(map(type, record.values()))):
                 # Joined files leave byte-order marks between records.
                 if not (text := piece.data[start:stop].strip().removeprefix(codecs.BOM_UTF8)):
                     continue
-                record = values.lenient(text, line, settings.encoding)
+                if record is None or values.may_be_rounded(text):
+                    record = values.lenient(text, line, settings.encoding)
         except Fault as fault:
             rejects.add(line, fault)
         else:

@@ -1,50 +1,74 @@
-"""Finds where the records of a JSON array, or of a series of indented objects, end, without parsing them."""
+"""Tells where a JSON file has its records, from its start. What that start hides is an error when it is met."""
 
-import numpy as np
+import collections
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
-from termchurn.native import I64
+from termchurn.inputs.faults import Fault, listing, quoted
+from termchurn.readers.field_paths import first_step
+from termchurn.readers.json.containers import Keys, unwrapped
+from termchurn.settings import Settings
 
-_QUOTE, _COMMA = b'",'
-_STEP = np.zeros(256, np.int64)
-_STEP[list(b"[{")] = 1
-_STEP[list(b"]}")] = -1
-_IS_MARK = bytes(byte in b'"[]{},' for byte in range(256))
+_ARRAY_OF_OBJECTS = re.compile(rb"\s*\[\s*[{\]]")
+_INDENTED_OBJECT = re.compile(rb'\s*\{(?:[ \t]*|[^\n]*,[ \t]*)\n\s*"')
 
 
-class ValueEnds:
-    """A scanner. Inside an array, a record ends with the `,` or `]` after it; outside, with its own last bracket."""
+def records_of(head: bytes, blocks: Iterator[bytes], format: str, settings: Settings) -> Iterator[bytes] | None:
+    """The records with a comma after each, or None if they stand one a line."""
+    if settings.records and head.strip():
+        return unwrapped(blocks, settings.records, settings.id_field, lambda _: None)
+    if _ARRAY_OF_OBJECTS.match(head) or (format == "json" and head.lstrip().startswith(b"[")):
+        return unwrapped(blocks, "", settings.id_field, _watch("", settings))
+    if format == "json" and (path := _likely_path(head, settings)):
+        return unwrapped(blocks, path, settings.id_field, _watch(path, settings))
+    return unwrapped(blocks, "", settings.id_field, lambda _: None) if _INDENTED_OBJECT.match(head) else None
 
-    def __init__(self, in_array: bool) -> None:
-        self._in_array = in_array
-        self._depth = 0
-        self._in_string = self._escaped = False
 
-    def brackets(self, block: bytes) -> I64:
-        """Where the block has a bracket that is outside any string."""
-        places, _, steps = self._marks(block)
-        return places[steps != 0]
+def _array_of(keys: Keys) -> str | None:
+    """The path of the outermost array, if this is a key of one of its objects."""
+    return ".".join(map(str, keys[:-2])) if len(keys) > 2 and keys[-2] is None and None not in keys[:-2] else None
 
-    def _marks(self, block: bytes) -> tuple[I64, np.ndarray, I64]:
-        """The places of quotes, brackets and commas; which are true commas; and how each changes the depth."""
-        if self._escaped and block:
-            block, self._escaped = b" " + block[1:], False
-        if b"\\" in block:
-            block = block.replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
-            self._escaped = block.endswith(b"\\")
-        places = np.frombuffer(block.translate(_IS_MARK), np.bool_).nonzero()[0]
-        marks = np.frombuffer(block, np.uint8)[places]
-        in_string = np.logical_xor.accumulate(marks == _QUOTE) ^ self._in_string
-        self._in_string = bool(in_string[-1]) if len(places) else self._in_string
-        return places, (marks == _COMMA) & ~in_string, _STEP[marks] * ~in_string
 
-    def __call__(self, block: bytes) -> I64:
-        places, is_comma, steps = self._marks(block)
-        if not len(places):
-            return places
-        depths = self._depth + steps.cumsum()
-        self._depth = int(depths[-1])
-        if self._in_array:
-            ends = is_comma & (depths == 0) | (steps < 0) & (depths == -1)
-        else:
-            ends = (steps < 0) & (depths == 0)
-        return places[ends] + 1
+def _is_text(keys: Keys, settings: Settings) -> bool:
+    return bool(keys) and any(first_step(path, ["*", str(keys[-1])]) for path in settings.text_field)
+
+
+def _likely_path(head: bytes, settings: Settings) -> str | None:
+    """The array with the text field, if the file is one object that has no text of its own."""
+    seen: list[Keys] = []
+
+    def see(keys: Keys) -> None:
+        if (len(keys) == 1 and _is_text(keys, settings)) or (seen and not keys):
+            seen.clear()
+            raise Fault("this is no wrapper")
+        seen.append(keys)
+
+    with suppress(Fault):
+        list(unwrapped(iter([head]), "\0\0", "", see))
+    if ("columns",) in seen and ("data",) in seen and not any(map(_array_of, seen)):
+        raise Fault('the file has the "split" layout of pandas. Save the table with orient="records".')
+    texts = [keys for keys in seen if _is_text(keys, settings)]
+    if path := next(filter(None, map(_array_of, texts)), None):
+        return path
+    if len(keyed := [keys for keys in texts if None not in keys]) > 1:
+        path = ".".join([*map(str, keyed[0][:-2]), "*"])
+        raise Fault("the records seem to be the values of an object. Say so with --records.", flags=("--records", path))
+    # The error should then suggest the text field of a record, and not of the whole file.
+    arrays = collections.Counter(filter(None, map(_array_of, seen)))
+    return next((path for path, count in arrays.items() if 2 * count >= len(seen)), None)
+
+
+def _watch(path: str, settings: Settings) -> Callable[[Keys], None]:
+    """Text or a second value outside the records would be dropped unseen."""
+    values = iter([True])
+
+    def see(keys: Keys) -> None:
+        if not keys and not next(values, False):
+            remedy = f"If the records are under {quoted(path)}, give --records" if path else "Save just one array"
+            raise Fault(f"the JSON ends here, but the file goes on. {remedy}.")
+        if (other := keys[0] if len(keys) == 1 else _array_of(keys)) and _is_text(keys, settings):
+            reason = f"records with text stand under several keys: {listing([path, other])}."
+            raise Fault(f"{reason} Choose one with --records, or all with a * in it.", flags=("--records", path))
+
+    return see

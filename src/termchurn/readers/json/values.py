@@ -1,4 +1,4 @@
-"""Parses the JSON records that orjson refuses, or would need too much memory for."""
+"""Parses the JSON records that orjson refuses, would round, or would need too much memory for."""
 
 import io
 import json
@@ -12,14 +12,19 @@ from termchurn.readers.field_paths import text_of
 # As a str, a text with one emoji takes four bytes a letter. So a longer string goes to UTF-8 a part at a time.
 LONG_STRING_BYTES = 1 << 22
 
-TOO_DEEP = "this record is nested deeper than the limit of 1,024 levels. Flatten it."
-
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.?)*+("?)', re.DOTALL)
 _STRING_PART = re.compile(
     rb"(?:[^\\]{1,1000}+[\x80-\xbf]{0,3}+|\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}|\\.){1,1000}+", re.DOTALL
 )
 # A number that no program writes. With an index after it, it stands in for a long string.
 _STAND_IN = "-0.0e-0000000000"
+
+
+def may_be_rounded(record: bytes) -> bool:
+    """Whether it may hold an integer of over 64 bits, which orjson turns into a float."""
+    digits = record.translate(_DIGITS_AS_ZEROS)
+    return b"0" * 20 in digits or b"-" + b"0" * 19 in digits
 
 
 def lenient(record: bytes, line: int, encoding: str, long_strings: list[bytes] | None = None) -> Any:
@@ -33,11 +38,11 @@ def lenient(record: bytes, line: int, encoding: str, long_strings: list[bytes] |
     try:
         return json.loads(decoded(record, line, encoding), strict=False, parse_float=number)
     except RecursionError:
-        raise Fault(TOO_DEEP) from None
+        raise Fault("this record is nested deeper than the limit of 1,024 levels. Flatten it.") from None
     except json.JSONDecodeError as problem:
         place = f"line {line + problem.lineno - 1}, " * (problem.lineno > 1) + f"column {problem.colno}"
         cause = problem.msg.removesuffix(" at") + (f" at {place}" if long_strings is None else "")
-        raise Fault(f"this record is not valid JSON ({cause}). Mend it, or check --format.") from None
+        raise Fault(f"this record is not valid JSON ({cause}). Fix it, or check --format.") from None
     except (ValueError, IndexError):
         raise Fault("this record holds a number with too many digits. Put it in quotes.") from None
 
@@ -50,7 +55,7 @@ def large(record: memoryview, line: int, encoding: str) -> Any:
     for string in _STRING.finditer(record):
         if string.end() - string.start() > LONG_STRING_BYTES:
             if not string[1]:
-                raise Fault("this record is not valid JSON (a string is never closed). Mend it.")
+                raise Fault("this record is not valid JSON (a string is never closed). Fix it.")
             text = io.BytesIO()
             for part in _STRING_PART.finditer(record, string.start() + 1, string.end() - 1):
                 text.write(text_of(lenient(b'"%s"' % part[0], line, encoding, []), ""))

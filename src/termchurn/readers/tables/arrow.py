@@ -11,16 +11,10 @@ from termchurn.inputs.faults import Fault, too_large
 from termchurn.inputs.files import InputFile, Piece
 from termchurn.inputs.streams import seekable
 from termchurn.readers.kept_fields import FieldKeeper
-from termchurn.readers.tables.batches import (
-    BATCH_BYTES,
-    SAMPLE_ROWS,
-    Rows,
-    chosen_columns,
-    cut_rows,
-    parse,  # noqa: F401
-    sized_rows,
-)
+from termchurn.readers.tables.batches import BATCH_BYTES, SAMPLE_ROWS, Rows, chosen_columns, cut_rows, merged, parse
 from termchurn.settings import Settings
+
+__all__ = ["cut", "parse"]
 
 _LEAST_BATCH_LIMIT = 1 << 27
 
@@ -42,7 +36,7 @@ class _Bounded(io.BufferedIOBase):
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
-    return cut_rows(_rows(file, settings, limit), piece_bytes, "Arrow")
+    return cut_rows(_rows(file, settings, limit), "Arrow", settings, piece_bytes, limit)
 
 
 def _rows(file: InputFile, settings: Settings, limit: int) -> Iterator[Rows]:
@@ -50,19 +44,19 @@ def _rows(file: InputFile, settings: Settings, limit: int) -> Iterator[Rows]:
         batches = filter(len, _batches(stream, limit))
         if (first := next(batches, None)) is None:
             return
-        sample = first[:SAMPLE_ROWS]
-        needed, others = chosen_columns(first.schema.names, settings, lambda: sample)
+        needed, others = chosen_columns(first.schema.names, settings, lambda: _valid(first)[:SAMPLE_ROWS])
         most = max(BATCH_BYTES, FieldKeeper(settings).most_bytes * len(first))
-        long_fields = [name for name in others if first[name].nbytes > most]
+        long_fields = tuple(name for name in others if first[name].nbytes > most)
         names = needed + [name for name in others if name not in long_fields]
-        for batch in itertools.chain([first], batches):
-            batch = batch.select(names)
-            # The format has no checksum, and Arrow would follow a damaged offset out of its buffer.
-            batch.validate(full=True)
+        for batch in merged(_valid(batch.select(names)) for batch in itertools.chain([first], batches)):
             step = max(1, BATCH_BYTES * len(batch) // (batch.nbytes + 1))
-            # Each slice is copied, or it would count as large as its batch.
-            slices = (pa.concat_batches([batch[start : start + step]]) for start in range(0, len(batch), step))
-            yield from sized_rows(slices, needed, long_fields, limit)
+            yield from ((batch[start : start + step], long_fields) for start in range(0, len(batch), step))
+
+
+def _valid(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """The format has no checksum, and Arrow would follow a damaged offset out of its buffer."""
+    batch.validate(full=True)
+    return batch
 
 
 def _batches(stream: BinaryIO, limit: int) -> Iterator[pa.RecordBatch]:

@@ -1,7 +1,7 @@
 """Pieces for Parquet and Arrow files. Each holds the needed columns of some rows, as an Arrow stream."""
 
 import io
-import json
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
@@ -18,100 +18,69 @@ from termchurn.readers.suggestions import missing_text
 from termchurn.readers.tables.columns import needed_columns, python_values, read_table
 from termchurn.settings import Settings
 
-# A run of rows: how many, and either a batch with each row's size or why they cannot be read.
-Rows = tuple[int, tuple[pa.RecordBatch, I64] | Unreadable]
+# A batch and the names of the columns that were too long to read; or how many rows cannot be read, and why.
+Rows = tuple[pa.RecordBatch, tuple[str, ...]] | tuple[int, Unreadable]
 
 BATCH_BYTES = 1 << 20
 SAMPLE_ROWS = 20
-ARROW_FAILURES = (pa.ArrowException, OSError, UnicodeDecodeError)
 
-# What a row costs beside its text, so that rows of no text fill a piece too.
-_ROW_BYTES = 8
-_LONG_FIELDS = b"termchurn.long_fields"
+# What a cell costs beside its text, so that rows of no text fill a piece too.
+_CELL_BYTES = 8
 
 
 def chosen_columns(
-    names: list[str], settings: Settings, first_rows: Callable[[], pa.RecordBatch | None]
+    names: list[str], settings: Settings, first_rows: Callable[[], pa.RecordBatch]
 ) -> tuple[list[str], list[str]]:
     """The columns that a run needs, and the others that hold fields."""
-    for path in settings.text_field:
-        if not first_step(path, names):
-            sample = first_rows()
-            columns = dict(zip(sample.schema.names, map(python_values, sample.columns), strict=True)) if sample else {}
-            rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-            raise missing_text(path, [dict.fromkeys(names) | row for row in rows or [{}]], settings)
+    if path := next((path for path in settings.text_field if not first_step(path, names)), None):
+        sample = first_rows()
+        rows = zip(*map(python_values, sample.columns), strict=True)
+        raise missing_text(path, [dict(zip(sample.schema.names, row, strict=True)) for row in rows], settings)
     needed = needed_columns(names, settings)
     outer = replace(settings, fields=(*settings.fields, *(path.partition(".")[0] for path in settings.fields)))
     return needed, [name for name in FieldKeeper(outer).kept(names) if name not in needed and names.count(name) == 1]
 
 
-def sized_rows(
-    batches: Iterable[pa.RecordBatch], needed: list[str], long_fields: list[str], limit: int
-) -> Iterator[Rows]:
-    note = {_LONG_FIELDS: json.dumps(long_fields)}
-    for batch in _merged(batches):
-        yield from _within(limit, _plain(batch).replace_schema_metadata(note), needed)
-
-
-def cut_rows(parts: Iterator[Rows], piece_bytes: int, kind: str) -> Iterator[Piece]:
-    held: list[pa.RecordBatch] = []
-    size, first_row = 0, 1
-
-    def piece() -> Iterator[Piece]:
-        nonlocal size, first_row
-        if held:
-            rows = sum(map(len, held))
-            yield Piece(_drained(held), first_row, None)
-            size, first_row = 0, first_row + rows
-
+def cut_rows(parts: Iterator[Rows], kind: str, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
+    row = 1
     try:
-        for rows, part in parts:
-            if isinstance(part, Unreadable):
-                yield from piece()
-                yield Piece(b"", first_row, part)
-                first_row += rows
+        for batch, context in parts:
+            if isinstance(batch, int):
+                yield Piece(b"", row, context)
+                row += batch
                 continue
-            batch, sizes = part
-            totals, start = np.concatenate(([0], (sizes + _ROW_BYTES).cumsum())), 0
-            while start < rows:
-                end = min(int(totals.searchsorted(totals[start] + piece_bytes - size)), rows)
-                held.append(batch[start:end])
-                size, start = size + int(totals[end] - totals[start]), end
-                if size >= piece_bytes:
-                    yield from piece()
-    except (Fault, *ARROW_FAILURES) as problem:
-        yield from piece()
-        raise (problem if isinstance(problem, Fault) else damaged(kind, problem)).at(first_row) from None
-    yield from piece()
+            batch = _plain(batch)
+            sizes = np.array([_text_sizes(column) for column in batch.columns])
+            is_over = sizes[np.isin(batch.schema.names, needed_columns(batch.schema.names, settings))].sum(0) > limit
+            numbers = ((sizes + _CELL_BYTES).sum(0).cumsum() - 1) // piece_bytes
+            ends = np.flatnonzero((numbers[1:] != numbers[:-1]) | is_over[1:] | is_over[:-1]) + 1
+            for start, end in itertools.pairwise([0, *ends.tolist(), len(batch)]):
+                if is_over[start]:
+                    yield Piece(b"", row + start, Unreadable(too_large(limit)))
+                else:
+                    yield Piece(_serialised(batch[start:end]), row + start, context)
+            row += len(batch)
+    except (Fault, pa.ArrowException, OSError, UnicodeDecodeError) as problem:
+        raise (problem if isinstance(problem, Fault) else damaged(kind, problem)).at(row) from None
 
 
-def _drained(batches: list[pa.RecordBatch]) -> bytes:
-    sink = io.BytesIO()
-    with pa.ipc.new_stream(sink, batches[0].schema) as writer:
-        writer.write_batch(_joined(batches))
+def _serialised(batch: pa.RecordBatch) -> bytes:
+    with pa.ipc.new_stream(sink := io.BytesIO(), batch.schema) as writer:
+        writer.write_batch(batch)
     return sink.getvalue()
 
 
-def _merged(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def merged(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Join small batches, since each costs many calls."""
     held: list[pa.RecordBatch] = []
     size = 0
-    for batch in batches:
-        batch_size = batch.get_total_buffer_size()
-        if held and size + batch_size > BATCH_BYTES:
-            yield _joined(held)
-            size = 0
+    for batch in filter(len, batches):
         held.append(batch)
-        size += batch_size
+        if (size := size + batch.nbytes) >= BATCH_BYTES:
+            yield pa.concat_batches(held) if held[1:] else batch
+            held, size = [], 0
     if held:
-        yield _joined(held)
-
-
-def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
-    """The batches as one. The list is emptied, to free them."""
-    batch = batches[0] if len(batches) == 1 else pa.concat_batches(batches)
-    batches.clear()
-    return batch
+        yield pa.concat_batches(held)
 
 
 def _plain(batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -151,17 +120,6 @@ def _plain_type(kind: pa.DataType) -> pa.DataType:
     return kind
 
 
-def _within(limit: int, batch: pa.RecordBatch, needed: list[str]) -> Iterator[Rows]:
-    by_column = np.array([_text_sizes(column) for column in batch.columns])
-    is_needed = np.isin(batch.schema.names, needed)
-    sizes, start = by_column.sum(axis=0) + _ROW_BYTES * (batch.num_columns - len(needed)), 0
-    for row in [*(by_column[is_needed].sum(axis=0) > limit).nonzero()[0].tolist(), len(batch)]:
-        yield row - start, (batch[start:row], sizes[start:row])
-        if row < len(batch):
-            yield 1, Unreadable(too_large(limit))
-        start = row + 1
-
-
 def _text_sizes(column: pa.Array) -> I64:
     """How many bytes of text each row holds."""
     if column.type in (pa.large_string(), pa.large_binary()):
@@ -174,8 +132,8 @@ def _text_sizes(column: pa.Array) -> I64:
     return np.zeros(len(column), np.int64)
 
 
-def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
+def parse(file: InputFile, piece: Piece[tuple[str, ...]], settings: Settings, rejects: Rejects) -> Documents:
     table = pa.ipc.open_stream(piece.data).read_all()
     documents = read_table(table, np.arange(piece.line, piece.line + len(table)), settings, rejects)
-    documents.long_fields.update(json.loads(table.schema.metadata[_LONG_FIELDS]))
+    documents.long_fields.update(piece.context)
     return documents

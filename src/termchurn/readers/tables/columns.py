@@ -91,7 +91,7 @@ def _convertible_rows(table: pa.Table, lines: I64, rejects: Rejects) -> Iterator
         try:
             yield line, _as_records(table[row : row + 1])[0]
         except CONVERSION_FAILURES as problem:
-            rejects.add(line, f"this row holds a bad value ({problem}). Mend it, and save the file again.")
+            rejects.add(line, f"this row holds a bad value ({problem}). Fix it, and save the file again.")
 
 
 def _as_records(table: pa.Table) -> list[dict[str, Any]]:

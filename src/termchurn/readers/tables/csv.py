@@ -1,11 +1,13 @@
-"""CSV and TSV. Arrow reads a tidy piece at once; the standard library reads any other row by row."""
+"""CSV and TSV. Arrow parses them. It takes any quote and refuses any ragged row, so odd rows are checked first."""
 
-import csv
+import itertools
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import stringzilla
@@ -14,124 +16,177 @@ from termchurn.inputs.decoding import decoded, is_utf8, open_text
 from termchurn.inputs.faults import Fault, Rejects
 from termchurn.inputs.files import Documents, InputFile, Piece
 from termchurn.readers.pieces import cut_records, lines_at, record_offsets
-from termchurn.readers.records import read_records
+from termchurn.readers.tables import header as headers
 from termchurn.readers.tables.columns import read_table
-from termchurn.readers.tables.delimited_layout import NO_DELIMITER, Header, RowEnds, RowReader, find_header, row_reader
+from termchurn.readers.tables.header import Row, filled, names_text
+from termchurn.readers.tables.row_ends import RowEnds
 from termchurn.settings import Settings
 
-# Below this, setting up Arrow's reader costs more than it saves.
-ARROW_FROM_BYTES = 1 << 14
+# The delimiter of a file with one column, whose commas are text. No text file holds this control character.
+NO_DELIMITER = "\x1f"
+ESCAPED_SPACES = {"n": "\n", "r": "\n", "t": "\t", "N": ""}
 
+_DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;|"}
 _CONTENT = re.compile(rb'[^\s,;|"]')
-_QUOTES_REMEDY = (
-    "Double each quote inside a quoted cell. If this file puts a backslash before it, use --quoting backslash, "
-    "and if quotes are just text, --quoting none."
-)
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Header:
+    names: tuple[str, ...]
+    delimiter: str
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
     head, blocks = open_text(file, settings.encoding)
     if not _CONTENT.search(head) and not any(map(_CONTENT.search, blocks)):
         return
-    header, lines = find_header(head, file.format, settings)
-    scan = RowEnds(header.delimiter, settings.quoting)
-    remedy = "Check that its quotes are closed, or split it"
-    yield from cut_records(
-        _after(lines, blocks), scan, piece_bytes, limit, line=lines + 1, context=header, remedy=remedy
+    delimiter, rows = _first_rows(head, file.format, settings)
+    try:
+        lines, names = headers.find_header(rows, settings)
+    except Fault as fault:
+        decoded(b"\n".join(head.split(b"\n", fault.line)[: fault.line]), 1, settings.encoding)
+        raise
+    header = Header(names, delimiter if names[1:] else NO_DELIMITER)
+    blocks = itertools.chain([b"".join(next(blocks).split(b"\n", lines)[lines:])], blocks)
+    scan, remedy = RowEnds(header.delimiter, settings.quoting), "Check its quotes and --quoting, or split it"
+    yield from cut_records(blocks, scan, piece_bytes, limit, line=lines + 1, context=header, remedy=remedy)
+
+
+def _first_rows(head: bytes, format: str, settings: Settings) -> tuple[str, list[Row]]:
+    """Under the delimiter that gives the earliest and then the widest header."""
+    readings = []
+    for delimiter in NO_DELIMITER if len(settings.columns) == 1 else _DELIMITERS[format]:
+        first = list(itertools.islice(rows := _rows(head, delimiter, settings), 1))
+        cells = first[0][1] if first else []
+        if cells[1:] and (len(cells) == len(settings.columns) or names_text(cells, settings)):
+            return delimiter, first
+        first += itertools.islice(rows, headers.MOST_TITLE_ROWS)
+        named = [(line, -filled(cells)) for line, cells in first if names_text(cells, settings)]
+        line, cells = headers.likeliest(first)
+        rank = (
+            (0, named[0][0], min(width for _, width in named))
+            if named
+            else (1 + (filled(cells) < 2), line, -len(cells))
+        )
+        readings.append((rank, delimiter, first))
+    return min(readings, key=lambda reading: reading[0])[1:]
+
+
+def _rows(head: bytes, delimiter: str, settings: Settings) -> Iterator[Row]:
+    offsets, line = record_offsets(head, RowEnds(delimiter, settings.quoting)(head)), 0
+    for start, stop in itertools.pairwise(offsets):
+        row = head[start:stop].decode(errors="replace").removesuffix("\n")
+        line += 1 + row.count("\n")
+        with suppress(pa.ArrowInvalid):
+            columns = _table(f"{row}\n".encode(), delimiter, settings.quoting).columns if row else []
+            if filled(cells := [column[0].as_py() or "" for column in columns]):
+                yield line, cells
+
+
+def _table(data: bytes, delimiter: str, quoting: str, width: int = 0, places: list[int] | None = None) -> pa.Table:
+    return pyarrow.csv.read_csv(
+        pa.py_buffer(data),
+        pyarrow.csv.ReadOptions(
+            use_threads=False,
+            block_size=len(data) + 1,
+            column_names=list(map(str, range(width))),
+            autogenerate_column_names=not width,
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            quote_char=quoting != "none" and '"',
+            escape_char=quoting == "backslash" and "\\",
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+        ),
+        pyarrow.csv.ConvertOptions(
+            check_utf8=False,
+            strings_can_be_null=True,
+            null_values=[""],
+            include_columns=list(map(str, places or ())),
+            default_column_type=pa.large_string(),
+        ),
     )
 
 
-def _after(lines: int, blocks: Iterator[bytes]) -> Iterator[bytes]:
-    yield b"".join(next(blocks).split(b"\n", lines)[lines:])
-    yield from blocks
-
-
 def parse(file: InputFile, piece: Piece[Header], settings: Settings, rejects: Rejects) -> Documents:
-    header = piece.context
-    scan = RowEnds(header.delimiter, settings.quoting)
-    offsets = record_offsets(piece.data, scan(piece.data))
+    data, header, scan = piece.data, piece.context, RowEnds(piece.context.delimiter, settings.quoting)
+    offsets = record_offsets(data, scan(data))
     scan(b"\n")
-    lines = lines_at(piece, offsets[:-1])
-    reader = RowReader(header.names, settings)
-    is_plain = not (scan.in_quotes or scan.has_stray_quotes or reader.repeated or settings.quoting == "backslash")
-    if is_plain and len(piece.data) >= ARROW_FROM_BYTES:
-        table = _tidy_table(piece.data, header, reader.places, settings.quoting)
-        if table is not None and len(table) == len(lines):
-            return read_table(table, lines, settings, rejects)
-
-    def records() -> Iterator[tuple[int, dict[str, Any]]]:
+    lines, places = lines_at(piece, offsets[:-1]), headers.RowReader(header.names, settings).places
+    layout = header.delimiter, settings.quoting, len(header.names), [*itertools.chain(*places.values())]
+    has_long_rows = file.format == "tsv" and stringzilla.count(data, b"\n") > len(lines) - (data[-1:] != b"\n")
+    has_odd_quotes = scan.in_quotes or scan.has_stray_quotes or has_long_rows or settings.quoting == "backslash"
+    table = None
+    if not has_odd_quotes and is_utf8(data) and not stringzilla.contains(data, BOM_UTF8):
+        with suppress(pa.ArrowInvalid):
+            table = _table(data, *layout)
+    if table is None or table.column(0).index(next(iter(places))).as_py() >= 0:
+        rows = {}
         for line, start, stop in zip(lines.tolist(), offsets.tolist(), offsets[1:].tolist(), strict=False):
             try:
-                if cells := _cells(decoded(piece.data[start:stop], line, settings.encoding), line, header, settings):
-                    yield line, reader.record(cells)
+                row = decoded(data[start:stop], line, settings.encoding)
+                rows[line] = _tidied(row, line, header, file.format, settings.quoting)
             except Fault as fault:
                 rejects.add(line, fault)
-
-    return read_records(records(), settings, rejects)
-
-
-def _tidy_table(data: bytes, header: Header, places: dict[str, int], quoting: str) -> pa.Table | None:
-    """The needed columns, unless some row is undecodable, ragged or a repeat of the header."""
-    if not is_utf8(data) or data.startswith(BOM_UTF8) or stringzilla.contains(data, b"\n" + BOM_UTF8):
-        return None
-    columns = [str(place) for place in places.values()]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.py_buffer(data),
-            pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=len(data) + 1, column_names=list(map(str, range(len(header.names))))
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=header.delimiter,
-                quote_char=quoting != "none" and '"',
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-            ),
-            pyarrow.csv.ConvertOptions(
-                check_utf8=False,
-                strings_can_be_null=True,
-                null_values=[""],
-                include_columns=columns,
-                column_types=dict.fromkeys(columns, pa.large_string()),
-            ),
-        ).rename_columns(list(places))
-    except pa.ArrowInvalid:
-        return None
-    name = table.column_names[0]
-    return None if table[name].index(name).as_py() >= 0 else table
+        lines = np.fromiter(filter(rows.get, rows), np.int64)
+        table = _table(b"".join([b"\n", *rows.values()]), *layout)[1:]
+    columns = {name: _column([table[str(place)] for place in own]) for name, own in places.items()}
+    return read_table(pa.table(columns), lines, settings, rejects)
 
 
-def _cells(row: str, line: int, header: Header, settings: Settings) -> list[str] | None:
-    """A row's cells. An empty row has none, and neither has the header of a second file joined to the first."""
-    row = row.removeprefix("\ufeff").removesuffix("\n")
-    try:
-        cells = row.split(header.delimiter)
-        if '"' in row or (settings.quoting == "backslash" and "\\" in row):
-            cells = next(row_reader([row], header.delimiter, settings.quoting, strict=True))
-    except csv.Error as problem:
-        # Tab-separated files are often written with no quoting. A row on one line can be read that way with no doubt.
-        if "\n" in row or header.delimiter not in ("\t", NO_DELIMITER):
-            cause = "a quote that is never closed" if "end of data" in str(problem) else "text after a closing quote"
+def _column(columns: list[pa.ChunkedArray]) -> pa.Array | pa.ChunkedArray:
+    """Columns of one name give a list."""
+    if len(columns) == 1:
+        return columns[0]
+    rows = zip(*(column.to_pylist() for column in columns), strict=True)
+    return pa.array([list(filter(None, cells)) or None for cells in rows], pa.list_(pa.large_string()))
+
+
+def _tidied(row: str, line: int, header: Header, format: str, quoting: str) -> bytes:
+    """The row as Arrow takes it. An empty row gives nothing, and so does the header of a second file."""
+    row, delimiter, width = row.removeprefix("\ufeff").removesuffix("\n"), header.delimiter, len(header.names)
+    outline = _ESCAPE.sub("x", row) if quoting == "backslash" else row
+    if has_quotes := quoting != "none" and '"' in outline:
+        quoted_cell = rf'(?<![^{delimiter}])"((?:[^"]++|"")*+)"(?![^{delimiter}])'
+        outline = re.sub(quoted_cell, lambda cell: "x" if cell[1].strip() else "", outline)
+    cells, more_lines = outline.split(delimiter), row.count("\n")
+    reach = f" (it runs to line {line + more_lines})" if more_lines else ""
+    flags = ("--quoting", "backslash") if quoting == "double" and '\\"' in row else ()
+    if has_quotes and any(cell.startswith('"') for cell in cells):
+        if reach or delimiter not in ("\t", NO_DELIMITER):
             raise Fault(
-                f"this row has {cause}{_reach(row, line)}. {_QUOTES_REMEDY}", flags=_flags(row, settings)
-            ) from None
-    width = len(header.names)
-    if not any(map(str.strip, cells)) or (width > 1 and tuple(cells) == header.names):
-        return None
-    if len(cells) != width and any(map(str.strip, (*cells[width:], *header.names[len(cells) :]))):
-        count = f"{len(cells)} {'cell' if len(cells) == 1 else 'cells'}{_reach(row, line)}"
+                f"this row has a quote that is never closed, or text after a closing one{reach}. Double each quote "
+                "inside a quoted cell. If this file puts a backslash before it, use --quoting backslash, and if "
+                "quotes are just text, --quoting none.",
+                flags=flags,
+            )
+        # Tab-separated files are often written with no quoting. A row on one line can be read that way with no doubt.
+        cells = row.split(delimiter)
+        row = delimiter.join('"' + cell.replace('"', '""') + '"' for cell in cells)
+    elif reach and format == "tsv" and {part.count(delimiter) + 1 for part in row.split("\n") if part} == {width}:
         raise Fault(
-            f"this row has {count}, but the header has {width}. "
-            f"Put double quotes around each cell that holds {header.delimiter!r} or a line end.",
-            flags=_flags(row, settings),
+            f"a quote joins lines that could each be a row{reach}. If quotes are just text, give --quoting none. "
+            "If they do enclose a cell, give --format csv.",
+            flags=("--quoting", "none"),
         )
-    return cells
+    if not any(map(str.strip, cells)) or (width > 1 and row.replace('"', "") == delimiter.join(header.names)):
+        return b""
+    if len(cells) != width and filled([*cells[width:], *header.names[len(cells) :]]):
+        raise Fault(
+            f"this row has {len(cells)} cell(s){reach}, but the header has {width}. Put double quotes around each "
+            f"cell that holds {delimiter!r} or a line end. If quotes are just text, give --quoting none.",
+            flags=flags,
+        )
+    row = row.rsplit(delimiter, max(len(cells) - width, 0))[0] + delimiter * (width - len(cells))
+    if quoting == "backslash":
+        row = _ESCAPE.sub(lambda found: _for_arrow(found[1], delimiter), row)
+    return f"{row}\n".encode()
 
 
-def _flags(row: str, settings: Settings) -> tuple[str, ...]:
-    return ("--quoting", "backslash") if settings.quoting == "double" and '\\"' in row else ()
-
-
-def _reach(row: str, line: int) -> str:
-    more = row.count("\n")
-    return f" (it runs to line {line + more})" if more else ""
+def _for_arrow(escaped: str, delimiter: str) -> str:
+    """Arrow would read `\\n` as the letter, and drop the backslash of `C:\\dir`."""
+    if escaped in ESCAPED_SPACES:
+        return ESCAPED_SPACES[escaped] and "\\" + ESCAPED_SPACES[escaped]
+    return ("\\" if escaped in f"\"'\\\n{delimiter}" else "\\\\") + escaped

@@ -1,19 +1,9 @@
 import datetime
 
-import polars as pl
-import pyarrow as pa
-import pyarrow.feather
 import pytest
 import xlsxwriter
 from readers.reading import read, refusal
 from readers.samples import open_workbook, workbook
-
-
-def arrow_stream():
-    table, sink = pa.table({"text": ["red", "fox"], "n": [1, 2]}), pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table, 1)
-    return sink.getvalue().to_pybytes()
 
 
 def test_a_workbook_is_read_like_a_table(save):
@@ -54,20 +44,23 @@ def test_a_stray_cell_does_not_take_the_memory(save):
     assert "1,002 columns" in refusal(save("a.ods", open_workbook([["text"], [far]])), limit=10_000)
 
 
-def test_arrow_files_and_streams(save):
-    corpus = read(save("data-00000.arrow", arrow_stream()))
-    assert (corpus.texts, corpus.fields) == (["red", "fox"], [{"n": 1}, {"n": 2}])
-    table = pa.table({"text": pa.array(["red", "x" * 99, "red"]).dictionary_encode()})
-    pyarrow.feather.write_feather(table, path := save("a.feather", ""))
-    corpus = read(path, limit=50, on_error="skip")
-    assert (corpus.texts, corpus.rejected_lines) == (["red", "red"], [2])
-
-
-def test_categories_as_polars_writes_them(save):
-    kinds = {"text": pl.Categorical, "tags": pl.List(pl.Categorical)}
-    pl.DataFrame({"text": ["red"], "tags": [["a", "b"]]}, kinds).write_ipc(path := save("a.arrow", ""))
+def test_formulas_hidden_sheets_and_number_formats(save):
+    with xlsxwriter.Workbook(path := save("a.xlsx", "")) as book:
+        shown, hidden, very_hidden = (book.add_worksheet() for _ in range(3))
+        shown.write_row("A1", ["text", "zip"])
+        shown.write_formula("A2", '="r"&"ed"', value="red")
+        shown.write("B2", 2134, book.add_format({"num_format": "00000"}))
+        shown.write_formula("A3", '="f"&"ox"', value="")
+        for sheet, word in (hidden, "owl"), (very_hidden, "hen"):
+            sheet.write_column("A1", ["text", word])
+        hidden.hide()
+        very_hidden.very_hidden()
     corpus = read(path)
-    assert (corpus.texts, corpus.fields) == (["red"], [{"tags": ["a", "b"]}])
-    lists = pa.DictionaryArray.from_arrays([0], pa.array([["a", "b"]]))
-    pyarrow.feather.write_feather(pa.table({"text": ["red"], "tags": lists}), path)
-    assert read(path).fields == corpus.fields
+    assert (corpus.texts, corpus.fields[0]["zip"], corpus.rejected_lines) == (["red", "owl"], "2134", [3, 1])
+    assert "no saved value" in corpus.rejects[0][1] and "very hidden" in corpus.rejects[1][1]
+    assert read(path, records="Sheet3").texts == ["hen"]
+
+
+def test_a_workbook_of_today_under_the_old_extension(save):
+    assert read(save("a.xls", workbook({"One": {"A1": ["text"], "A2": ["red"]}}))).texts == ["red"]
+    assert "--format" in refusal(save("a.xls", "<html><table><tr><td>text</table>"))
