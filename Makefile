@@ -2,10 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint infra/constraints.txt
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
+MODELS := .venv/models
 MOST_MODULES := 20
 DEMO := --store termchurn-store
 
-.PHONY: demo test slow-test lint reference wheel-test install
+.PHONY: demo test slow-test spacy-test lint reference wheel-test install
 
 demo: install
 	$(BIN)/termchurn run examples/sotu.jsonl.gz --group-by party --repeats 12 --prefect $(DEMO)
@@ -24,6 +25,9 @@ test: .venv/dev-installed
 
 slow-test: .venv/dev-installed
 	$(PYTEST) -m slow
+
+spacy-test: .venv/spacy-installed
+	PYTHONPATH=$(abspath $(MODELS)) TERMCHURN_TEST_MODEL=en_core_web_sm $(BIN)/pytest tests/search/test_spacy.py
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -53,4 +57,11 @@ $(BIN)/python:
 
 .venv/dev-installed: .venv/installed
 	$(INSTALL) --editable '.[dev]'
+	touch $@
+
+# PyPI does not have spaCy's models. Without a Python of its own, conda-forge's package lands at the top of the folder.
+.venv/spacy-installed: .venv/dev-installed
+	$(INSTALL) --editable '.[spacy]'
+	rm -rf $(MODELS)
+	micromamba create --yes --quiet --no-deps --prefix $(abspath $(MODELS)) --channel conda-forge spacy-model-en_core_web_sm=3.8
 	touch $@

@@ -59,12 +59,16 @@ class Job:
 
 
 class Choices(NamedTuple):
-    """What `COUNT` returns: the values that it chose. No n-gram with a tf below `least_ranked_tf` can rank."""
+    """What `COUNT` returns: the values that it chose. No n-gram with a tf below `least_ranked_tf` can rank.
+
+    `languages` are those that it recognised, if it was given none.
+    """
 
     sub: int
     parts: int
     min_count: int
     least_ranked_tf: int
+    languages: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from termchurn.flows.concealing import concealed_inputs, concealed_patterns
 from termchurn.flows.notifying import recipients
 from termchurn.inputs.places import is_url
 from termchurn.settings import Settings
+from termchurn.settings.reading import ANNOTATOR_PREFIX
 from termchurn.settings.tokens import MODEL_PREFIX
 from termchurn.tokens.model_files import is_local, kept_path, read_definition
 from termchurn.tokens.stoplists import names_file, read_stoplists
@@ -33,6 +34,8 @@ def absolute_parameters(inputs: Iterable[str], settings: Settings) -> dict[str, 
             parameters[setting.name] = _absolute(name)
     if settings.model and is_local(settings.model):
         parameters["tokenizer"] = MODEL_PREFIX + _absolute(settings.model)
+    if (model := settings.annotation_model) and Path(model).expanduser().is_dir():
+        parameters["annotate"] = ANNOTATOR_PREFIX + _absolute(model)
     return {name: value for name, value in parameters.items() if value is not None}
 
 

@@ -1,14 +1,17 @@
 """Marks the stop words, as an array over word ids."""
 
 import logging
+from collections import Counter
 
 import numpy as np
 
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.encode.dictionary import Dictionary
 from termchurn.native import F64
-from termchurn.tokens import stop_tokens
-from termchurn.tokens.stoplists import built_in_list
+from termchurn.settings.languages import stoplists_of
+from termchurn.settings.recorded import Recorded
+from termchurn.tokens import plain_text, stop_tokens
+from termchurn.tokens.stoplists import built_in_list, read_stoplists
 from termchurn.tokens.stoplists.fitting import languages_of, misfit
 
 # The words by which a language is known.
@@ -21,18 +24,38 @@ SPARE_BITS = 0.1
 log = logging.getLogger("termchurn")
 
 
-def mark_stop_words(worker: WorkerState, sums: F64 | None) -> None:
-    """Mark the listed words. For `--stoplist auto`, `sums` has this worker's (total, partial) for each word."""
+def mark_stop_words(worker: WorkerState, sums: F64 | None) -> tuple[str, ...]:
+    """Mark the listed words, and return the languages that were recognised, if the run was given none.
+
+    For `--stoplist auto`, `sums` has this worker's (total, partial) for each word.
+    """
     team, dictionary, settings = worker.team, worker.dictionary, worker.job.settings
-    listed = stop_tokens(worker.job.stoplist_text, settings)
+    counts = _commonest(dictionary) if team.is_root else {}
+    languages: tuple[str, ...] = team.broadcast(_recognised(counts, worker) if team.is_root else None)
+    text = worker.job.stoplist_text if settings.stoplist else read_stoplists(stoplists_of(languages))
+    listed = stop_tokens(text, settings)
     if sums is not None:
         sums = team.reduce(sums, np.add)
         listed |= team.broadcast(_automatic(worker, sums) if team.is_root else None)
     worker.is_stop[list(dictionary.find(listed))] = 1
     if team.is_root:
         worker.output.write("stoplist", word=sorted(listed))
-        if warning := misfit(_commonest(dictionary), worker.corpus.tokens, listed, settings):
+        if warning := misfit(counts, worker.corpus.tokens, listed, settings):
             log.warning(warning)
+    return languages
+
+
+def _recognised(counts: dict[str, int], worker: WorkerState) -> tuple[str, ...]:
+    settings = worker.job.settings
+    # A slice has the languages of its run.
+    if isinstance(settings, Recorded):
+        return settings.recognised_languages
+    if settings.language:
+        return ()
+    words: Counter[str] = Counter()
+    for token, count in counts.items():
+        words[plain_text(token, settings).strip()] += count
+    return tuple(languages_of(words, worker.corpus.tokens))
 
 
 def _commonest(dictionary: Dictionary) -> dict[str, int]:

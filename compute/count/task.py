@@ -40,7 +40,7 @@ def _run_passes(worker: WorkerState) -> Choices:
     if entropy_first:
         with team.metrics.stage("entropy"):
             count_neighbours(worker, for_pairs, None, sums)
-    mark_stop_words(worker, sums)
+    languages = mark_stop_words(worker, sums)
     del sums
 
     cutoff = Cutoff(settings, worker.corpus.documents)
@@ -62,4 +62,4 @@ def _run_passes(worker: WorkerState) -> Choices:
     if settings.repeats:
         with team.metrics.stage("repeats"):
             count_repeats(worker, settings.repeats)
-    return Choices(sub, parts, cutoff.value, cutoff.for_ranking)
+    return Choices(sub, parts, cutoff.value, cutoff.for_ranking, languages)

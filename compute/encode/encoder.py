@@ -10,6 +10,7 @@ from termchurn.compute.encode.corpus import EncodedCorpus, ShardSummary, Totals
 from termchurn.compute.encode.dispatcher import Result, Stop, Work
 from termchurn.compute.exchange.channel import MANAGER, Channel
 from termchurn.compute.job import Job
+from termchurn.corpus.shards.annotations import Annotations
 from termchurn.corpus.shards.index import Index
 from termchurn.corpus.shards.maker import ShardMaker
 from termchurn.corpus.shards.original_text import Wording
@@ -25,7 +26,7 @@ class Encoder:
         self._reading = job.settings, job.bounds, document_limit(job.memory)
         self._recipe = shard_recipe(job.settings)
         self._kinds: list[type[Stored]] = [Shard] if job.settings.lean else [Shard, Wording, Index]
-        self._maker = ShardMaker(*self._reading)
+        self._maker = ShardMaker(*self._reading, job.shard_folder)
 
     def serve(self, world: Channel) -> EncodedCorpus | None:
         """Do what the manager hands out, until it says stop."""
@@ -63,7 +64,9 @@ class Encoder:
         return _summarise(name, Shard.read(path), is_new=True, is_cut_short=is_cut_short)
 
     def _is_whole(self, path: Path) -> bool:
-        return all(kind.is_intact(path) for kind in self._kinds)
+        if not all(kind.is_intact(path) for kind in self._kinds):
+            return False
+        return not len(Shard.read(path).annotated) or Annotations.is_intact(path)
 
 
 def _summarise(name: str, shard: Shard, is_new: bool = False, is_cut_short: bool = False) -> ShardSummary:

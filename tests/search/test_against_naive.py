@@ -11,7 +11,11 @@ import termchurn
 from termchurn.snapshot import hits as paging
 
 TOKEN_ELEMENTS = ["ab", "ab", "abc", "ba", "bb", "cab", "cc", "dé", "rare", "rarer", "absent", "*"]
-TOKEN_ELEMENTS += ["a*", "*b", "rare*", "c*b", "cc|dé", "rare|absent|c*", "/[ab]+/", "/rarer?/|cc", "z*"]
+TOKEN_ELEMENTS += ["a*", "*b", "rare*", "c*b", "cc|dé", "rare|absent|c*", "/[ab]+/", "/rarer?/|cc", "z*", "?b", "a?c"]
+BRACKETS = ['[lemma="ab"]', '[lemma="RA"]', '[lemma="c.*"]', '[pos="ADJ"]', '[pos="ADJ|VERB"]', '[pos!="NOUN"]', "[]"]
+BRACKETS += ['[word="AB"]', '[word!="ab"]', '[word="[^a-z]+"]', '[word="Dé|Cab"]', '[lemma="ab" & pos!="NOUN"]']
+BRACKETS += ['[!(pos="NOUN" | word="Ab") & lemma="ab|ba"]', '[word="BA" | lemma="cc" & pos="VERB"]', '[lemma="none"]']
+CAPITALS = ["/AB/", "/[A-Z][a-z]+/", "/CC/|ba", '[word="Abc"]']
 
 
 def random_patterns(seed, count):
@@ -22,6 +26,27 @@ def random_patterns(seed, count):
             least = rng.choice([0, 0, 1, 2])
             extra = rng.choice([",", f"{{{least},{least + rng.randint(0, 3)}}}"])
             elements.insert(rng.randint(0, len(elements)), extra)
+        yield elements, rng.random() < 0.3
+
+
+def nested_patterns(seed, count, more):
+    """With choices and repetitions, and `more` elements."""
+    rng = random.Random(seed)
+
+    def sequence(depth):
+        elements = [element(depth) for _ in range(rng.randint(1, 2))]
+        return elements + [rng.choice([",", "{0,2}"]), rng.choice(more)] * (rng.random() < 0.2)
+
+    def element(depth):
+        if depth and rng.random() < 0.5:
+            return naive.Choice([sequence(depth - 1) for _ in range(2)])
+        return rng.choice([each for each in rng.choice([TOKEN_ELEMENTS, more]) if depth == 2 or each.count("|") != 1])
+
+    for _ in range(count):
+        elements, least = sequence(2), rng.randint(0, 2)
+        repeated = rng.choice([naive.Choice([["ab"], ["ba", "*"]]), *(each for each in more if each[0] == "[")])
+        if rng.random() < 0.4:
+            elements.insert(rng.choice([0, len(elements)]), naive.Repeat(repeated, least, least + rng.randint(0, 1)))
         yield elements, rng.random() < 0.3
 
 
@@ -43,6 +68,50 @@ def test_counts(store, sample, across_breaks):
     ]
     assert counted.select("pattern", "tf", "df").rows() == expected
     assert sum(map(bool, found)) > 60
+
+
+@pytest.mark.parametrize(
+    ("name", "more"), [("lean", TOKEN_ELEMENTS[:12]), ("indexed", CAPITALS), ("annotated", BRACKETS + CAPITALS[:2])]
+)
+def test_choices_repetitions_and_brackets(sample, name, more):
+    store, patterns, with_hits = sample.stores[name], [], 0
+    for elements, across_breaks in nested_patterns(name, 40, [each for each in more if "/|" not in each]):
+        expected = [
+            (number, sum(map(bool, tokens[:start])), spelled(tokens[start:end]))
+            for number, tokens, start, end in naive.hits(elements, sample.documents, across_breaks)
+        ]
+        found = store.sql("FROM hits(?, across_breaks := ?)", [naive.typed(elements), across_breaks])
+        assert found.rows() == expected, naive.typed(elements)
+        patterns += [(naive.typed(elements), len(expected))] * (not across_breaks)
+        with_hits += bool(expected)
+    assert with_hits > 20
+    assert store.count([pattern for pattern, _ in patterns]).select("pattern", "tf").rows() == patterns
+
+
+def test_each_bracket_on_a_slice(sample):
+    documents, patterns = sample.documents[1::3], BRACKETS + CAPITALS
+    found = [[number for number, *_ in naive.hits([pattern], documents)] for pattern in patterns]
+    counted = sample.stores["annotated"].where("third = 1").count(patterns)
+    assert counted.select("tf", "df").rows() == [(len(numbers), len(set(numbers))) for numbers in found]
+
+
+@pytest.mark.parametrize("unit", ["word", "lemma", "pos"])
+def test_units(sample, unit):
+    def named(token):
+        return token and (str(token) if unit == "word" else getattr(token, unit))
+
+    store, documents = sample.stores["annotated"].where("third = 1"), sample.documents[1::3]
+    found = list(naive.hits(["*", ",", "*"], documents))
+    forms = Counter(spelled(map(named, tokens[start:end])) for _, tokens, start, end in found)
+    listed = store.count("* | *", forms=True, unit=unit, limit=0).select("form", "tf").rows()
+    assert listed == sorted(forms.items(), key=lambda row: (-row[1], row[0]))
+
+    for pos in None, "adj":
+        near = [token for _, *hit in naive.hits(["ba"], documents) for token in naive.window(*hit, 2, 1)]
+        every = [token for tokens in documents for token in tokens if token]
+        count, tf = (Counter(named(token) for token in own if not pos or token.pos == "ADJ") for own in (near, every))
+        rows = store.collocates("ba", 2, 1, min_count=1, unit=unit, pos=pos).select("word", "count", "tf").rows()
+        assert sorted(rows) == sorted((name, count[name], tf[name]) for name in count)
 
 
 def test_a_pattern_alone_has_the_counts_that_it_has_in_a_list(store):
@@ -90,7 +159,8 @@ def test_hits_are_quoted_as_they_were_written(sample, monkeypatch):
             assert quoted == [left[-2:], match, right[:2]]
 
 
-def test_forms(store, sample):
+def test_forms(store, sample, monkeypatch):
+    monkeypatch.setattr("termchurn.corpus.search.forms.HITS_AT_ONCE", 100)
     for elements, across_breaks in random_patterns(3, 20):
         found = [
             (spelled(tokens[start:end]), number)
@@ -99,6 +169,8 @@ def test_forms(store, sample):
         tf, df = Counter(form for form, _ in found), Counter(form for form, _ in set(found))
         forms = store.count(" ".join(elements), forms=True, limit=0, across_breaks=across_breaks)
         assert forms.rows() == sorted(((form, tf[form], df[form]) for form in tf), key=lambda row: (-row[1], row[0]))
+        page = store.count(" ".join(elements), forms=True, limit=3, offset=4, across_breaks=across_breaks)
+        assert page.rows() == forms.rows()[4:7]
 
 
 def test_collocates(store, sample):
@@ -118,7 +190,9 @@ def test_collocates(store, sample):
 
 
 @pytest.mark.parametrize("order", ["left", "right", "match"])
-def test_sorted_pages(store, sample, order):
+def test_sorted_pages(store, sample, order, monkeypatch):
+    monkeypatch.setattr("termchurn.corpus.search.ordering.HITS_AT_ONCE", 20)
+
     def key(hit):
         _, tokens, start, end = hit
         sides = {"left": tokens[:start][::-1][:5], "right": tokens[end : end + 5], "match": tokens[start:end]}

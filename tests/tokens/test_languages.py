@@ -3,7 +3,9 @@
 from collections import Counter
 
 import pytest
+from running import cli
 
+import termchurn
 from termchurn.errors import UsageError
 from termchurn.settings import Settings
 from termchurn.settings.languages import WITH_STOPLIST
@@ -26,13 +28,15 @@ SAMPLES = {
 def warning_for(text, **settings):
     settings = Settings(**settings)
     counts = Counter(token for segment in segments(text, settings) for token in segment)
-    return misfit(counts, counts.total(), stop_tokens(read_stoplists(settings.stoplist), settings), settings)
+    return misfit(
+        counts, counts.total(), stop_tokens(read_stoplists(settings.stoplist or ["english"]), settings), settings
+    )
 
 
 def test_codes():
     assert Settings(language=["DE", "pt_BR", "german"]).language == ("de", "pt")
     assert Settings(language=["de", "nb", "nn", "sw"]).stoplist == ("language:de", "language:no", "auto")
-    assert Settings(language="de", stoplist="english").stoplist == Settings().stoplist == ("english",)
+    assert Settings(language="de", stoplist="english").stoplist == ("english",)
     for code in "jp", "deu", "de,fr":
         with pytest.raises(UsageError, match=r"--language .* ISO 639-1"):
             Settings(language=code)
@@ -62,9 +66,26 @@ def test_a_stoplist_that_does_not_fit_gets_a_warning(code):
 
 
 def test_warnings_for_two_languages_and_for_an_unknown_one():
-    assert "--language de --language en" in warning_for(SAMPLES["de"] + SAMPLES["en"])
+    assert "--language de --language en" in warning_for(SAMPLES["de"] + SAMPLES["en"], stoplist="english")
     assert "covers only 0.0%" in warning_for("bei ya mafuta inapanda " * 250)
     assert warning_for("bei ya mafuta inapanda") is None
+
+
+def test_a_run_uses_the_language_that_it_recognises(tmp_path):
+    (tmp_path / "reden.txt").write_text(f"{SAMPLES['de']} Häuser.\n" * 5 + "The haus of the king is in the north of it")
+    done = cli("run", tmp_path / "reden.txt", "--docs", "line", "--store", tmp_path / "store", "--no-prefect")
+    assert "recognised as German" in done.stderr and "The stoplist is" not in done.stderr
+    store = termchurn.Store(tmp_path / "store")
+    for documents in store, store.where("line = 6"):
+        assert set(documents.sql("FROM stoplist")["word"]) == set(built_in_list("de").split())
+    assert store.count("~haus")["tf"].item() == 6
+
+
+def test_a_language_with_no_stemmer_refuses_stems(tmp_path):
+    text = "Ціна на нафту зростає, і це не так легко для тих, хто живе на півночі, але що вони можуть."
+    store = termchurn.run(termchurn.documents([text]), store=tmp_path, stoplist="none", phrases=False)
+    with pytest.raises(UsageError, match=r"no stemmer .* \(uk\).* нафт\*"):
+        store.count("~нафта")
 
 
 @pytest.mark.parametrize("codec", ["cp1252", "latin-1"])

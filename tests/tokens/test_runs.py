@@ -18,7 +18,7 @@ def stop_words(store):
 
 def test_a_run_warns_of_the_wrong_stoplist_and_of_garbled_text(tmp_path, caplog):
     texts = [SAMPLES["de"], SAMPLES["de"] + " Die Häuser am Haus.", "cafÃ© trÃ¨s"]
-    assert "für" not in stop_words(termchurn.run(texts, store=tmp_path, workers=1))
+    assert "für" not in stop_words(termchurn.run(texts, store=tmp_path, workers=1, stoplist="english"))
     assert "--language de" in caplog.text and "1 document(s) seem to have been decoded twice" in caplog.text
     caplog.clear()
     store = termchurn.run(texts[:2], store=tmp_path, workers=1, language="de")
@@ -63,3 +63,14 @@ def test_a_models_store_answers_in_plain_text_without_the_file(models, tmp_path)
     for question in (["top"], ["refine", "red foxes"]):
         listed = cli(*question, "--store", store.path).stdout
         assert "red foxes" in listed and "Ġ" not in listed
+
+
+def test_a_word_is_found_after_punctuation_where_a_model_has_other_tokens_for_it(models, tmp_path):
+    definition = json.loads(models["unigram"].read_text())
+    definition["model"]["vocab"] += [[sign, -1.0] for sign in '("']
+    (tmp_path / "tokenizer.json").write_text(json.dumps(definition))
+    texts = ['red fox, the red fox\nred fox (red fox "red fox hundred fox', "the x (x xx"]
+    store = termchurn.run(texts, store=tmp_path / "store", tokenizer=f"hf:{tmp_path}", phrases=False)
+    assert store.count(["red", "red fox", "* red", "red|the", "x"])["tf"].to_list() == [5, 5, 4, 7, 3]
+    with pytest.raises(termchurn.UsageError, match="has no token for"):
+        store.count("red 東")

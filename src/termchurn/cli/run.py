@@ -11,6 +11,7 @@ from termchurn.cli.flags import GroupedHelp, settings_flags, takes_inputs
 from termchurn.cli.terminal import notice
 from termchurn.errors import TermchurnError
 from termchurn.settings import Settings
+from termchurn.settings.languages import WITH_STOPLIST
 
 if TYPE_CHECKING:
     from termchurn.pipeline import Outcome, Progress
@@ -91,6 +92,8 @@ def summary(outcome: "Outcome") -> str:
         f"with a cut-off of {outcome.min_count}",
         *(f"  {stage:>12} {taken:8.2f} s" for stage, taken in outcome.stage_seconds.items()),
     ]
+    if outcome.recognised_languages:
+        lines.insert(2, _language_line(outcome.recognised_languages))
     if outcome.fields:
         fields = ", ".join(f"{name} ({kind})" for name, kind in outcome.fields.items())
         lines.insert(2, f"  The store keeps the text, and the fields {fields}")
@@ -99,3 +102,13 @@ def summary(outcome: "Outcome") -> str:
     if outcome.rejected:
         lines.append(f'  {outcome.rejected:,} record(s) or part(s) of files left out: see termchurn sql "FROM rejects"')
     return "\n".join(lines + deleted)
+
+
+def _language_line(codes: tuple[str, ...]) -> str:
+    from termchurn.tokens.rules import Rules
+
+    names = " and ".join(WITH_STOPLIST[code] for code in codes)
+    line = f"  The text was recognised as {names}, which chooses the stems and the default stop words"
+    if Rules.of(Settings(language=codes)) == Rules.of(Settings()):
+        return line
+    return f"{line}. For its own rules for words, give {' '.join(f'--language {code}' for code in codes)}"

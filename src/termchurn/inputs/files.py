@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 if TYPE_CHECKING:
     from termchurn.native import I64
+    from termchurn.tokens.annotated_text import AnnotatedText
     from termchurn.tokens.texts import Texts
 
 Context = TypeVar("Context", covariant=True)
@@ -87,7 +88,7 @@ class Documents:
     """The documents of a piece. `ids` are None, lists of strings or Arrow string arrays.
 
     So are `fields`, which hold one flat JSON object for each document, and may also be a list of bytes.
-    `long_fields` names those of which a value was too long to keep.
+    `long_fields` names those of which a value was too long to keep. `annotated` is for a format that has lemmas.
     """
 
     texts: "Texts"
@@ -97,6 +98,7 @@ class Documents:
     tagged: int = 0
     fields: Any = None
     long_fields: set[str] = field(default_factory=set)
+    annotated: "list[AnnotatedText] | None" = None
 
 
 def listed(labels: Any, count: int) -> list[Any]:

@@ -85,5 +85,6 @@ def _run_stages(run: Run, inputs: Any, perform: Callable[[Stage, Run], None]) ->
         stage_seconds=run.stage_seconds,
         seconds=run.seconds,
         fields=fields,
+        recognised_languages=counts.choices.languages if counts else (),
         deleted_runs=deleted_runs,
     )

@@ -12,6 +12,8 @@ from termchurn.compute.metrics import StageCost
 from termchurn.folder import HIDDEN_PATTERN, syncing
 from termchurn.pipeline.resources import usable_cores
 from termchurn.pipeline.run import Run
+from termchurn.settings.languages import stoplists_of
+from termchurn.tokens.stoplists import read_stoplists
 
 if TYPE_CHECKING:
     from termchurn.sql.builder import Builder
@@ -52,13 +54,15 @@ def build(run: Run, builder: "Builder", counts: Counts) -> None:
 
     run.progress("model", 0, 1)
     builder.set(documents=counts.corpus.documents, tokens=counts.corpus.tokens, **counts.choices._asdict())
-    builder.set(top=run.settings.top, stoplist_text=counts.job.stoplist_text)
+    languages = counts.choices.languages
+    stoplist_text = counts.job.stoplist_text if run.settings.stoplist else read_stoplists(stoplists_of(languages))
+    builder.set(top=run.settings.top, stoplist_text=stoplist_text)
     with syncing(run.database):
         builder.build(_families(run), read_output(counts.job.output_folder))
         if run.settings.tags:
             from termchurn.pipeline.tags import add_tags
 
-            add_tags(run, builder, counts.job.output_folder)
+            add_tags(run, builder, counts.job.output_folder, languages)
     run.progress("model", 1, 1)
 
 
@@ -73,6 +77,8 @@ def record_run(run: Run, builder: "Builder", counts: Counts) -> None:
     chosen = {name: getattr(counts.choices, name) for name in ("sub", "parts", "min_count")}
     chosen |= {"workers": counts.job.workers, "memory": counts.job.memory, "token_rules": run.settings.token_rules}
     chosen |= {"ignore": [HIDDEN_PATTERN] * len(run.settings.ignore)}
+    languages = counts.choices.languages
+    chosen |= {"recognised_languages": languages, "stoplist": run.settings.stoplist or stoplists_of(languages)}
     builder.set(
         settings=json.dumps(run.settings.as_dict() | chosen | {"min_count_auto": run.settings.min_count == "auto"})
     )

@@ -44,6 +44,7 @@ class Outcome:
     seconds: float
     # The SQL type of each field.
     fields: dict[str, str]
+    recognised_languages: tuple[str, ...]
     deleted_runs: list[str]
 
 

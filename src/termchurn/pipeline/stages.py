@@ -47,6 +47,10 @@ def find_inputs(run: Run, inputs: object, last_run_id: str | None) -> Job:
         check_flags(found.files, run.settings)
         _close_store(run, [file.path for file in found.files])
         job = replace(new_job(run, sum(file.size for file in found.files)), files=found.files, left_out=found.left_out)
+        if model := run.settings.annotation_model:
+            from termchurn.pipeline.annotating import for_annotating
+
+            job = for_annotating(job, model)
         return replace(job, stoplist_text=stoplist_text, last_fingerprint=last.get("fingerprint"))
 
 

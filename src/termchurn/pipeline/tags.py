@@ -1,6 +1,7 @@
 """`run --tags`: tags the stored documents by the counts that were just loaded, a shard at a time."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 import duckdb
@@ -14,23 +15,25 @@ from termchurn.keyphrases.lexicon import Lexicon
 from termchurn.keyphrases.network import Network
 from termchurn.keyphrases.tagger import TAGS, Tagger
 from termchurn.pipeline.run import Run
+from termchurn.settings.recorded import Recorded
 from termchurn.sql.builder import Builder
 
 _STORED_TAGS = TAGS.append(pa.field("doc_id", pa.int64()))
 
 
-def add_tags(run: Run, builder: Builder, folder: Path) -> None:
+def add_tags(run: Run, builder: Builder, folder: Path, recognised: tuple[str, ...]) -> None:
     """Tagging queries the database, and so cannot feed it at the same time: the rows wait in a file in `folder`."""
     path = folder / "tags.arrows"
     with pa.OSFile(str(path), "wb") as file, pa.ipc.new_stream(file, _STORED_TAGS) as writer:
-        for batch in _tags(run, builder.connection):
+        for batch in _tags(run, builder.connection, recognised):
             writer.write_batch(batch)
     with pa.OSFile(str(path)) as file:
         builder.build(["tags"], {"tags": pa.ipc.open_stream(file)})
 
 
-def _tags(run: Run, connection: duckdb.DuckDBPyConnection) -> Iterator[pa.RecordBatch]:
-    tagger = Tagger(Lexicon(connection, run.settings), Network.read())
+def _tags(run: Run, connection: duckdb.DuckDBPyConnection, recognised: tuple[str, ...]) -> Iterator[pa.RecordBatch]:
+    settings = Recorded(**asdict(run.settings) | {"recognised_languages": recognised})
+    tagger = Tagger(Lexicon(connection, settings), Network.read())
     shards = connection.execute("SELECT name, first_doc_id, documents FROM shards WHERE documents > 0").fetchall()
     for done, (name, first, documents) in enumerate(shards):
         run.progress("tags", done, len(shards))

@@ -41,13 +41,11 @@ class Settings(Tuning, Storing, Counting, Tokens, Values, Reading):
     """Every setting, checked. Each takes its Python value or its spelling on the command line."""
 
     def __post_init__(self) -> None:
-        # By identity, since a `--stoplist english` that was given stays, whatever the language.
-        has_default_stoplist = self.stoplist is Counting.stoplist
         for setting in fields(self):
             value = getattr(self, setting.name)
             if value is not None or setting.default is not None:
                 object.__setattr__(self, setting.name, checked(setting.name, value, setting.metadata["parse"]))
-        if has_default_stoplist and self.language:
+        if not self.stoplist and self.language:
             object.__setattr__(self, "stoplist", stoplists_of(self.language))
 
     @classmethod

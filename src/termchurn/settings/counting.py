@@ -20,10 +20,10 @@ class Counting:
     top: int = setting(1000, "K", parsing.whole(1, 500_000), "Rows per length in `top_ngrams`.")
     window: int = setting(1, "W", parsing.whole(1, 10), "How far away a neighbour may be, up to 10.")
     stoplist: tuple[str, ...] = setting(
-        ("english",),
+        (),
         "LIST",
-        parsing.some_texts,
-        "english or another language, none, auto, or a file of words. Repeatable. Unless given, it follows --language.",
+        parsing.texts,
+        "english or another language, none, auto, or a file of words. Repeatable. By default, the language's.",
     )
     phrases: bool = setting(True, "", parsing.switch, "Build the `phrases` table.")
     repeats: int | None = setting(

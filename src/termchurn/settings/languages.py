@@ -37,5 +37,7 @@ def language_codes(value: Any) -> tuple[str, ...]:
 
 def stoplists_of(codes: tuple[str, ...]) -> tuple[str, ...]:
     """What `--stoplist` is for these languages, unless it is given."""
+    if not codes:
+        return ("english",)
     listed = [RELATIVES.get(code, code) for code in codes]
     return tuple(dict.fromkeys(f"language:{code}" if code in WITH_STOPLIST else "auto" for code in listed))

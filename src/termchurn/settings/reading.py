@@ -26,6 +26,8 @@ TAG_SETTINGS = (
     "max_expansion",
 )
 
+ANNOTATOR_PREFIX = "spacy:"
+
 
 def _names(value: object) -> tuple[str, ...]:
     return parsing.texts([name.strip() for names in parsing.texts(value) for name in names.split(",")])
@@ -40,6 +42,12 @@ def _columns(value: object) -> tuple[str, ...]:
 def _pattern(value: object) -> str:
     (pattern,) = parsing.patterns(parsing.text(value))
     return pattern
+
+
+def _annotator(value: object) -> str:
+    if not isinstance(value, str) or not value.startswith(ANNOTATOR_PREFIX) or value == ANNOTATOR_PREFIX:
+        raise ValueError("give spacy: and a model's name or folder, as in spacy:en_core_web_sm")
+    return value
 
 
 @dataclass(frozen=True)
@@ -79,3 +87,10 @@ class Reading:
         100, "N", parsing.whole(1), "Refuse a zip or tar archive that expands past N MB and N times its size."
     )
     on_error: str = choice("fail", ("fail", "skip"), "Stop at a bad record, or list it in `rejects`.")
+    annotate: str | None = setting(
+        None, "spacy:MODEL", _annotator, "Give each token a lemma and a part of speech. CoNLL-U brings its own."
+    )
+
+    @property
+    def annotation_model(self) -> str | None:
+        return self.annotate and self.annotate.removeprefix(ANNOTATOR_PREFIX)

@@ -15,6 +15,12 @@ class Recorded(Settings):
     min_count: int = 2
     min_count_auto: bool = False
     memory: int = 0
+    recognised_languages: tuple[str, ...] = ()
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """A language that the run recognised does not change the tokens, as one given by `language` may."""
+        return self.recognised_languages or super().languages
 
     def __post_init__(self) -> None:
         """The run checked the values. Today's checks must not keep an old store from opening."""

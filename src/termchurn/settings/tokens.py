@@ -28,7 +28,10 @@ class Tokens:
     breaks: str = choice("punctuation", ("punctuation", "line", "sentence", "document"), "What no n-gram may cross.")
     links: str = choice("break", ("break", "keep"), "Make a URL or e-mail address a break, or a token.")
     language: tuple[str, ...] = setting(
-        (), "CODE", language_codes, "Such as de or zh: chooses the stoplist, the stemmer and word rules. Repeatable."
+        (),
+        "CODE",
+        language_codes,
+        "Such as de or zh: chooses the stoplist, the stemmer and word rules. Repeatable.",
     )
     social: bool = setting(False, "", parsing.switch, "Make #tag, @name and each emoji a token.")
     # The version of the token rules. Only the `Recorded` settings of an old run have another.
@@ -36,7 +39,7 @@ class Tokens:
 
     @property
     def languages(self) -> tuple[str, ...]:
-        """The codes that choose the stemmer."""
+        """Those of the stop words and the stems."""
         return self.language or ("en",)
 
     @property

@@ -8,7 +8,6 @@ from typing import TypeAlias
 
 import duckdb
 
-from termchurn.corpus.search.brackets import POS_TAGS
 from termchurn.corpus.search.elements import (
     Break,
     Choice,
@@ -29,6 +28,7 @@ from termchurn.corpus.search.query import After, Step, trimmed
 from termchurn.corpus.search.syntax import parse
 from termchurn.corpus.search.uncounted import uncounted_in_expression, uncounted_in_text
 from termchurn.corpus.search.variants import matches
+from termchurn.corpus.shards.annotations import POS_TAGS
 from termchurn.errors import UsageError
 from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT
 from termchurn.snapshot.run import Snapshot, remembered

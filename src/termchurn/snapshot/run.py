@@ -184,7 +184,12 @@ class Snapshot(ABC):
     def tokenization(self) -> Recorded:
         """The settings that turn text into this store's tokens. The rest have their defaults."""
         recorded = self.recorded
-        return Recorded(**recorded.as_dict(TOKENS), token_rules=recorded.token_rules, store=recorded.store)
+        return Recorded(
+            **recorded.as_dict(TOKENS),
+            token_rules=recorded.token_rules,
+            recognised_languages=recorded.recognised_languages,
+            store=recorded.store,
+        )
 
     @property
     def stop_words(self) -> set[str]:

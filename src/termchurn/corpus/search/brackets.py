@@ -4,15 +4,10 @@ import re
 from typing import cast, get_args
 
 from termchurn.corpus.search.elements import Attribute, Condition, Gap, Junction, Value, refusal
+from termchurn.corpus.shards.annotations import POS_TAGS
 from termchurn.errors import UsageError
 
 DEEPEST_NESTING = 20
-
-# The tags of Universal Dependencies.
-POS_TAGS = (
-    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM",
-    "VERB", "X",
-)  # fmt: skip
 
 # Brackets as prose has them, around `sic` or `12`: no part of a word, and with nothing that suggests a condition.
 _IN_PROSE = re.compile(

@@ -5,9 +5,8 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.search.brackets import POS_TAGS
 from termchurn.corpus.search.open_shard import Column, Part
-from termchurn.corpus.shards.annotations import HAS, Annotations
+from termchurn.corpus.shards.annotations import HAS, POS_TAGS, Annotations
 from termchurn.errors import UsageError
 from termchurn.native import U8
 

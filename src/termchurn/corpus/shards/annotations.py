@@ -5,9 +5,17 @@ from typing import Self
 
 import numpy as np
 
+from termchurn.corpus.kernels.constants import BREAK
+from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.stored import Stored
 from termchurn.corpus.shards.strings import Strings
-from termchurn.native import U8, U16, U32
+from termchurn.native import U8, U16, U32, U64
+
+# The tags of Universal Dependencies, which are numbered from 1.
+POS_TAGS = (
+    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM",
+    "VERB", "X",
+)  # fmt: skip
 
 # The bits of `Shard.annotated`, which say what a document has.
 HAS = {"lemma": 1, "pos": 2}
@@ -19,6 +27,7 @@ class Annotations(Stored):
 
     `words`, `lemmas` and `tags` have an element for each variant: an id of the shard's, the number of one of
     `lemma_names`, and the number of a tag. The names are in the order of their bytes, and the first is empty.
+    `digests` hashes the text and the model of each document that a model annotated, and is 0 for the others.
     """
 
     SUFFIX = ".annotations"
@@ -28,9 +37,10 @@ class Annotations(Stored):
     lemmas: np.ndarray
     tags: U8
     lemma_names: Strings
+    digests: U64
 
     @classmethod
-    def of(cls, tokens: U32, lemmas: np.ndarray, tags: U8, names: list[str]) -> Self:
+    def of(cls, tokens: U32, lemmas: np.ndarray, tags: U8, names: list[str], digests: U64) -> Self:
         """From a word, a number among `names` and a tag for each token. It keeps only the names that are used."""
         used = sorted(np.union1d(lemmas, [0]).tolist(), key=names.__getitem__)
         numbers = np.zeros(len(names), np.int64)
@@ -42,7 +52,16 @@ class Annotations(Stored):
             lemmas=_narrow(keys >> 36),
             tags=(keys >> 31 & 31).astype(np.uint8),
             lemma_names=Strings.of([names[number] for number in used]),
+            digests=digests,
         )
+
+    def only(self, kept: np.ndarray, shard: Shard, excerpt: Shard) -> Self:
+        """For the `excerpt` that `shard.only(kept)` gave. Nothing of the other documents is left."""
+        variants = np.zeros(len(excerpt.tokens), np.int64)
+        own = self.variants[kept.repeat(np.diff(shard.ends, prepend=0))]
+        variants[excerpt.tokens != BREAK] = own[own != BREAK]
+        names = self.lemma_names.to_pylist()
+        return self.of(excerpt.tokens, self.lemmas[variants], self.tags[variants], names, self.digests * kept)
 
 
 def _narrow(numbers: np.ndarray) -> U16 | U32:

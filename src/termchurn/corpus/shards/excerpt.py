@@ -7,6 +7,7 @@ import numpy as np
 
 from termchurn.bounds import Bounds
 from termchurn.cache import key
+from termchurn.corpus.shards.annotations import Annotations
 from termchurn.corpus.shards.index import Index
 from termchurn.corpus.shards.original_text import Wording
 from termchurn.corpus.shards.shard import Shard
@@ -36,5 +37,7 @@ def write_excerpt(path: Path, kept: np.ndarray, is_lean: bool, bounds: Bounds, u
     if wording:
         wording.only(kept, bounds.text_block_bytes).write(target, unfinished)
         Index.of(excerpt, bounds.index_section).write(target, unfinished)
+    if len(shard.annotated):
+        Annotations.read(path).only(kept, shard, excerpt).write(target, unfinished)
     excerpt.write(target, unfinished)
     return target.name

@@ -1,6 +1,10 @@
 """Parses and tokenises a batch, and numbers its words."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, chain
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,9 +24,15 @@ from termchurn.tokens import tokenize
 from termchurn.tokens.mojibake import count_decoded_twice
 from termchurn.tokens.texts import Texts
 
+if TYPE_CHECKING:
+    from termchurn.corpus.shards.annotator import Annotator
+    from termchurn.tokens.annotated_text import AnnotatedText
+
 
 class ShardMaker:
-    def __init__(self, settings: Settings, bounds: Bounds, document_limit: int) -> None:
+    def __init__(self, settings: Settings, bounds: Bounds, document_limit: int, folder: Path | None = None) -> None:
+        """Only the shards for a store's `folder` get annotations."""
+        self._folder = folder
         self._settings, self._bounds, self._document_limit = settings, bounds, document_limit
         self._vocabulary = Vocabulary()
         self._starts, self._ends = np.empty((2, bounds.span_block), np.int64)
@@ -31,15 +41,26 @@ class ShardMaker:
 
     def make_files(self, batch: Batch, digests: Sequence[int]) -> Iterator[Stored]:
         """All that a store keeps of a batch. Each is made once the last is let go, as a document may be huge."""
-        shard, texts, kept = self._make(batch, digests)
+        shard, texts, kept, annotated = self._make(batch, digests)
+        if self._folder and len(kept) and (annotated or self._settings.annotate):
+            own = [annotated.get(number) for number in kept.tolist()]
+            shard, annotations = self._annotator.annotate(shard, [texts[number] for number in kept.tolist()], own)
+            yield annotations
         if not self._settings.lean:
             yield Wording.of(texts, kept, self._bounds.text_block_bytes)
             del texts
             yield Index.of(shard, self._bounds.index_section)
         yield shard
 
-    def _make(self, batch: Batch, digests: Sequence[int]) -> tuple[Shard, Texts, I64]:
-        """The shard, the texts that were parsed, and which of those have a token."""
+    @cached_property
+    def _annotator(self) -> "Annotator":
+        from termchurn.corpus.shards.annotator import Annotator
+
+        assert self._folder
+        return Annotator(self._settings, self._folder)
+
+    def _make(self, batch: Batch, digests: Sequence[int]) -> tuple[Shard, Texts, I64, dict[int, "AnnotatedText"]]:
+        """The shard, the texts that were parsed, which of those have a token, and the annotations that any brought."""
         parsed = [parse(portion.file, portion.piece, self._settings, self._document_limit) for portion in batch]
         texts = _joined([found.texts for found in parsed])
         tokens, ends, oversized = self._to_ids(tokenize(texts, self._settings))
@@ -59,6 +80,7 @@ class ShardMaker:
             ids=_labels(parsed, "ids", lengths),
             fields=_labels(parsed, "fields", lengths),
             long_fields=Strings.of(sorted({name for found in parsed for name in found.long_fields})),
+            annotated=np.empty(0, np.uint8),
             reject_files=numbers.repeat([len(found.rejects) for found in parsed]),
             reject_lines=np.array([line for line, _ in rejects], np.int64),
             reject_reasons=Strings.of([reason for _, reason in rejects]),
@@ -67,7 +89,9 @@ class ShardMaker:
                 [size_of(batch), oversized, sum(found.tagged for found in parsed), count_decoded_twice(texts)], np.int64
             ),
         )
-        return shard, texts, kept
+        firsts = accumulate((len(found.texts) for found in parsed), initial=0)
+        numbered = (enumerate(found.annotated or (), first) for found, first in zip(parsed, firsts, strict=False))
+        return shard, texts, kept, dict(chain.from_iterable(numbered))
 
     def _to_ids(self, texts: Texts) -> tuple[U32, I64, int]:
         """The ids of tokenised text, where each document ends among them, and the number of oversized tokens."""

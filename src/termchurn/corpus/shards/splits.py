@@ -53,7 +53,12 @@ def piece_digest(file: InputFile, piece: Piece) -> int:
 def shard_recipe(settings: Settings) -> str:
     """All that a shard depends on besides its text: the settings, and the code and tables that read and tokenise."""
     code = files_digest("corpus/shards/*.py", "corpus/kernels/*.py", "readers/**/*.py", "inputs/*.py", "tokens/**/*.py")
-    return key(code, tokens.identity(settings), settings.as_dict(READING, TOKENS), settings.lean, extra_field(settings))
+    libraries = tokens.identity(settings)
+    if model := settings.annotation_model:
+        from termchurn.tokens import spacy_model
+
+        libraries += spacy_model.identity(model)
+    return key(code, libraries, settings.as_dict(READING, TOKENS), settings.lean, extra_field(settings))
 
 
 def shard_name(digest: str) -> str:

@@ -91,7 +91,7 @@ def _negations(snapshot: Snapshot) -> set[str]:
     by_language = tomllib.loads(
         (resources.files("termchurn.questions.retrieve") / "negations.toml").read_text(encoding="utf-8")
     )
-    return {word for code in snapshot.tokenization.language or ["en"] for word in by_language.get(code, "").split()}
+    return {word for code in snapshot.tokenization.languages for word in by_language.get(code, "").split()}
 
 
 @remembered

@@ -6,12 +6,11 @@ from typing import Annotated, Literal
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.search.brackets import POS_TAGS
 from termchurn.corpus.search.hits import Corpus
 from termchurn.corpus.search.open_shard import Column, Part
 from termchurn.corpus.search.tally import Tally
 from termchurn.corpus.search.units import Unit, column_of
-from termchurn.corpus.shards.annotations import Annotations
+from termchurn.corpus.shards.annotations import POS_TAGS, Annotations
 from termchurn.errors import UsageError
 from termchurn.questions.arguments import page
 from termchurn.questions.declaration import question

@@ -1,8 +1,8 @@
-"""CoNLL-U treebanks: the word forms, with a break after each sentence. A contraction counts as it was written."""
+"""CoNLL-U treebanks: the text as it was written, with a break after each sentence, and its lemmas and tags."""
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
 import conllu
 from conllu.exceptions import ParseException
@@ -10,9 +10,12 @@ from conllu.exceptions import ParseException
 from termchurn.inputs.decoding import decoded, open_text
 from termchurn.inputs.faults import Fault, Rejects
 from termchurn.inputs.files import Documents, InputFile, Piece
+from termchurn.readers.contract import Record
+from termchurn.readers.field_paths import TEXT_BREAK
 from termchurn.readers.packing import pack, read_packed
 from termchurn.readers.sections import split_at
 from termchurn.settings import Settings
+from termchurn.tokens.annotated_text import AnnotatedText, Word
 
 _BLANK_LINES = r"\n(?:[ \t]*\n)+"
 _COMMENTS = r"(?:#.*\n)*?"
@@ -33,18 +36,24 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
 
 
 def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:
-    def record(data: bytes, line: int) -> dict[str, Any] | None:
-        sentences = filter(str.strip, _ENDS["line"].split(decoded(data, line, settings.encoding)))
-        about: dict[str, Any] = {}
+    annotated: dict[int, AnnotatedText] = {}
+
+    def record(data: bytes, line: int) -> Record:
+        sentences = list(map(_parsed, filter(str.strip, _ENDS["line"].split(decoded(data, line, settings.encoding)))))
+        about = next((dict(sentence.metadata) for sentence in sentences if sentence.metadata), {})
         texts: list[str] = []
-        for sentence in map(_parsed, sentences):
-            about = about or dict(sentence.metadata)
-            texts.append("".join(map(_with_space, _written_tokens(sentence))).rstrip())
+        words: list[Word] = []
+        start = 0
+        for sentence in sentences:
+            texts.append(_text_of(sentence, start, words))
+            start += len(texts[-1]) + len(TEXT_BREAK)
+        annotated[line] = AnnotatedText(TEXT_BREAK.join(text.encode() for text in texts), words)
         name = about.get({"file": "newdoc id", "paragraph": "newpar id", "line": "sent_id"}[settings.docs])
         fields = {key: value for key, value in about.items() if not key.startswith(_OF_SENTENCE)}
-        return fields | {"id": name, "text": texts} if texts else None
+        return fields | {"id": name, "text": texts}
 
-    return read_packed(piece, settings, rejects, record)
+    documents = read_packed(piece, settings, rejects, record)
+    return replace(documents, annotated=[annotated[line] for line in documents.lines.tolist()])
 
 
 def _parsed(sentence: str) -> conllu.TokenList:
@@ -54,18 +63,38 @@ def _parsed(sentence: str) -> conllu.TokenList:
         raise Fault(f"this document is not valid CoNLL-U ({str(problem)[:200]}). Mend it, or check --format.") from None
 
 
-def _written_tokens(sentence: conllu.TokenList) -> Iterator[conllu.Token]:
-    """A range such as 1-2 stands for its words, and a node such as 8.1 was never written."""
+def _text_of(sentence: conllu.TokenList, start: int, words: list[Word]) -> str:
+    """It adds the sentence's words, as if its text began at `start`."""
+    pieces = []
+    for token, parts in _written_tokens(sentence):
+        form, at = token["form"], start
+        # `can't` is `ca` and `n't`. But `del` is not `de` and `el` as written, so its first word stands for it.
+        is_divided = "".join(part["form"] for part in parts) == form
+        for part in parts if is_divided else parts[:1]:
+            end = at + len(part["form"] if is_divided else form)
+            words.append(Word(at, end, _column(part, "lemma"), _column(part, "upos")))
+            at = end
+        is_joined = (token.get("misc") or {}).get("SpaceAfter") == "No"
+        pieces.append(form if is_joined else form + " ")
+        start += len(pieces[-1])
+    return "".join(pieces).rstrip()
+
+
+def _column(word: conllu.Token, name: str) -> str:
+    return "" if word.get(name) in (None, "_") else word[name]
+
+
+def _written_tokens(sentence: conllu.TokenList) -> list[tuple[conllu.Token, list[conllu.Token]]]:
+    """Each with its words. A range such as 1-2 has several, and a node such as 8.1 was never written."""
+    tokens: list[tuple[conllu.Token, list[conllu.Token]]] = []
     covered = 0
     for token in sentence:
         number = token["id"]
         if isinstance(number, tuple) and number[1] == "-":
             covered = number[2]
-            yield token
+            tokens.append((token, []))
         elif isinstance(number, int) and number > covered:
-            yield token
-
-
-def _with_space(token: conllu.Token) -> str:
-    is_joined = (token.get("misc") or {}).get("SpaceAfter") == "No"
-    return token["form"] if is_joined else token["form"] + " "
+            tokens.append((token, [token]))
+        elif isinstance(number, int) and tokens:
+            tokens[-1][1].append(token)
+    return tokens

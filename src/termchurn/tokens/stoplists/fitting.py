@@ -41,15 +41,15 @@ def misfit(counts: Mapping[str, int], tokens: int, stop_words: Collection[str], 
     used = [language_of(name) for name in settings.stoplist]
     if not all(used) or settings.model:
         return None
-    names = " and ".join(WITH_STOPLIST[code] for code in used if code)
-    share = sum(count for word, count in counts.items() if word.lower() in stop_words) / max(tokens, 1)
-    found = languages_of(counts, tokens)
-    if set(found) - set(used):
+    # Without a choice of the user's, a run has every list that fits, or else the English one.
+    names = " and ".join(WITH_STOPLIST[code] for code in used if code) or "English"
+    if used and set(found := languages_of(counts, tokens)) - set(used):
         return (
             f"The stoplist is {names}, but the text looks {' and '.join(WITH_STOPLIST[code] for code in found)}, "
             f"so function words will lead the rankings. Give {' '.join(f'--language {code}' for code in found)}, "
             "or choose a --stoplist."
         )
+    share = sum(count for word, count in counts.items() if word.lower() in stop_words) / max(tokens, 1)
     if share < NEGLIGIBLE_SHARE and tokens >= ENOUGH_TOKENS:
         return (
             f"The stoplist is {names}, and covers only {share:.1%} of the tokens. "
