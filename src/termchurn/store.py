@@ -37,6 +37,7 @@ from termchurn.questions.rank.phrases import phrases
 from termchurn.questions.rank.similar import similar
 from termchurn.questions.rank.top import top, top_row_count
 from termchurn.questions.retrieve.expansions import expansions
+from termchurn.questions.retrieve.find import find
 from termchurn.questions.retrieve.refine import refine
 from termchurn.questions.retrieve.rewrite import rewrite
 from termchurn.questions.retrieve.tag import tag
@@ -159,6 +160,7 @@ class Store:
     clean = _method(clean)
     repeats = _method(repeats)
 
+    find = _method(find)
     tag = _method(tag)
     refine = _method(refine)
     rewrite = _method(rewrite)

@@ -22,7 +22,7 @@ class Heading(Enum):
     SEARCH = "Search and look up"
     COMPARE = "Compare and follow over time"
     AUDIT = "Audit and clean"
-    RETRIEVE = "Tag documents and improve queries"
+    RETRIEVE = "Rank and tag documents, and improve queries"
     EXPLORE = "Explore the store"
 
 
@@ -58,6 +58,7 @@ SUMMARIES = {
     },
     Heading.RETRIEVE: {
         "expansions": "List the phrases that extend the words which `refine` keeps of a search query.",
+        "find": "Rank the documents for a search query, or by their likeness to one.",
         "refine": "Weigh a search query's words, and drop the empty ones.",
         "rewrite": "Expand a search query into weighted terms.",
         "tag": "Find the best keyphrases of each document, whether or not the store has seen it.",

@@ -38,10 +38,10 @@ def test_refine_keeps_the_topic_and_gives_a_reason_for_the_rest(demo_store, quer
     assert rows["reason"].to_list() == [None if keep else "stop word" for keep in rows["keep"]]
 
 
-def test_topic_words_weigh_more_and_a_repeated_word_no_more(demo_store):
+def test_topic_words_weigh_more_and_a_repeated_word_counts_each_time(demo_store):
     weights = dict(demo_store.refine("important tariff").select("word", "weight").rows())
     assert 1 > weights["tariff"] > 2 * weights["important"] > 0
-    assert demo_store.refine("tariff tariff")["weight"].sum() == pytest.approx(weights["tariff"])
+    assert demo_store.refine("tariff tariff")["weight"].sum() == pytest.approx(2 * weights["tariff"])
 
 
 def test_a_stop_word_stays_where_the_corpus_makes_it_a_name_or_part_of_one(news_store):

@@ -6,6 +6,9 @@ from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.words import compare_bytes
 from termchurn.native import I64, LOW, U8, U32, U64, kernel
 
+# A short list passes over the keys of a long one in strides.
+STRIDE = 128
+
 
 @kernel
 def find_words(wanted: U8, wanted_offsets: I64, wanted_keys: U64, text: U8, offsets: I64, keys: U64, ids: U32) -> None:
@@ -14,6 +17,8 @@ def find_words(wanted: U8, wanted_offsets: I64, wanted_keys: U64, text: U8, offs
     for key in wanted_keys:
         word = np.int64(key) & LOW
         least, most = key - np.uint64(word), key | np.uint64(LOW)
+        while low + STRIDE < len(keys) and keys[low + STRIDE] < least:
+            low += STRIDE
         while low < len(keys) and keys[low] < least:
             low += 1
         start, end, place = wanted_offsets[word], wanted_offsets[word + 1], low

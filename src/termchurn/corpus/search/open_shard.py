@@ -24,7 +24,7 @@ from termchurn.native import I64, LOW, U8, U32, U64
 
 BREAK_SIGN = "|"
 # So many parts, of some 7 MB each, stay in memory between questions.
-OPEN_PARTS = 32
+OPEN_PARTS = 64
 # For more words than this, it is quicker to read the whole vocabulary than to look each one up.
 FEW_WORDS = 16
 

@@ -15,7 +15,7 @@ def expansions(snapshot: Snapshot, query: SearchQuery, limit: Limit = 10, offset
 
     In a store without phrases, the ranked n-grams stand in.
     """
-    kept = [word.facts.word for segment in judged(snapshot, query) for word in segment if not word.reason]
+    kept = [word.word for segment in judged(snapshot, query) for word in segment if not word.reason]
     words = [word for word in kept if not is_function_word(snapshot, word)] or kept
     cursor = snapshot.cursor()
     cursor.register("candidates", cursor.table("phrases" if "phrases" in snapshot.tables else "top_ngrams"))

@@ -10,12 +10,13 @@ from itertools import pairwise
 import numpy as np
 
 from termchurn.corpus.shards.original_text import readable
+from termchurn.native import F64
 from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.run import Snapshot, remembered
 from termchurn.snapshot.typed_text import typed_segments
 
-# A word's residual idf is averaged with `prior_ridf`, as if from `prior_df` more documents, and `least_bits` are added.
-WEIGHING = {"prior_ridf": 0.5, "prior_df": 2, "least_bits": 0.25}
+# A word's residual idf is averaged with this, as if from so many more documents, and then `LEAST_BITS` are added.
+PRIOR_RIDF, PRIOR_DF, LEAST_BITS = 0.5, 2, 0.25
 # Where the stoplist covers less than this share of the tokens, up to so many words of highest entropy stand in for it.
 GENERIC = {"fitting_share": 0.1, "most": 50}
 # A function word is part of a name if it precedes this share of the next word, and that many times what chance gives.
@@ -28,51 +29,45 @@ SAMPLE_RUNS, RUN_DOCUMENTS, SAMPLE_CHARACTERS = 20, 25, 4000
 
 
 @dataclass(frozen=True)
-class Weighed:
-    word: str
-    tf: int
-    df: int
-    entropy: float | None
-    idf: float | None
-    weight: float
-
-
-@dataclass(frozen=True)
 class QueryWord:
     """`reason` says why it is dropped, and is None if it is kept."""
 
-    facts: Weighed
-    reason: str | None
+    word: str
+    reason: str | None = None
 
 
-def weighed(snapshot: Snapshot, words: set[str]) -> dict[str, Weighed]:
-    rows = snapshot.rows("retrieve/query_words", words=list(words), **WEIGHING).records()
-    return {row["word"]: Weighed(**row) for row in rows}
+def topic_weights(tf: np.ndarray, df: np.ndarray, documents: int) -> F64:
+    """From 0 to 1, by residual idf (Church and Gale, 1995), which is high for the words that documents are about."""
+    ridf = np.log2(documents / np.maximum(df, 1) * -np.expm1(-np.maximum(tf, 1) / documents))
+    # That of a rare word is mostly chance, so it is drawn towards that of a middling topic word.
+    smoothed = (ridf * df + PRIOR_RIDF * PRIOR_DF) / (df + PRIOR_DF)
+    return 1 - 0.5 ** (LEAST_BITS + np.maximum(0, smoothed))
 
 
 def is_function_word(snapshot: Snapshot, word: str) -> bool:
-    return word in snapshot.stop_words or word in _generic_words(snapshot)
+    """What does grammar is judged in the whole run, so that a slice need not be counted for it."""
+    return word in _function_words(snapshot.whole)
+
+
+def is_content_word(snapshot: Snapshot, word: str) -> bool:
+    return any(map(str.isalpha, word)) and not is_function_word(snapshot, word)
 
 
 def judged(snapshot: Snapshot, query: str) -> list[list[QueryWord]]:
     """The query's words by segment. One that has only function words keeps them all."""
-    segments = typed_segments(snapshot, query)
-    facts = weighed(snapshot, {word for segment in segments for word in segment})
-    doubtful = {word for word in facts if is_function_word(snapshot, word)}
-    attached = set()
-    if doubtful == facts.keys():
-        doubtful = set()
-    if doubtful:
-        pairs = snapshot.rows("retrieve/attached_words", words=list(facts), **ATTACHMENT).records()
-        attached = {(pair["modifier"], pair["head"]) for pair in pairs if pair["head"] not in doubtful}
-        doubtful -= _negations(snapshot) | _acronyms(query) | _names(snapshot)
+    run, segments = snapshot.whole, typed_segments(snapshot, query)
+    words = {word for segment in segments for word in segment}
+    function_words = words & _function_words(run)
+    doubtful = set()
+    if function_words and function_words != words:
+        doubtful = function_words - _negations(run) - _acronyms(query) - _names(snapshot)
 
     def reason(word: str, following: str) -> str | None:
-        if word not in doubtful or (word, following) in attached:
+        if word not in doubtful or (following not in function_words and (word, following) in _attached(run)):
             return None
-        return "stop word" if word in snapshot.stop_words else "generic"
+        return "stop word" if word in run.stop_words else "generic"
 
-    return [[QueryWord(facts[pair[0]], reason(*pair)) for pair in pairwise([*segment, ""])] for segment in segments]
+    return [[QueryWord(pair[0], reason(*pair)) for pair in pairwise([*segment, ""])] for segment in segments]
 
 
 def _acronyms(query: str) -> set[str]:
@@ -82,8 +77,14 @@ def _acronyms(query: str) -> set[str]:
 
 
 @remembered
-def _generic_words(snapshot: Snapshot) -> set[str]:
-    return {row["word"] for row in snapshot.rows("retrieve/generic_words", **GENERIC).records()}
+def _function_words(run: Snapshot) -> set[str]:
+    return run.stop_words | {row["word"] for row in run.rows("retrieve/generic_words", **GENERIC).records()}
+
+
+@remembered
+def _attached(run: Snapshot) -> set[tuple[str, str]]:
+    pairs = run.rows("retrieve/attached_words", modifiers=list(_function_words(run)), **ATTACHMENT).records()
+    return {(pair["modifier"], pair["head"]) for pair in pairs}
 
 
 @remembered
@@ -100,7 +101,7 @@ def _names(snapshot: Snapshot) -> set[str]:
     if snapshot.recorded.lean or not snapshot.folder.shards.exists():
         return set()
     corpus = corpus_of(snapshot)
-    doc_ids = np.arange(snapshot.run.documents) if corpus.doc_ids is None else corpus.doc_ids
+    doc_ids = np.arange(snapshot.documents) if corpus.doc_ids is None else corpus.doc_ids
     sample = [doc_id for run in np.array_split(doc_ids, SAMPLE_RUNS) for doc_id in run[:RUN_DOCUMENTS].tolist()]
     forms: Counter[str] = Counter()
     for text in corpus.texts(sample):

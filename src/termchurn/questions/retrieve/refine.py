@@ -1,16 +1,16 @@
 """`refine`: the words of a search query that matter."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 
 from termchurn.escaping import printable
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset, SearchQuery
 from termchurn.questions.retrieve.expansions import expansions
-from termchurn.questions.retrieve.query_words import judged
+from termchurn.questions.retrieve.query_words import judged, topic_weights
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
 from termchurn.tokens import plain_text
@@ -30,14 +30,12 @@ _WORDS = pa.schema(
 def refine(snapshot: Snapshot, query: SearchQuery, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """Weigh a search query's words, and drop the empty ones."""
     words = [word for segment in judged(snapshot, query) for word in segment]
-    kept = [word.facts.word for word in words if not word.reason]
-    refined, times = plain_text(" ".join(kept), snapshot.tokenization).strip(), Counter(kept)
-    # To say a word twice does not make it matter more.
-    shared = (replace(word.facts, weight=word.facts.weight / times.get(word.facts.word, 1)) for word in words)
-    records = [
-        asdict(facts) | {"keep": not word.reason, "reason": word.reason}
-        for word, facts in zip(words, shared, strict=True)
-    ]
+    kept = [word.word for word in words if not word.reason]
+    refined = plain_text(" ".join(kept), snapshot.tokenization).strip()
+    records = snapshot.rows("retrieve/query_words", words=[word.word for word in words]).records()
+    tf, df = (np.array([record[name] for record in records]) for name in ("tf", "df"))
+    for word, record, weight in zip(words, records, topic_weights(tf, df, snapshot.documents), strict=True):
+        record |= {"weight": weight, "keep": not word.reason, "reason": word.reason}
     cursor = snapshot.cursor()
     rows = Rows(cursor, [cursor.from_arrow(pa.Table.from_pylist(records, _WORDS))], snapshot)
 

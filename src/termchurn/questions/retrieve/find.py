@@ -1,0 +1,81 @@
+"""`find`: documents, ranked by what they say."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from termchurn.corpus.search.quoting import quoted
+from termchurn.errors import UsageError
+from termchurn.questions.declaration import TableLayout, question, shortened
+from termchurn.questions.parameters import Argument, Limit, Offset, Option
+from termchurn.questions.retrieve.bm25 import Ranking
+from termchurn.questions.retrieve.terms import RELATED_WORDS, Wanted, by_stems, rewritten
+from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT
+from termchurn.snapshot.rows import Rows, statement
+from termchurn.snapshot.run import Snapshot
+from termchurn.snapshot.typed_text import encodable
+from termchurn.tokens import plain_text
+
+PASSAGE_WORDS = 30
+ROWS_AT_ONCE = 1000
+
+
+@question(
+    {"rank": int, "score": float, "doc_id": int, "id": str, "path": str, "line": int, "passage": str},
+    [{"query": "building the panama canal"}, {"like": "1941_franklin_d_roosevelt_d", "where": "year > 1945"}],
+    layout=TableLayout(cells={"path": "parse_filename(path)", "passage": shortened("passage", 300)}),
+)
+def find(
+    snapshot: Snapshot,
+    query: Annotated[str | None, Argument("A search query.", "QUERY", route_name="q", joined=True)] = None,
+    plain: Annotated[bool, Option("Seek only the query's own words, and the other forms of their stems.")] = False,
+    like: Annotated[str | None, Option("Take the query from the document with this id.", "ID")] = None,
+    like_doc_id: Annotated[int | None, Option("Take the query from the document with this doc_id.")] = None,
+    limit: Limit = 10,
+    offset: Offset = 0,
+) -> Rows:
+    """Rank the documents for a search query, or by their likeness to one.
+
+    The score is BM25 over the terms of `rewrite`. `passage` is the stretch of text where they are thickest.
+    """
+    if (query, like, like_doc_id).count(None) != 2:
+        raise UsageError("Give one of: a query, --like ID, or --like-doc-id N.")
+    if query is None:
+        wanted = Wanted.like(snapshot, _doc_id(snapshot.whole, like, like_doc_id))
+    elif not (wanted := Wanted.typed(snapshot, query)).times:
+        raise UsageError(f"{query!r} has no word to look for.")
+    ranking = by_stems(snapshot, wanted) if plain else rewritten(snapshot, wanted, RELATED_WORDS)[1]
+    doc_ids, scores = ranking.best((limit and offset + limit) or None)
+    ranked = pa.table({"rank": np.arange(len(doc_ids)) + 1, "score": scores, "doc_id": doc_ids})
+    cursor = snapshot.whole.cursor()
+
+    def parts() -> Iterator[duckdb.DuckDBPyRelation]:
+        for start in range(offset, max(len(ranked), offset + 1), ROWS_AT_ONCE):
+            some = ranked[start : start + ROWS_AT_ONCE]
+            passages = pa.array([_passage(ranking, doc_id) for doc_id in some["doc_id"].to_pylist()], pa.string())
+            cursor.register("ranked", some.append_column("passage", passages))
+            yield cursor.sql(statement("retrieve/find"))
+
+    notes = [f"The passages are tokens, not the text. {HOW_TO_KEEP_TEXT}"] if snapshot.recorded.lean else []
+    return Rows(cursor, parts(), snapshot, notes)
+
+
+def _doc_id(run: Snapshot, id: str | None, doc_id: int | None) -> int:
+    """The document need not be in the slice that is searched."""
+    column, value = ("doc_id", doc_id) if id is None else ("id", encodable(str(id)))
+    found = run.cursor().execute(f"SELECT doc_id FROM documents WHERE {column} = ? ORDER BY 1", [value]).fetchall()
+    if not found:
+        raise UsageError(f"No document has the {column} {value!r}.")
+    if len(found) > 1:
+        raise UsageError(f"{len(found):,} documents have the id {id!r}. Name one, such as --like-doc-id {found[0][0]}.")
+    return int(found[0][0])
+
+
+def _passage(ranking: Ranking, doc_id: int) -> str:
+    stretch, tokenization = ranking.passage(doc_id, PASSAGE_WORDS), ranking.snapshot.whole.tokenization
+    if stretch.part.is_lean:
+        return plain_text(stretch.in_context(0)["match"][0].as_py(), tokenization)
+    return str(quoted(stretch, 0, tokenization)["match"][0].as_py())
