@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 
 from termchurn.corpus.search.expressions import as_in_tokens
@@ -78,18 +79,20 @@ def escaped_for_re2(text: str) -> str:
 def same_stems(run: Snapshot, words: list[str]) -> list[str]:
     if not words:
         return []
-    import pyarrow.compute as pc
-
-    vocabulary = _stemmed_vocabulary(run)
-    wanted = pa.array(stems(words, run.tokenization), pa.string())
-    return list(vocabulary["word"].filter(pc.is_in(vocabulary["stem"], wanted)).to_pylist())
+    vocabulary, hashes = _stemmed_vocabulary(run)
+    wanted = np.unique(_stem_hashes(run, words))
+    spans = zip(hashes.searchsorted(wanted), hashes.searchsorted(wanted, "right"), strict=True)
+    return [word for start, stop in spans for word in vocabulary[start:stop].to_pylist()]
 
 
 @remembered
-def _stemmed_vocabulary(run: Snapshot) -> pa.Table:
-    """Every word is stemmed, since in some languages a stem loses its word's start too."""
-    words = run.cursor().sql("SELECT word FROM words").to_arrow_reader(100_000)
-    batches = [
-        batch.append_column("stem", pa.array(stems(batch["word"].to_pylist(), run.tokenization))) for batch in words
-    ]
-    return pa.Table.from_batches(batches)
+def _stemmed_vocabulary(run: Snapshot) -> tuple[pa.ChunkedArray, np.ndarray]:
+    """The words in order of their stems' hashes. In some languages a stem loses its start, so all are stemmed."""
+    words = run.cursor().sql("SELECT word FROM words").to_arrow_table(100_000)["word"]
+    hashes = np.concatenate([_stem_hashes(run, chunk.to_pylist()) for chunk in words.chunks])
+    order = hashes.argsort()
+    return words.take(order), hashes[order]
+
+
+def _stem_hashes(run: Snapshot, words: list[str]) -> np.ndarray:
+    return np.fromiter(map(hash, stems(words, run.tokenization)), np.int64)

@@ -84,10 +84,17 @@ def test_a_page_is_part_of_the_whole_ranking(store, monkeypatch):
 
 def test_a_passage_is_the_original_text_around_the_most_terms(tmp_path):
     filler = " ".join(f"w{number}" for number in range(60))
-    text = f"Kite kite kite kite. {filler}. A “Kite” &amp; the Herons! {filler}"
+    text = f"Kite. {filler}. A “Kite” &amp; the Herons! {filler}"
     store = termchurn.run(termchurn.documents([text, "Heron.", filler]), store=tmp_path, workers=1)
     passages = dict(store.find("kite heron", plain=True).select("line", "passage").rows())
     assert passages == {1: text[text.index("w48") : text.rindex(" w14")], 2: "Heron"}
+
+
+def test_show_adds_columns_and_an_operator_gets_a_note(news_store):
+    reply = news_store.ask("find", "quota* NOT gabon", plain=True, show=["number", "tf('quota*') AS hits"])
+    assert reply.value.select("number", "hits").sort("number").rows() == [(6, 2), (7, 2), (8, 2), (9, 1)]
+    assert "has(" in reply.notes[0]
+    assert not news_store.ask("find", "is the quota (for oil) not set?").notes
 
 
 def test_feedback_finds_documents_that_lack_the_query(news_store):

@@ -1,5 +1,6 @@
 """`find`: documents, ranked by what they say."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -10,9 +11,10 @@ import pyarrow as pa
 from termchurn.corpus.search.quoting import quoted
 from termchurn.errors import UsageError
 from termchurn.questions.declaration import TableLayout, question, shortened
-from termchurn.questions.parameters import Argument, Limit, Offset, Option
+from termchurn.questions.parameters import Argument, Limit, Offset, Option, Shown
 from termchurn.questions.retrieve.bm25 import Ranking
 from termchurn.questions.retrieve.terms import RELATED_WORDS, Wanted, by_stems, rewritten
+from termchurn.snapshot.expressions import with_shown
 from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
@@ -21,6 +23,9 @@ from termchurn.tokens import plain_text
 
 PASSAGE_WORDS = 30
 ROWS_AT_ONCE = 1000
+
+# What other search engines read as an operator.
+_OPERATOR = re.compile(r'\w\*|"[^"]+"|\b(AND|NOT)\b|(^| )[-+][^\W\d]')
 
 
 @question(
@@ -36,6 +41,7 @@ def find(
     like_doc_id: Annotated[int | None, Option("Take the query from the document with this doc_id.")] = None,
     limit: Limit = 10,
     offset: Offset = 0,
+    show: Shown = None,
 ) -> Rows:
     """Rank the documents for a search query, or by their likeness to one.
 
@@ -60,7 +66,12 @@ def find(
             yield cursor.sql(statement("retrieve/find"))
 
     notes = [f"The passages are tokens, not the text. {HOW_TO_KEEP_TEXT}"] if snapshot.recorded.lean else []
-    return Rows(cursor, parts(), snapshot, notes)
+    if query and _OPERATOR.search(query):
+        notes.append(
+            "A query is plain words: quotes, *, AND, NOT and - have no meaning in it. "
+            """To require or exclude a phrase or a pattern, add --where "has('PATTERN')" or "NOT has('PATTERN')"."""
+        )
+    return with_shown(snapshot, Rows(cursor, parts(), snapshot, notes), show)
 
 
 def _doc_id(run: Snapshot, id: str | None, doc_id: int | None) -> int:

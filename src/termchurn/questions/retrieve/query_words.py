@@ -9,11 +9,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from termchurn import tokens
 from termchurn.corpus.shards.original_text import readable
 from termchurn.native import F64
 from termchurn.snapshot.hits import corpus_of
 from termchurn.snapshot.run import Snapshot, remembered
-from termchurn.snapshot.typed_text import typed_segments
+from termchurn.snapshot.typed_text import encodable, typed_segments
 
 # A word's residual idf is averaged with this, as if from so many more documents, and then `LEAST_BITS` are added.
 PRIOR_RIDF, PRIOR_DF, LEAST_BITS = 0.5, 2, 0.25
@@ -55,7 +56,8 @@ def is_content_word(snapshot: Snapshot, word: str) -> bool:
 
 def judged(snapshot: Snapshot, query: str) -> list[list[QueryWord]]:
     """The query's words by segment. One that has only function words keeps them all."""
-    run, segments = snapshot.whole, typed_segments(snapshot, query)
+    run, query = snapshot.whole, encodable(query)
+    segments = typed_segments(run, query) if run.tokenization.model else tokens.segments(query, run.tokenization)
     words = {word for segment in segments for word in segment}
     function_words = words & _function_words(run)
     doubtful = set()
