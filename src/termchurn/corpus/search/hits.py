@@ -11,17 +11,19 @@ import numpy as np
 import pyarrow as pa
 
 from termchurn.corpus.kernels import matching
+from termchurn.corpus.search.index_reader import IndexReader
 from termchurn.corpus.search.open_shard import OPEN_PARTS, Column, Part
 from termchurn.corpus.search.query import Query
-from termchurn.corpus.search.variants import tested
+from termchurn.corpus.search.small_query import SmallQuery
+from termchurn.corpus.search.variants import Tested, tested
 from termchurn.corpus.shards.vocabulary import word_keys
 from termchurn.errors import UsageError
-from termchurn.native import I64, U8, Rows
+from termchurn.native import I64, U8, U32, Rows
 
 # The comparisons that one pattern may take: for each token, for each shard, and for the corpus beyond those.
 WORK_PER_TOKEN, WORK_PER_SHARD, WORK_IN_ALL = 50, 1_000_000, 500_000_000
 
-_ALL = np.empty(0, np.uint8)
+_ALL = _NO_POSITIONS = np.empty(0, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,7 @@ class _Search:
     def __init__(self, query: Query, parts: Sequence[Part], with_hits: bool) -> None:
         self._query, self._with_hits, self._room = query, with_hits, 0
         self._allowance = WORK_PER_SHARD + WORK_IN_ALL // len(parts)
+        self._small = SmallQuery.of(query)
         self.tf, self.df = np.zeros((2, len(query)), np.int64)
         self._words = query.words.text, query.words.offsets, word_keys(query.words.text, query.words.offsets)
 
@@ -157,14 +160,62 @@ class _Search:
 
     def visit(self, part: Part, mask: U8) -> int:
         """Add the part's counts, and return how many of `hits` it has written."""
-        query, shard, index = self._query, part.shard, part.index
-        own = tested(query, part, mask, part.ids_of(*self._words))
-        if len(shard.tokens) > self._room:
-            self._make_room(len(shard.tokens))
-        text = shard.tokens, shard.ends, shard.tf, shard.df, index.positions, index.section[0], mask, own.ids
+        ids = part.ids_of(*self._words)
+        if (size := len(part.shard.column("tokens"))) > self._room:
+            self._make_room(size)
+        if self._small and len(part.index.column("fences")):
+            reader, own_ids = IndexReader(part), ids.tolist()
+            if self._small.phrases is not None:
+                phrases = ([own_ids[word] for word in phrase] for phrase in self._small.phrases)
+                return sum(self._look_up(part, mask, reader, *each) for each in enumerate(phrases))
+            if (documents := self._small.candidates(reader, own_ids)) is not None:
+                return self._match_documents(part, ids, documents[mask[documents] != 0] if len(mask) else documents)
+        shard, index = part.shard, part.index
+        text = shard.tokens, shard.ends, shard.tf, shard.df, index.positions, index.section[0], mask
+        return self._match(text, tested(self._query, part, mask, ids), size)
+
+    def _look_up(self, part: Part, mask: U8, reader: IndexReader, pattern: int, phrase: list[int]) -> int:
+        if not all(phrase):
+            return 0
+        if len(phrase) == 1 and not len(mask) and not self._with_hits:
+            self.tf[pattern] += part.shard.column("tf")[phrase[0]]
+            self.df[pattern] += part.shard.column("df")[phrase[0]]
+            return 0
+        if not len(starts := reader.starts(phrase)):
+            return 0
+        documents = part.shard.ends.searchsorted(starts, "right")
+        if len(mask):
+            is_wanted = mask[documents] != 0
+            starts, documents = starts[is_wanted], documents[is_wanted]
+        self.tf[pattern] += len(starts)
+        self.df[pattern] += np.count_nonzero(documents[1:] != documents[:-1]) + bool(len(documents))
+        if not self._with_hits:
+            return 0
+        self.hits[: len(starts)] = np.column_stack([starts, starts + len(phrase), documents])
+        return len(starts)
+
+    def _match_documents(self, part: Part, ids: U32, documents: I64) -> int:
+        """Read only these, and scan them as if they were a shard. No hit spans two documents."""
+        if not len(documents):
+            return 0
+        shard, column = part.shard, part.shard.column("tokens")
+        firsts, stops = np.where(documents, shard.ends[documents - 1], 0), shard.ends[documents]
+        tokens = np.concatenate(
+            [column[first:stop] for first, stop in zip(firsts.tolist(), stops.tolist(), strict=True)]
+        )
+        ends = (stops - firsts).cumsum()
+        # With a mask, the kernel takes no count from `tf` or `df`.
+        text = tokens, ends, shard.tf, shard.tf, _NO_POSITIONS, 0, np.ones(len(documents), np.uint8)
+        count = self._match(text, tested(self._query, part, _ALL, ids), len(column))
+        hits = self.hits[:count]
+        hits[:, :2] += (stops - ends).astype(np.uint32)[hits[:, 2], None]
+        hits[:, 2] = documents[hits[:, 2]]
+        return count
+
+    def _match(self, text: tuple[U32, I64, U32, U32, U8, int, U8], own: Tested, tokens: int) -> int:
+        query, allowance = self._query, self._allowance + WORK_PER_TOKEN * tokens
         patterns = own.steps, query.edges, query.readings, own.members, own.variants, own.passes, query.across_breaks
-        allowance = self._allowance + WORK_PER_TOKEN * len(shard.tokens)
-        count = matching.find_hits(*text, *patterns, allowance, *self._scratch, self.tf, self.df, self.hits)
+        count = matching.find_hits(*text, own.ids, *patterns, allowance, *self._scratch, self.tf, self.df, self.hits)
         if count == matching.TOO_COSTLY:
             raise UsageError(
                 "The pattern is too costly: it fits too many places in too many ways. "

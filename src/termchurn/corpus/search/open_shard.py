@@ -26,7 +26,7 @@ BREAK_SIGN = "|"
 # So many parts, of some 7 MB each, stay in memory between questions.
 OPEN_PARTS = 64
 # For more words than this, it is quicker to read the whole vocabulary than to look each one up.
-FEW_WORDS = 16
+FEW_WORDS = 6
 
 File = TypeVar("File", bound=Stored)
 
