@@ -2,13 +2,18 @@
 
 python benchmarks/search.py cost CORPUS      a default run against a lean one, and the bytes kept
 python benchmarks/search.py peer CORPUS      building and 10,000 counts, beside tokengrams (pip install tokengrams)
+python benchmarks/search.py cold SMALL LARGE one command on each of two stores, such as of scales 1 and 10
 python benchmarks/search.py latency STORE    single questions, in a warm process
 """
 
 import argparse
+import functools
 import random
 import resource
+import shlex
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -93,8 +98,27 @@ def peer(corpus: Path, rounds: int) -> None:
     print_table(["Work", "termchurn, s", "tokengrams, s", "Ratio"], rows)
 
 
+def cold(small: Path, large: Path, rounds: int) -> None:
+    """Each command is a new process, and the files are in the page cache. The phrases are drawn from the small store."""
+    store = termchurn.Store(small)
+    [(word,), (pair,), (triple,)] = [store.top(n, "tf", 1, stop=True).select("ngram").row(0) for n in (1, 2, 3)]
+    rare = next(phrase for phrase in drawn_phrases(store, 100) if phrase.count(" ") == 3)
+    absent, gapped = " ".join(rare.split(" ")[::-1]), "{} * {} {}".format(*rare.split(" ")[:1], *rare.split(" ")[2:])
+    commands = [["count", text] for text in (word, pair, triple, rare, absent, gapped, f"{word} * {pair}")]
+    commands += [["search", text] for text in (pair, rare)]
+    rows = []
+    for command in commands:
+        times: dict[Path, list[float]] = {small: [], large: []}
+        for path in [small, large] * (rounds + 1):
+            line = [sys.executable, "-m", "termchurn", *command, "--store", str(path)]
+            times[path].append(seconds(functools.partial(subprocess.run, line, check=True, capture_output=True)))
+        of_small, of_large = (statistics.median(own[1:]) for own in times.values())
+        rows.append([shlex.join(command), of_small, of_large, of_large / of_small])
+    print_table(["Command", "Small store, s", "Large store, s", "Ratio"], rows)
+
+
 def latency(path: Path, rounds: int) -> None:
-    """Memory is the process's largest resident size so far, with the pages of the store's files that it has mapped."""
+    """Memory is the process's largest resident size so far."""
     store, rows = termchurn.Store(path), []
 
     def report(name: str, times: list[float]) -> None:
@@ -104,7 +128,7 @@ def latency(path: Path, rounds: int) -> None:
             [name, 1000 * statistics.median(times), 1000 * max(times), peak, (memory.rss - memory.shared) / 1e6]
         )
 
-    report("The first count, which verifies the files", [seconds(lambda: store.count("of the"))])
+    report("The first count", [seconds(lambda: store.count("of the"))])
     report("count --forms 'the * of the'", [seconds(lambda: store.count("the * of the", True)) for _ in range(rounds)])
     report("collocates the", [seconds(lambda: store.collocates("the")) for _ in range(rounds)])
     phrases = drawn_phrases(store, 100)
@@ -116,8 +140,8 @@ def latency(path: Path, rounds: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["cost", "peer", "latency"])
-    parser.add_argument("path", type=Path)
+    parser.add_argument("what", choices=["cost", "peer", "cold", "latency"])
+    parser.add_argument("paths", type=Path, nargs="+")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    globals()[arguments.what](arguments.path, arguments.rounds)
+    globals()[arguments.what](*arguments.paths, arguments.rounds)

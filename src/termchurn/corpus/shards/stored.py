@@ -1,6 +1,7 @@
 """The files of the shards folder: each is a dataclass of arrays, which are read and verified when first used."""
 
 from dataclasses import dataclass, fields
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -51,8 +52,8 @@ class Stored:
         return True
 
     def column(self, name: str) -> Column | np.ndarray:
-        """An array of a file that was read, for taking a few of its elements without reading the rest."""
-        return vars(self)[name] if name in vars(self) else vars(self)["_file"][name]
+        """An array, such as `tokens` or `words.text`, for taking a few of its elements without reading the rest."""
+        return attrgetter(name)(self) if name.partition(".")[0] in vars(self) else vars(self)["_file"][name]
 
     if not TYPE_CHECKING:
 
