@@ -99,7 +99,7 @@ def peer(corpus: Path, rounds: int) -> None:
 
 
 def cold(small: Path, large: Path, rounds: int) -> None:
-    """Each command is a new process, and the files are in the page cache. The phrases are drawn from the small store."""
+    """Each command is a new process, with the files in the page cache. The phrases come from the small store."""
     store = termchurn.Store(small)
     [(word,), (pair,), (triple,)] = [store.top(n, "tf", 1, stop=True).select("ngram").row(0) for n in (1, 2, 3)]
     rare = next(phrase for phrase in drawn_phrases(store, 100) if phrase.count(" ") == 3)
