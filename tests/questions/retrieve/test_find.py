@@ -87,7 +87,7 @@ def test_a_passage_is_the_original_text_around_the_most_terms(tmp_path):
     text = f"Kite. {filler}. A “Kite” &amp; the Herons! {filler}"
     store = termchurn.run(termchurn.documents([text, "Heron.", filler]), store=tmp_path, workers=1)
     passages = dict(store.find("kite heron", plain=True).select("line", "passage").rows())
-    assert passages == {1: text[text.index("w48") : text.rindex(" w14")], 2: "Heron"}
+    assert passages == {1: text[text.index("w47") : text.rindex(" w13")], 2: "Heron"}
 
 
 def test_show_adds_columns_and_an_operator_gets_a_note(news_store):
