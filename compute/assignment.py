@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from termchurn.compute.budget import Budget
-from termchurn.compute.encode.corpus import EncodedCorpus, PlacedShard
+from termchurn.compute.encoded_corpus import EncodedCorpus, PlacedShard
 from termchurn.compute.exchange.partition import balance
 from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job

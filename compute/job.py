@@ -3,26 +3,21 @@
 import pickle
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic
 
 from termchurn.bounds import Bounds
-from termchurn.compute.encode.corpus import EncodedCorpus, Encoding
+from termchurn.compute.encoded_corpus import EncodedCorpus, Encoding
 from termchurn.compute.metrics import StageCost
+from termchurn.compute.tasks import Result, Task
 from termchurn.settings import Settings
 
 if TYPE_CHECKING:
     from termchurn.readers import InputFile
 
-COUNT = "termchurn.compute.count.task:count"
-
 
 @dataclass(frozen=True)
 class Job:
-    """Encode `files`, or take a `corpus` that is encoded already. Then have every worker do `task`, if there is one.
-
-    A task is a function of an `Assignment`, given as "module:name", since importing it would start MPI.
-    It finds `argument` in the assignment's job.
-    """
+    """Encode `files`, or take a `corpus` that is encoded already. Then the workers may be given a `Task`."""
 
     settings: Settings
     workers: int
@@ -35,8 +30,6 @@ class Job:
     left_out: dict[str, str] = field(default_factory=dict)
     last_fingerprint: str | None = None
     corpus: EncodedCorpus | None = None
-    task: str | None = COUNT
-    argument: Any = None
     stoplist_text: str = ""
     bounds: Bounds = field(default_factory=Bounds.from_environment)
 
@@ -58,29 +51,16 @@ class Job:
         return self.work_folder / "report.pickle"
 
 
-class Choices(NamedTuple):
-    """What `COUNT` returns: the values that it chose. No n-gram with a tf below `least_ranked_tf` can rank.
-
-    `languages` are those that it recognised, if it was given none.
-    """
-
-    sub: int
-    parts: int
-    min_count: int
-    least_ranked_tf: int
-    languages: tuple[str, ...]
-
-
 @dataclass(frozen=True)
-class Report:
-    """`result` is what the task returned on the first worker. It is None too where nothing has changed."""
+class Report(Generic[Result]):
+    """`result` is what the task returned on the first worker. It is None if there was nothing to do."""
 
     encoding: Encoding | None
-    result: Any
+    result: Result | None
     costs: list[StageCost]
 
 
-def save(message: Job | Encoding | Report, path: Path) -> None:
+def save(message: tuple[Job, Task | None] | Encoding | Report, path: Path) -> None:
     path.write_bytes(pickle.dumps(message))
 
 

@@ -17,13 +17,14 @@ from termchurn.compute.job import Job, load
 from termchurn.compute.lifetime import loading
 from termchurn.compute.manager import manage
 from termchurn.compute.metrics import Metrics
+from termchurn.compute.tasks import Task
 from termchurn.errors import OUT_OF_SPACE_CODES, TermchurnError, TransientError, UsageError, out_of_space
 
 # Aborting at once could lose the message that says why. The launching process ends the job when it has read it.
 SECONDS_TO_BE_HEARD = 10
 
 
-def run_rank(job: Job, comm: MPI.Intracomm) -> None:
+def run_rank(job: Job, task: Task | None, comm: MPI.Intracomm) -> None:
     if comm.size != job.workers + 1:
         raise UsageError(
             f"The launcher started {comm.size} connected rank(s), not {job.workers + 1}. "
@@ -35,7 +36,7 @@ def run_rank(job: Job, comm: MPI.Intracomm) -> None:
     world = Channel(comm, metrics, job.bounds.message_bytes)
     if is_manager:
         _unlink_shared_memory()
-        manage(job, world)
+        manage(job, task is not None, world)
         return
 
     with loading():
@@ -45,7 +46,7 @@ def run_rank(job: Job, comm: MPI.Intracomm) -> None:
     budget = Budget(job.memory, team.host.size)
     _unlink_shared_memory()
     job.scratch_folder.mkdir(parents=True, exist_ok=True)
-    work(job, world, team, budget)
+    work(job, task, world, team, budget)
 
 
 def _unlink_shared_memory() -> None:
@@ -73,12 +74,14 @@ def main() -> None:
     log.setLevel(logging.DEBUG)
     log.addHandler(events.LogForwarder())
     try:
-        run_rank(load(Path(sys.argv[1])), comm)
+        job, task = load(Path(sys.argv[1]))
+        run_rank(job, task, comm)
     # A Rust library's panic is no `Exception`. A rank that left by it would wait for the others for ever.
     except BaseException as problem:
         failure = explained(problem, comm.rank)
         fitting = failure.workers_that_fit if isinstance(failure, TooLittleMemory) else None
-        events.emit("failure", text=str(failure), error=type(failure).__name__, workers_that_fit=fitting)
+        kind = next(kind for kind in type(failure).__mro__ if kind.__module__ == TermchurnError.__module__)
+        events.emit("failure", text=str(failure), error=kind.__name__, workers_that_fit=fitting)
         time.sleep(SECONDS_TO_BE_HEARD)
         comm.Abort(1)
     # After this, every rank has closed its files.

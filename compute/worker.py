@@ -9,25 +9,23 @@ from termchurn.compute.exchange.channel import MANAGER, Channel
 from termchurn.compute.exchange.team import Team
 from termchurn.compute.job import Job
 from termchurn.compute.lifetime import loading
-from termchurn.native.objects import compile_imported
-from termchurn.tokens import segments
+from termchurn.compute.tasks import Task
+from termchurn.native.objects import compile_if_needed
 
 
-def work(job: Job, world: Channel, team: Team, budget: Budget) -> None:
+def work(job: Job, task: Task | None, world: Channel, team: Team, budget: Budget) -> None:
     budget.require()
     with loading():
-        task = pkgutil.resolve_name(job.task) if job.task else None
+        function = task and pkgutil.resolve_name(task.function)
         if job.corpus is None:
             from termchurn.compute.encode.encoder import Encoder
     with team.metrics.stage("compile"):
-        # The first call of a kernel compiles all that have been imported, and this imports the tokeniser's.
-        segments("", job.settings)
-        compile_imported()
+        compile_if_needed()
 
     if (corpus := job.corpus) is None:
         with team.metrics.stage("encode"):
             corpus = Encoder(job, team.rank).serve(world)
-    result = task(Assignment.of(job, team, budget, corpus)) if task and corpus else None
+    result = function(Assignment.of(job, team, budget, corpus), **vars(task)) if function and corpus else None
     costs = team.reduce(team.metrics.costs, operator.add)
     if team.is_root:
         world.send((result, costs), MANAGER)

@@ -18,8 +18,8 @@ from termchurn.inputs.places import is_url
 from termchurn.settings import Settings
 from termchurn.settings.reading import ANNOTATOR_PREFIX
 from termchurn.settings.tokens import MODEL_PREFIX
+from termchurn.stoplists import names_file, read_stoplists
 from termchurn.tokens.model_files import is_local, kept_path, read_definition
-from termchurn.tokens.stoplists import names_file, read_stoplists
 
 
 def absolute_parameters(inputs: Iterable[str], settings: Settings) -> dict[str, Any]:

@@ -45,7 +45,7 @@ class RunRecord:
         """The lists that the run's stop words came from, without those that `auto` chose."""
         if self.format_version > 1:
             return str(connection.sql("SELECT stoplist_text FROM corpus").fetchall()[0][0])
-        from termchurn.tokens.stoplists import read_stoplists
+        from termchurn.stoplists import read_stoplists
 
         # Format 1 kept only the words. One that `auto` chose stays if a list still has it.
         chosen = _FORMAT_1_AUTOMATIC_STOP_WORDS * ("auto" in self.settings.stoplist)

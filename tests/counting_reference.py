@@ -4,8 +4,8 @@ import math
 import statistics
 from collections import Counter, defaultdict
 
-from termchurn.tokens.stoplists import built_in_list
-from termchurn.tokens.stoplists.fitting import languages_of
+from termchurn.stoplists import built_in_list
+from termchurn.stoplists.fitting import languages_of
 
 
 def entropy(counts):

@@ -7,6 +7,7 @@ Memory: the arena holds the rows of a round, and spills.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -33,10 +34,10 @@ _SCHEMAS = {
 }
 
 
-def write_vectors(assignment: Assignment) -> None:
-    """The argument is the folder in which to leave the tables `words` and `vectors`."""
+def write_vectors(assignment: Assignment, folder: Path) -> None:
+    """Leave the tables `words` and `vectors` in the folder."""
     team = assignment.team
-    with Output(assignment.job.argument, team.rank, _SCHEMAS) as output:
+    with Output(folder, team.rank, _SCHEMAS) as output:
         worker = WorkerState.set_up(assignment, output)
         by_frequency = np.append(0, 1 + np.argsort(-worker.dictionary.tf[1:].astype(np.int64), kind="stable"))
         numbers, tf = np.argsort(by_frequency).astype(np.uint32), worker.dictionary.tf[by_frequency].astype(np.int64)

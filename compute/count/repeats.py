@@ -18,7 +18,7 @@ from termchurn.compute.count.returning import return_to_shards
 from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.windows import Counted, count_windows
-from termchurn.compute.encode.corpus import PlacedShard
+from termchurn.compute.encoded_corpus import PlacedShard
 from termchurn.compute.exchange.bins import Bins, edges_of
 from termchurn.compute.kernels import windows
 from termchurn.corpus.kernels.constants import BREAK
@@ -42,12 +42,12 @@ def count_repeats(worker: WorkerState, length: int) -> None:
                 _write_passages(worker, speller, ids[shard.tokens[shard.tokens != BREAK]], links, length)
 
 
-def find_boilerplate(assignment: Assignment) -> I64:
+def find_boilerplate(assignment: Assignment, length: int, min_df: int) -> I64:
     """Rows of a doc_id, and the numbers of a stretch's first token and of the one after its last, in no order.
 
-    The argument is the length of a window, and the fewest documents that must hold it.
+    Each window of `length` tokens in a stretch is in at least `min_df` documents.
     """
-    worker, (length, min_df) = WorkerState.set_up(assignment), assignment.job.argument
+    worker = WorkerState.set_up(assignment)
     stretches = [np.empty((0, 3), np.int64)]
     with _find_links(worker, length, lambda found: found.of_rows(windows.DF) >= min_df) as arrived:
         for index, (placed, shard) in enumerate(worker.shards()):

@@ -9,8 +9,8 @@ import numpy as np
 from termchurn.bounds import Bounds
 from termchurn.compute.assignment import Assignment
 from termchurn.compute.budget import DictionarySize
-from termchurn.compute.encode.corpus import PlacedShard
 from termchurn.compute.encode.dictionary import Dictionary, estimate_size, largest_size
+from termchurn.compute.encoded_corpus import PlacedShard
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.kernels.suffixes import ROW_BITS

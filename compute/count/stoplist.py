@@ -10,9 +10,9 @@ from termchurn.compute.encode.dictionary import Dictionary
 from termchurn.native import F64
 from termchurn.settings.languages import stoplists_of
 from termchurn.settings.recorded import Recorded
+from termchurn.stoplists import built_in_list, read_stoplists
+from termchurn.stoplists.fitting import languages_of, misfit
 from termchurn.tokens import plain_text, stop_tokens
-from termchurn.tokens.stoplists import built_in_list, read_stoplists
-from termchurn.tokens.stoplists.fitting import languages_of, misfit
 
 # The words by which a language is known.
 COMMONEST_WORDS = 2000

@@ -12,8 +12,8 @@ from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.stoplist import mark_stop_words
 from termchurn.compute.count.words import write_words
 from termchurn.compute.exchange.partition import SUB_FOR_SUFFIXES, Partition, choose_parts, choose_sub
-from termchurn.compute.job import Choices
 from termchurn.compute.output import Output, schemas
+from termchurn.compute.tasks import Choices
 
 
 def count(assignment: Assignment) -> Choices:

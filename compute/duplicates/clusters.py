@@ -28,9 +28,9 @@ JOIN_COST = 32
 Pairs = tuple[I64, I64]
 
 
-def find_clusters(assignment: Assignment) -> Pairs:
-    """Each document that is in a cluster but not its first, and that first one. The argument is the similarity."""
-    team, similarity = assignment.team, assignment.job.argument
+def find_clusters(assignment: Assignment, similarity: float) -> Pairs:
+    """Each document that is in a cluster but not its first, and that first one."""
+    team = assignment.team
     with team.metrics.stage("screen"):
         worker = WorkerState.set_up(screened(assignment, similarity))
     last = max((placed.first_document + len(shard.ends) for placed, shard in worker.shards()), default=0)

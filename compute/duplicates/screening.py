@@ -12,7 +12,7 @@ import numpy as np
 
 from termchurn.compute.assignment import Assignment
 from termchurn.compute.duplicates.kernels import sieve as kernels
-from termchurn.compute.encode.corpus import EncodedCorpus
+from termchurn.compute.encoded_corpus import EncodedCorpus
 from termchurn.corpus.kernels.words import hash_words
 from termchurn.corpus.shards.shard import Shard
 from termchurn.native import I64, U8, U32

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from termchurn.compute.budget import DictionarySize
-from termchurn.compute.encode.corpus import PlacedShard
 from termchurn.compute.encode.word_list import WordList
+from termchurn.compute.encoded_corpus import PlacedShard
 from termchurn.compute.exchange.team import Team
 from termchurn.corpus.kernels.words import hash_words, translate
 from termchurn.corpus.shards.shard import Shard

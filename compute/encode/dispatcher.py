@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from termchurn.compute.encode.corpus import EncodedCorpus, ShardSummary
+from termchurn.compute.encoded_corpus import EncodedCorpus, ShardSummary
 from termchurn.compute.exchange.channel import FIRST_WORKER, Channel
 from termchurn.corpus.shards.splits import Batch, Split
 

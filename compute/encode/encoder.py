@@ -6,8 +6,8 @@ import numpy as np
 import xxhash
 
 from termchurn.compute.budget import document_limit
-from termchurn.compute.encode.corpus import EncodedCorpus, ShardSummary, Totals
 from termchurn.compute.encode.dispatcher import Result, Stop, Work
+from termchurn.compute.encoded_corpus import EncodedCorpus, ShardSummary, Totals
 from termchurn.compute.exchange.channel import MANAGER, Channel
 from termchurn.compute.job import Job
 from termchurn.corpus.shards.annotations import Annotations

@@ -8,8 +8,8 @@ from termchurn.cache import files_digest, key
 from termchurn.compute import events
 from termchurn.compute.budget import document_limit
 from termchurn.compute.encode.catalog import Catalog, change_times, signature_of
-from termchurn.compute.encode.corpus import EncodedCorpus, Encoding, ShardSummary, Source, Totals
 from termchurn.compute.encode.dispatcher import Dispatcher, Work
+from termchurn.compute.encoded_corpus import EncodedCorpus, Encoding, ShardSummary, Source, Totals
 from termchurn.compute.exchange.channel import Channel
 from termchurn.compute.job import Job
 from termchurn.corpus.shards.splits import Split, read_batches, shard_recipe, size_of, split_files

@@ -12,7 +12,7 @@ from running import ROOT
 from termchurn.corpus.kernels.words import translate
 
 CALLER = """
-from termchurn.kernels.constants import STEP
+from termchurn.sums.kernels.constants import STEP
 from termchurn.native import kernel
 
 @kernel
@@ -22,17 +22,18 @@ def advance(value: int) -> int:
 PROGRAM = """
 import logging, sys
 logging.basicConfig(level=logging.INFO)
-from termchurn.kernels.caller import advance
+from termchurn.sums.kernels.caller import advance
 print(advance(1), "numba" in sys.modules)
 """
 
 
 def test_kernels_compile_once_and_again_when_a_constant_changes_or_their_file_is_damaged(tmp_path):
-    kernels = tmp_path / "termchurn" / "kernels"
-    shutil.copytree(ROOT / "src" / "termchurn" / "native", tmp_path / "termchurn" / "native")
-    for name in ("__init__", "errors", "cache"):
-        shutil.copy(ROOT / "src" / "termchurn" / f"{name}.py", tmp_path / "termchurn")
-    kernels.mkdir()
+    kernels = tmp_path / "termchurn" / "sums" / "kernels"
+    for name in ("native", "sandbox"):
+        shutil.copytree(ROOT / "src" / "termchurn" / name, tmp_path / "termchurn" / name)
+    for path in (ROOT / "src" / "termchurn").glob("*.py"):
+        shutil.copy(path, tmp_path / "termchurn")
+    kernels.mkdir(parents=True)
     (kernels / "__init__.py").touch()
     (kernels / "caller.py").write_text(CALLER)
     environment = os.environ | {"PYTHONPATH": str(tmp_path), "TERMCHURN_CACHE": str(tmp_path / "cache")}

@@ -9,10 +9,10 @@ import termchurn
 from termchurn.errors import UsageError
 from termchurn.settings import Settings
 from termchurn.settings.languages import WITH_STOPLIST
+from termchurn.stoplists import built_in_list, read_stoplists
+from termchurn.stoplists.fitting import misfit
 from termchurn.tokens import segments, stop_tokens
 from termchurn.tokens.mojibake import count_decoded_twice
-from termchurn.tokens.stoplists import built_in_list, read_stoplists
-from termchurn.tokens.stoplists.fitting import misfit
 from termchurn.tokens.texts import Texts
 
 SAMPLES = {

@@ -1,4 +1,4 @@
-"""Compiles modules of kernels into the cache, side by side: `python -m termchurn.native.compiler MODULE...`."""
+"""Compiles the modules of kernels that the cache lacks, side by side: `python -m termchurn.native.compiler`."""
 
 import ctypes
 import gc
@@ -6,9 +6,9 @@ import importlib
 import inspect
 import multiprocessing
 import os
-import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -22,7 +22,7 @@ from numba.np.arrayobj import populate_array
 from termchurn import native
 from termchurn.cache import write_checked
 from termchurn.native import intrinsics, machine
-from termchurn.native.objects import object_path, target_machine
+from termchurn.native.objects import object_path, target_machine, uncompiled
 
 # Each takes some 200 MB.
 MOST_PROCESSES = 4
@@ -153,18 +153,21 @@ def compile_module(name: str) -> None:
     write_checked(object_path(name), target_machine().emit_object(library))
 
 
-def main(modules: list[str]) -> None:
+def main() -> None:
     for name, _ in inspect.getmembers(machine, inspect.isfunction):
         setattr(machine, name, getattr(intrinsics, name))
+    package = Path(native.__file__).parents[1]
+    # The longest should start first.
+    paths = sorted(package.glob("*/**/kernels/[a-z]*.py"), key=lambda path: -path.stat().st_size)
+    modules = [".".join(path.relative_to(package.parent).with_suffix("").parts) for path in paths]
     for module in modules:
         importlib.import_module(module)
     _set_up_numba()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with ProcessPoolExecutor(min(cores, len(modules), MOST_PROCESSES), multiprocessing.get_context("fork")) as pool:
-        # The longest should start first, and those are in text/.
-        list(pool.map(compile_module, sorted(modules, reverse=True)))
+    with ProcessPoolExecutor(min(cores, MOST_PROCESSES), multiprocessing.get_context("fork")) as pool:
+        list(pool.map(compile_module, sorted(uncompiled(), key=modules.index)))
 
 
 if __name__ == "__main__":
     gc.disable()
-    main(sys.argv[1:])
+    main()

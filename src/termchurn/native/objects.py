@@ -47,14 +47,17 @@ def object_path(module: str) -> Path:
     return cache_folder() / f"{module.removeprefix('termchurn.')}-{key(_toolchain(), code_digest(module))}.o"
 
 
-def _uncompiled() -> list[str]:
+def uncompiled() -> list[str]:
     """The modules of kernels that this process has imported, and that have no intact object file."""
     return [module for module in {function.__module__ for function in KERNELS} if not is_intact(object_path(module))]
 
 
-def compile_imported() -> None:
-    """Compile all that has been imported, since that is soonest done together. Processes take turns."""
-    if not _uncompiled():
+def compile_if_needed() -> None:
+    """If an imported module lacks its file, compile every module that does, so that no later command waits.
+
+    Processes take turns.
+    """
+    if not uncompiled():
         return
     folder = cache_folder()
     try:
@@ -68,9 +71,9 @@ def compile_imported() -> None:
 
     with lock, sandbox.building("Compiling kernels"):
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if missing := _uncompiled():
+        if uncompiled():
             log.info("Compiling kernels for this machine. This happens once, and takes some seconds.")
-            command = [sys.executable, "-P", "-m", "termchurn.native.compiler", *missing]
+            command = [sys.executable, "-P", "-m", "termchurn.native.compiler"]
             # Numba would colour a message for each overload that it tries in vain.
             variables = os.environ | {"NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING": "1"}
             done = subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, capture_output=True, text=True)
@@ -86,7 +89,7 @@ def address(module: str, symbol: str) -> int:
 @functools.cache
 def _engine(module: str) -> Any:
     while (code := read_intact(object_path(module))) is None:
-        compile_imported()
+        compile_if_needed()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()

@@ -3,17 +3,18 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from termchurn.compute.budget import MB
-from termchurn.compute.encode.corpus import EncodedCorpus
-from termchurn.compute.job import Choices, Job
+from termchurn.compute.encoded_corpus import EncodedCorpus
+from termchurn.compute.job import Job, Report
 from termchurn.compute.metrics import StageCost
+from termchurn.compute.tasks import Choices
 from termchurn.folder import HIDDEN_PATTERN, syncing
 from termchurn.pipeline.resources import usable_cores
 from termchurn.pipeline.run import Run
 from termchurn.settings.languages import stoplists_of
-from termchurn.tokens.stoplists import read_stoplists
+from termchurn.stoplists import read_stoplists
 
 if TYPE_CHECKING:
     from termchurn.sql.builder import Builder
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 SQL_RESERVE_BYTES = 150 * MB
 SQL_SHARE = 0.7
 SQL_BYTES_PER_THREAD = 150 * MB
+# Given more, DuckDB would only fill it with blocks that it has already written.
+MOST_SQL_BYTES_PER_THREAD = 1000 * MB
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class Counts:
     choices: Choices
     costs: list[StageCost]
 
+    @classmethod
+    def of(cls, job: Job, corpus: EncodedCorpus, report: Report[Choices]) -> Self:
+        assert report.result
+        return cls(job, corpus, report.result, report.costs)
+
 
 def new_builder(run: Run, job: Job, path: Path) -> "Builder":
     """It takes the place of what an earlier try has left, and is closed with the run at the latest."""
@@ -43,7 +51,7 @@ def new_builder(run: Run, job: Job, path: Path) -> "Builder":
         leftover.unlink()
     memory = int((job.memory - SQL_RESERVE_BYTES) * SQL_SHARE)
     threads = max(1, min(usable_cores(), job.workers, memory // SQL_BYTES_PER_THREAD))
-    builder = Builder(path, run.sql_scratch, memory, threads)
+    builder = Builder(path, run.sql_scratch, min(memory, threads * MOST_SQL_BYTES_PER_THREAD), threads)
     run.open_builders.callback(builder.close)
     return builder
 

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from termchurn.compute.budget import Budget, TooLittleMemory
-from termchurn.compute.encode.corpus import Encoding
+from termchurn.compute.encoded_corpus import Encoding
 from termchurn.compute.job import Job, Report, load
+from termchurn.compute.tasks import Result, Task
 from termchurn.errors import UsageError
 from termchurn.pipeline.launcher import launch
 from termchurn.pipeline.resources import available_memory, usable_cores
@@ -35,19 +36,21 @@ def new_job(run: Run, size: int) -> Job:
     return Job(settings, workers, memory, run.folder.shards, run.work, run.scratch)
 
 
-def do_job(run: Run, job: Job, meanwhile: Callable[[Encoding], None] = lambda _: None) -> tuple[Job, Report]:
+def do_job(
+    run: Run, job: Job, task: Task[Result] | None, meanwhile: Callable[[Encoding], None] = lambda _: None
+) -> tuple[Job, Report[Result]]:
     """Also return the job as it was done, which may be with fewer workers. `launch` says when `meanwhile` is called."""
     started = time.perf_counter()
     shutil.rmtree(job.output_folder, ignore_errors=True)
     job.output_folder.mkdir()
     is_small = job.corpus and job.corpus.is_small(job.bounds.tokens_without_ranks)
-    if is_small and not (run.settings.workers or run.settings.launcher):
+    if task and is_small and not (run.settings.workers or run.settings.launcher):
         from termchurn.compute.alone import work_alone
 
         job = replace(job, workers=1)
-        report = work_alone(job, run.progress)
+        report = work_alone(job, task, run.progress)
     else:
-        job, report = _on_ranks(run, job, meanwhile)
+        job, report = _on_ranks(run, job, task, meanwhile)
 
     steps = {cost.stage: cost.seconds for cost in report.costs if cost.rank == 1}
     steps = {"launch": time.perf_counter() - started - sum(steps.values()), **steps}
@@ -55,13 +58,15 @@ def do_job(run: Run, job: Job, meanwhile: Callable[[Encoding], None] = lambda _:
     return job, report
 
 
-def _on_ranks(run: Run, job: Job, meanwhile: Callable[[Encoding], None]) -> tuple[Job, Report]:
+def _on_ranks(
+    run: Run, job: Job, task: Task[Result] | None, meanwhile: Callable[[Encoding], None]
+) -> tuple[Job, Report[Result]]:
     try:
-        launch(job, run.progress, meanwhile)
+        launch(job, task, run.progress, meanwhile)
     except TooLittleMemory as refusal:
         if run.settings.workers or run.settings.launcher or not refusal.workers_that_fit:
             raise
         log.info(f"Going on with {refusal.workers_that_fit} worker(s), to leave room for the dictionary.")
         job = replace(job, workers=refusal.workers_that_fit)
-        launch(job, run.progress, meanwhile)
+        launch(job, task, run.progress, meanwhile)
     return job, load(job.report_path)

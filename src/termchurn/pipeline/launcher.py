@@ -15,8 +15,9 @@ from typing import Any
 from termchurn import errors
 from termchurn.compute import events
 from termchurn.compute.budget import TooLittleMemory
-from termchurn.compute.encode.corpus import Encoding
+from termchurn.compute.encoded_corpus import Encoding
 from termchurn.compute.job import Job, load, save
+from termchurn.compute.tasks import Task
 from termchurn.pipeline import environment, resources
 from termchurn.pipeline.environment import LOCAL_ENVIRONMENT
 from termchurn.pipeline.post_mortem import PostMortem
@@ -36,13 +37,13 @@ WATCHDOG = ["/bin/sh", "-c", 'read -r line; kill -s TERM -- "-$1"', "termchurn-w
 log = logging.getLogger("termchurn")
 
 
-def launch(job: Job, progress: Progress, meanwhile: Callable[[Encoding], None]) -> None:
+def launch(job: Job, task: Task | None, progress: Progress, meanwhile: Callable[[Encoding], None]) -> None:
     """Run the MPI stage to its end, or raise what stopped it. Any thread may call this.
 
     Where the ranks encode files and then go on to a task, `meanwhile` is called between the two.
     """
     job_path = job.work_folder / "job.pickle"
-    save(job, job_path)
+    save((job, task), job_path)
     ranks = job.workers + 1
     launcher = shlex.split(job.settings.launcher) if job.settings.launcher else [_bundled_mpiexec()]
     name = Path(launcher[0]).name
@@ -127,7 +128,7 @@ def _listen(lines: Iterable[str], progress: Progress, on_encoded: Callable[[], N
 
 
 def _failure(event: dict[str, Any]) -> Exception:
-    if event["error"] == TooLittleMemory.__name__:
+    if event.get("workers_that_fit") is not None:
         return TooLittleMemory(event["text"], event["workers_that_fit"])
     kind: type[Exception] = getattr(errors, event["error"], errors.TermchurnError)
     return kind(event["text"])

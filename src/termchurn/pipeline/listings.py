@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from termchurn.compute.encode.corpus import Encoding, PlacedShard
+from termchurn.compute.encoded_corpus import Encoding, PlacedShard
 from termchurn.corpus.shards.shard import Shard
 from termchurn.settings import Settings
 from termchurn.sql.builder import Builder

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
-from termchurn.compute.encode.corpus import EncodedCorpus, PlacedShard
+from termchurn.compute.encoded_corpus import EncodedCorpus, PlacedShard
 from termchurn.compute.job import Job
+from termchurn.compute.tasks import Count, Result, Task
 from termchurn.folder import StoreFolder
 from termchurn.native import I64
 from termchurn.pipeline.database import Counts, build, check_counts, new_builder, record_run
@@ -61,8 +62,8 @@ class Selection:
 def count_slice(folder: StoreFolder, parent_database: Path, doc_ids: I64, target: Path, progress: Progress) -> None:
     """Leave at `target` the database of a store of these documents alone, in which they keep their doc_ids."""
     with _revisiting(folder, parent_database, doc_ids, target.parent, progress) as (run, job, chosen, parent):
-        job, report = do_job(run, job)
-        counts = Counts(job, chosen.corpus, report.result, report.costs)
+        job, report = do_job(run, job, Count())
+        counts = Counts.of(job, chosen.corpus, report)
         with run.timed("model"):
             builder = new_builder(run, job, run.database)
             chosen.list_in(builder, with_all_inputs=False)
@@ -76,16 +77,15 @@ def count_slice(folder: StoreFolder, parent_database: Path, doc_ids: I64, target
 def run_task(
     folder: StoreFolder,
     database: Path,
-    task: str,
-    argument: Any,
+    task: Task[Result],
     scratch: Path,
     progress: Progress,
     doc_ids: I64 | None = None,
     tuning: Mapping[str, Any] | None = None,
-) -> Any:
-    """Have every worker do a task (see `Job`) on a run's documents, and return what it gave on the first."""
+) -> Result:
+    """Have every worker do a task on a run's documents, and return what it gave on the first."""
     with _revisiting(folder, database, doc_ids, scratch, progress, **tuning or {}) as (run, job, _, _):
-        return do_job(run, replace(job, task=task, argument=argument))[1].result
+        return cast(Result, do_job(run, job, task)[1].result)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The stages of a run, in order. Each takes what the one before it gave."""
 
+import functools
 import logging
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -7,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from termchurn import __version__
 from termchurn.cache import key
-from termchurn.compute.encode.corpus import EncodedCorpus, Encoding
-from termchurn.compute.job import COUNT, Job
+from termchurn.compute.encoded_corpus import EncodedCorpus, Encoding
+from termchurn.compute.job import Job
+from termchurn.compute.tasks import Count
 from termchurn.folder import FORMAT_VERSION
 from termchurn.inputs.gathering import check_flags, survey, warn_if_no_ids
 from termchurn.inputs.places import is_url
@@ -17,7 +19,7 @@ from termchurn.pipeline.database import Counts, build, check_counts, new_builder
 from termchurn.pipeline.jobs import do_job, new_job
 from termchurn.pipeline.run import Run
 from termchurn.settings import Settings
-from termchurn.tokens.stoplists import read_stoplists
+from termchurn.stoplists import read_stoplists
 
 if TYPE_CHECKING:
     from termchurn.pipeline.slices import Selection
@@ -68,12 +70,21 @@ def _close_store(run: Run, inputs: list[str]) -> None:
 def count(run: Run, job: Job) -> Counted:
     """The MPI stage."""
     needs_fields = run.settings.where or run.settings.group_by
-    job, report = do_job(run, replace(job, task=None) if needs_fields else job)
+    job, report = do_job(run, job, None if needs_fields else Count(), functools.partial(_prepare_model, run, job))
     assert report.encoding
     _warn(report.encoding, run.settings)
     if needs_fields:
         return _count_by_fields(run, job, report.encoding)
-    return Counted(report.encoding, report.result and Counts(job, report.encoding.corpus, report.result, report.costs))
+    return Counted(report.encoding, Counts.of(job, report.encoding.corpus, report) if report.result else None)
+
+
+def _prepare_model(run: Run, job: Job, encoding: Encoding) -> None:
+    """Much of listing a corpus can use only one core, so do it while the ranks count, if no cap forbids that."""
+    from termchurn.pipeline.listings import list_corpus
+
+    if run.settings.memory is None:
+        run.listed = new_builder(run, job, run.database)
+        list_corpus(run.listed, encoding, job.shard_folder, run.settings)
 
 
 def _count_by_fields(run: Run, job: Job, encoding: Encoding) -> Counted:
@@ -100,8 +111,8 @@ def _count_by_fields(run: Run, job: Job, encoding: Encoding) -> Counted:
         encoding = replace(encoding, corpus=chosen.corpus)
     if encoding.fingerprint == job.last_fingerprint:
         return Counted(encoding, None, chosen)
-    job, report = do_job(run, replace(job, files=[], corpus=chosen.corpus, task=COUNT))
-    return Counted(encoding, Counts(job, chosen.corpus, report.result, report.costs), chosen)
+    job, report = do_job(run, replace(job, files=[], corpus=chosen.corpus), Count())
+    return Counted(encoding, Counts.of(job, chosen.corpus, report), chosen)
 
 
 def _warn(encoding: Encoding, settings: Settings) -> None:
@@ -125,11 +136,14 @@ def model(run: Run, counted: Counted, counts: Counts) -> "Builder":
     with run.timed("model"):
         from termchurn.pipeline.listings import list_corpus
 
-        builder = new_builder(run, counts.job, run.database)
-        if counted.slice:
-            counted.slice.list_in(builder, with_all_inputs=True)
-        else:
-            list_corpus(builder, counted.encoding, run.folder.shards, run.settings)
+        # A second try starts from nothing.
+        builder, run.listed = run.listed, None
+        if builder is None:
+            builder = new_builder(run, counts.job, run.database)
+            if counted.slice:
+                counted.slice.list_in(builder, with_all_inputs=True)
+            else:
+                list_corpus(builder, counted.encoding, run.folder.shards, run.settings)
         build(run, builder, counts)
     return builder
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from termchurn.compute.encode.corpus import EncodedCorpus
+from termchurn.compute.encoded_corpus import EncodedCorpus
 from termchurn.corpus.shards.shard import Shard
 from termchurn.folder import FORMAT_VERSION
 from termchurn.native import I64

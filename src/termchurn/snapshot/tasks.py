@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from termchurn.compute.tasks import Result, Task
 from termchurn.settings import Settings
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.slices import cached_file
@@ -21,12 +22,12 @@ def given_tuning(tuning: Mapping[str, Any]) -> dict[str, Any]:
     return given
 
 
-def on_ranks(snapshot: Snapshot, task: str, argument: Any, work: Path, tuning: Mapping[str, Any]) -> Any:
-    """The result of a task, given as "package.module:name" within `compute`, on the snapshot's documents."""
+def on_ranks(snapshot: Snapshot, task: Task[Result], work: Path, tuning: Mapping[str, Any]) -> Result:
+    """The result of a task on the snapshot's documents."""
     from termchurn.pipeline.slices import run_task
 
-    run, task = snapshot.whole, f"termchurn.compute.{task}"
-    return run_task(run.folder, run.path, task, argument, work, lambda *_: None, snapshot.doc_ids, tuning)
+    run = snapshot.whole
+    return run_task(run.folder, run.path, task, work, lambda *_: None, snapshot.doc_ids, tuning)
 
 
 def cached_table(snapshot: Snapshot, ingredients: tuple, find: "Callable[[Path], pa.RecordBatchReader]") -> "pa.Table":

@@ -9,6 +9,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+from termchurn.compute.tasks import FindBoilerplate
 from termchurn.errors import UsageError
 from termchurn.questions.audit.clean_copy import REMOVED, CleanCopy
 from termchurn.questions.audit.duplicates import SIMILARITY, Preference, Similarity, clustered
@@ -141,7 +142,7 @@ class _Plan:
 def _cuts(snapshot: Snapshot, sources: Sources, length: int, min_df: int, tuning: Mapping[str, Any]) -> pa.Table:
     def find(work: Path) -> pa.RecordBatchReader:
         log.info(f"Looking for repeats in {snapshot.documents:,} documents.")
-        stretches = on_ranks(snapshot, "count.repeats:find_boilerplate", (length, min_df), work, tuning)
+        stretches = on_ranks(snapshot, FindBoilerplate(length, min_df), work, tuning)
         in_order = stretches[np.lexsort((stretches[:, 1], stretches[:, 0]))]
         return pa.RecordBatchReader.from_batches(CUTS, plan_cuts(sources, in_order, length, min_df))
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
+from termchurn.compute.tasks import FindClusters
 from termchurn.errors import InputError
 from termchurn.native import I64
 from termchurn.questions.audit.keepers import find_keepers
@@ -112,7 +113,7 @@ def _components(snapshot: Snapshot, similarity: float, tuning: Mapping[str, Any]
 
     def find(work: Path) -> pa.RecordBatchReader:
         log.info(f"Comparing {snapshot.documents:,} documents.")
-        later, firsts = on_ranks(snapshot, "duplicates.clusters:find_clusters", similarity, work, tuning)
+        later, firsts = on_ranks(snapshot, FindClusters(similarity), work, tuning)
         doc_ids, places = np.unique(np.append(later, firsts), return_index=True)
         return pa.table({"doc_id": doc_ids, "first_doc_id": np.append(firsts, firsts)[places]}).to_reader()
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import duckdb
 
+from termchurn.compute.tasks import WriteVectors
 from termchurn.errors import UsageError
 from termchurn.questions.arguments import page
 from termchurn.questions.declaration import TableLayout, question
@@ -72,7 +73,7 @@ def _write(snapshot: Snapshot, target: Path, tuning: Mapping[str, Any]) -> None:
     from termchurn.compute.output import read_output
 
     log.info(f"Counting the neighbours of {snapshot.tokens:,} tokens, which later questions will reuse.")
-    on_ranks(snapshot, "count.contexts:write_vectors", target.parent, target.parent, tuning)
+    on_ranks(snapshot, WriteVectors(target.parent), target.parent, tuning)
     with scratch_connection(memory_limit=LOADING_MEMORY, threads=2) as connection:
         connection.execute("ATTACH ? AS contexts (TYPE duckdb)", [str(target)])
         for table, batches in read_output(target.parent).items():

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from termchurn.settings import Settings
 from termchurn.settings.languages import WITH_STOPLIST
-from termchurn.tokens.stoplists import built_in_list, language_of
+from termchurn.stoplists import built_in_list, language_of
 
 # A language's list covers 28% to 56% of English, German, French, Spanish, Portuguese, Finnish and Greek corpora. Of
 # what it leaves, no other list covers more than 1%.
