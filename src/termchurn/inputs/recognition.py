@@ -60,6 +60,7 @@ def format_of(name: str, settings: Settings, read_start: Callable[[], bytes], is
         return by_extension
     start = read_start()[:START_BYTES]
     text = start.decode(marked_encoding(start, settings.encoding), "replace").removeprefix("\ufeff")
+    text = re.sub("\r\n?", "\n", text)
     for format, declared in FORMATS.items():
         if declared.starts(start if declared.is_binary else text.encode()) and not settings.record_pattern:
             return format
@@ -68,7 +69,7 @@ def format_of(name: str, settings: Settings, read_start: Callable[[], bytes], is
     if "\0" in text or why_not_text(start):
         return "text" if is_named else ""
     # As text, a table's names and values would count as words.
-    has_header = re.match(r'(?i)(?=.*[,;\t])(?:.*[,;\t])?"?text"?(?:[,;\t\r\n])', text)
+    has_header = re.match(r'(?i)(?=.*[,;\t])(?:.*[,;\t])?"?text"?[,;\t\n]', text)
     return "" if (has_header or settings.text_field != ("text",)) and not settings.record_pattern else "text"
 
 

@@ -17,7 +17,7 @@ from termchurn.inputs.streams import seekable
 from termchurn.readers.field_paths import spelling
 from termchurn.readers.office import check_package
 from termchurn.readers.packing import Item, from_json, pack, read_packed
-from termchurn.readers.tables.header import MOST_TITLE_ROWS, RowReader, find_header
+from termchurn.readers.tables.header import MOST_TITLE_ROWS, RowReader, filled, find_header
 from termchurn.readers.tables.sheets import outlines
 from termchurn.settings import Settings
 
@@ -65,11 +65,11 @@ def _rows(book: CalamineWorkbook, unsaved_rows: dict[str, set[int]], settings: S
         if sheet.visible == SheetVisibleEnum.VeryHidden and not settings.records:
             unread.append(Fault(f"{place} all is very hidden, so Excel never shows it. To read it, give --records."))
             continue
-        rows = (row for row in _numbered(book.get_sheet_by_name(sheet.name)) if any(map(str.strip, row[1])))
+        rows = (row for row in _numbered(book.get_sheet_by_name(sheet.name)) if filled(list(map(str, row[1]))))
         if not (first := list(itertools.islice(rows, MOST_TITLE_ROWS + 1))):
             continue
         try:
-            one_line = [(number, [re.sub("[\r\n]+", " ", cell) for cell in cells]) for number, cells in first]
+            one_line = [(number, [re.sub("[\r\n]+", " ", str(cell)) for cell in cells]) for number, cells in first]
             header, names = find_header(one_line, settings)
         except Fault as fault:
             unread.append(Fault(f"{place} {fault}", fault.line, fault.flags))
@@ -87,11 +87,11 @@ def _rows(book: CalamineWorkbook, unsaved_rows: dict[str, set[int]], settings: S
         yield fault.line, Unreadable(f"{fault} The sheet is left out.", is_fault=False)
 
 
-def _numbered(sheet: CalamineSheet) -> Iterator[tuple[int, list[str]]]:
+def _numbered(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
     number = 0
     try:
         for number, row in enumerate(sheet.iter_rows() if sheet.start else (), 1):
-            yield number, [_cell_text(cell) for cell in row]
+            yield number, [_value(cell) for cell in row]
     except BaseException as problem:
         if not (isinstance(problem, OverflowError) or _is_panic(problem)):
             raise
@@ -99,8 +99,9 @@ def _numbered(sheet: CalamineSheet) -> Iterator[tuple[int, list[str]]]:
         raise Fault(f"{cause} Format the cell as a number.", number + 1) from None
 
 
-def _cell_text(cell: Any) -> str:
-    if type(cell) is str:
+def _value(cell: Any) -> str | float:
+    """A fraction stays a number, since as text its point might be taken to group thousands."""
+    if type(cell) is str or (type(cell) is float and cell % 1 > 0):
         return cell
     return str(cell) if isinstance(cell, datetime.timedelta) else spelling(cell) or ""
 
