@@ -4,6 +4,7 @@ A pattern is a list of elements. Each is its text, or a `Choice` or a `Repeat`.
 """
 
 import re
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ def accepts(element, token):
     if token is None:
         return False
     if element[0] == "[":
-        return _passes(element[1:-1], token)
+        return _passes(element[1:-1], word=token.word, lemma=token.lemma, pos=token.pos)
     return any(
         re.fullmatch(choice[1:-1], token if choice.islower() else token.word)
         if choice[0] == "/"
@@ -67,10 +68,11 @@ def accepts(element, token):
     )
 
 
-def _passes(condition, token):
+@cache
+def _passes(condition, **token):
     def truth(value):
         attribute, sign, expression = value.groups()
-        is_match = re.fullmatch(expression, getattr(token, attribute), re.IGNORECASE * (attribute != "word"))
+        is_match = re.fullmatch(expression, token[attribute], re.IGNORECASE * (attribute != "word"))
         return str(bool(is_match) == (sign == "="))
 
     python = re.sub(r'(\w+)(!?=)"(.*?)"', truth, condition)

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections import Counter
 
 import naive_matching as naive
@@ -74,14 +75,16 @@ def test_counts(store, sample, across_breaks):
     ("name", "more"), [("lean", TOKEN_ELEMENTS[:12]), ("indexed", CAPITALS), ("annotated", BRACKETS + CAPITALS[:2])]
 )
 def test_choices_repetitions_and_brackets(sample, name, more):
-    store, patterns, with_hits = sample.stores[name], [], 0
+    store, patterns, with_hits = sample.stores[name].where("third = 1"), [], 0
+    documents = [tokens if number % 3 == 1 else [] for number, tokens in enumerate(sample.documents)]
     for elements, across_breaks in nested_patterns(name, 40, [each for each in more if "/|" not in each]):
         expected = [
-            (number, sum(map(bool, tokens[:start])), spelled(tokens[start:end]))
-            for number, tokens, start, end in naive.hits(elements, sample.documents, across_breaks)
+            (f"d{number}", [str(token) for token in tokens[start:end] if token])
+            for number, tokens, start, end in naive.hits(elements, documents, across_breaks)
         ]
-        found = store.sql("FROM hits(?, across_breaks := ?)", [naive.typed(elements), across_breaks])
-        assert found.rows() == expected, naive.typed(elements)
+        found = store.search(naive.typed(elements), limit=0, context=0, across_breaks=across_breaks)
+        matches = [(id, re.findall(r"\w+", match.lower())) for id, match in found.select("id", "match").rows()]
+        assert matches == expected, naive.typed(elements)
         patterns += [(naive.typed(elements), len(expected))] * (not across_breaks)
         with_hits += bool(expected)
     assert with_hits > 20

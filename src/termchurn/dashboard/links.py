@@ -5,8 +5,8 @@ from urllib.parse import quote_plus, urlencode
 
 from starlette.requests import Request
 
+from termchurn.corpus.search.refusals import may_lose_text
 from termchurn.corpus.search.syntax import has_signs
-from termchurn.corpus.search.uncounted import may_lose_text
 from termchurn.dashboard.filters import Filters
 
 # A form that fits becomes an address, which can be shared. By default, nginx passes on 4 kB of an answer's headers.

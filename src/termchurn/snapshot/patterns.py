@@ -6,8 +6,8 @@ from itertools import compress, pairwise
 
 from termchurn.corpus.search.hints import operator_hint
 from termchurn.corpus.search.query import Query, Step
+from termchurn.corpus.search.refusals import uncounted_in_text
 from termchurn.corpus.search.syntax import has_signs
-from termchurn.corpus.search.uncounted import uncounted_in_text
 from termchurn.errors import UsageError
 from termchurn.snapshot.readings import Readings, refuse_uncounted
 from termchurn.snapshot.run import Snapshot

@@ -23,11 +23,11 @@ from termchurn.corpus.search.elements import (
     Wild,
     refusal,
 )
-from termchurn.corpus.search.expressions import as_in_tokens, asks_for_capital
 from termchurn.corpus.search.query import After, Step, trimmed
+from termchurn.corpus.search.re2_text import as_in_tokens, asks_for_capital
+from termchurn.corpus.search.refusals import uncounted_in_expression, uncounted_in_text
 from termchurn.corpus.search.syntax import parse
-from termchurn.corpus.search.uncounted import uncounted_in_expression, uncounted_in_text
-from termchurn.corpus.search.variants import matches
+from termchurn.corpus.search.token_tests import matches
 from termchurn.corpus.shards.annotations import POS_TAGS
 from termchurn.errors import UsageError
 from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT
@@ -163,7 +163,7 @@ class Readings:
         readings = self._typed(plain.text, is_first)
         if all(UNKNOWN in reading for reading in readings):
             raise self._refusal(plain.at, "the store's model has no token for a part of this text, so cannot count it.")
-        if self._settings.tokenizer != "words":
+        if self._settings.tokenizer != "words" or (plain.text[:1] + plain.text[-1:]).isalnum():
             return readings
 
         def segment_count(probe: str) -> int:

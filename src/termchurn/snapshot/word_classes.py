@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.search.expressions import as_in_tokens
 from termchurn.corpus.search.query import WordClass
+from termchurn.corpus.search.re2_text import as_in_tokens
 from termchurn.settings import Settings
 from termchurn.snapshot.run import Snapshot, remembered
 from termchurn.tokens import segments, stems

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.kernels.forms import hash_forms
+from termchurn.corpus.kernels.form_hashes import hash_forms
 from termchurn.corpus.search.hits import Hits
 from termchurn.corpus.search.ordering import HITS_AT_ONCE, Ordering, picked
 from termchurn.corpus.search.units import Unit, column_of

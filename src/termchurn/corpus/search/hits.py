@@ -15,7 +15,7 @@ from termchurn.corpus.search.index_reader import IndexReader
 from termchurn.corpus.search.open_shard import OPEN_PARTS, Column, Part
 from termchurn.corpus.search.query import Query
 from termchurn.corpus.search.small_query import SmallQuery
-from termchurn.corpus.search.variants import Tested, tested
+from termchurn.corpus.search.token_tests import Tested, tested
 from termchurn.corpus.shards.vocabulary import word_keys
 from termchurn.errors import UsageError
 from termchurn.native import I64, U8, U32, Rows

@@ -35,7 +35,7 @@ def escaped(text: str) -> str:
 
 
 def parse(pattern: str) -> tuple[Element, ...]:
-    return _Parser(pattern).sequence(depth=0)
+    return _Parser(pattern).sequence(depth=0) if has_signs(pattern) else (Plain(pattern),)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ import shlex
 import unicodedata
 from dataclasses import dataclass
 
-from termchurn.corpus.search.expressions import characters_asked_for
+from termchurn.corpus.search.open_shard import BREAK_SIGN
+from termchurn.corpus.search.re2_text import characters_asked_for
 from termchurn.settings import Settings
 from termchurn.tokens import character_spans, segments
 from termchurn.tokens.case import cleaned
@@ -57,8 +58,7 @@ def uncounted_in_text(text: str, settings: Settings) -> Uncounted | None:
                 return Uncounted(start + link.start(), f"no word of over {LONGEST_TOKEN_BYTES:,} bytes is counted")
             return _link(start + link.start())
         for at, character in enumerate(between):
-            # Listings print a break as |, and ~ is often a dash.
-            if unicodedata.category(character) in ("So", "Sm", "Sc") and character not in "|~":
+            if character != BREAK_SIGN and _is_symbol(character):
                 return _sign(start + at, character)
         if end < len(text) and (sign := _SIGN_OF_NEXT_TOKEN.search(text, max(start, end - 1), end + 1)):
             return _sign(sign.start(), sign[0][0])
@@ -79,6 +79,10 @@ def uncounted_in_expression(expression: str, settings: Settings) -> Uncounted | 
             if character not in "".join(tokens):
                 return _sign(0, character)
     return None
+
+
+def _is_symbol(character: str) -> bool:
+    return unicodedata.category(character) in ("So", "Sm", "Sc") or character in "%‰^"
 
 
 def _link(at: int) -> Uncounted:

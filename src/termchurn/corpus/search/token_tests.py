@@ -13,9 +13,9 @@ import pyarrow as pa
 from termchurn.corpus.kernels import matching
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.search.elements import Condition, Value, values_of
-from termchurn.corpus.search.expressions import for_lower_case
 from termchurn.corpus.search.open_shard import Part
 from termchurn.corpus.search.query import Query
+from termchurn.corpus.search.re2_text import for_lower_case
 from termchurn.corpus.search.units import require_attribute
 from termchurn.corpus.shards.annotations import HAS, POS_TAGS, Annotations
 from termchurn.corpus.shards.strings import Strings
