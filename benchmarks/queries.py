@@ -1,21 +1,25 @@
-"""Scores `refine` and `rewrite` by what BM25 retrieves with them: the mean average precision.
+"""Scores `refine`, `rewrite` and `find` by what they retrieve: the mean average precision.
 
-    python benchmarks/queries.py DOCUMENTS.jsonl.gz QUERIES.jsonl.gz
+    python benchmarks/queries.py DOCUMENTS.jsonl.gz QUERIES.jsonl.gz [--long]
 
-Documents have `id` and `text`, and queries `text` and `relevant`, a list of ids. The engine is tantivy, which gets
-each query as a Lucene string. The constants were chosen on the odd queries, so the even ones are held out.
+Documents have `id` and `text`, and queries `text` and `relevant`, a list of ids. For `refine` and `rewrite` the engine
+is tantivy's BM25, which gets each query as a Lucene string. The constants were chosen on the odd queries, so the even
+ones are held out. With --long, a query is the text of one of its relevant documents, which leaves the collection.
 """
 
+import argparse
 import gzip
 import json
-import sys
 import tempfile
 
 import numpy as np
+import polars as pl
 import tantivy
 
 import termchurn
 from termchurn.questions.retrieve.query_syntax import lucene
+
+DEPTH = 1000
 
 
 def records(path):
@@ -34,10 +38,23 @@ def indexed(documents):
     return index
 
 
-def average_precision(index, query, relevant):
+def with_long_queries(documents, queries):
+    """Of the queries with four or more relevant documents."""
+    chosen = [query["relevant"] for query in queries if len(query["relevant"]) >= 4]
+    texts, taken = {document["id"]: document["text"] for document in documents}, {first for first, *_ in chosen}
+    long = [{"text": texts[first], "relevant": set(others) - taken} for first, *others in chosen]
+    left = [document for document in documents if document["id"] not in taken]
+    return left, [query for query in long if query["relevant"] and query["text"].strip()]
+
+
+def searched(index, query):
     searcher = index.searcher()
-    hits = searcher.search(index.parse_query(query, ["text"]), searcher.num_docs).hits
-    ranks = [rank for rank, (_, address) in enumerate(hits, 1) if searcher.doc(address)["id"][0] in relevant]
+    hits = searcher.search(index.parse_query(query, ["text"]), DEPTH).hits
+    return [searcher.doc(address)["id"][0] for _, address in hits]
+
+
+def average_precision(ids, relevant):
+    ranks = [rank for rank, id in enumerate(ids, 1) if id in relevant]
     return sum(found / rank for found, rank in enumerate(ranks, 1)) / len(relevant)
 
 
@@ -52,12 +69,16 @@ def forms(store, stop_words, text):
 
 
 def main(documents, queries):
-    index, precisions = indexed(records(documents)), {}
-    with tempfile.TemporaryDirectory() as folder, termchurn.run(documents, store=folder) as store:
+    index, precisions = indexed(documents), {}
+    corpus = pl.DataFrame(documents).select("id", "text")
+    with tempfile.TemporaryDirectory() as folder, termchurn.run(corpus, store=folder) as store:
         stop_words = set(store.sql("FROM stoplist")["word"])
-        for query in records(queries):
-            for name, form in forms(store, stop_words, query["text"]).items():
-                precisions.setdefault(name, []).append(average_precision(index, form, set(map(str, query["relevant"]))))
+        for query in queries:
+            found = {name: searched(index, form) for name, form in forms(store, stop_words, query["text"]).items()}
+            for name, plain in (("find --plain", True), ("find", False)):
+                found[name] = store.find(query["text"], plain, limit=DEPTH)["id"]
+            for name, ids in found.items():
+                precisions.setdefault(name, []).append(average_precision(ids, set(map(str, query["relevant"]))))
     print(f"{'MAP':20}", *(f"{title:>14}" for title in ("all", "odd", "even")))
     means = np.array([[np.mean(part) for part in (each, each[::2], each[1::2])] for each in precisions.values()])
     for name, row in zip(precisions, means, strict=True):
@@ -65,6 +86,9 @@ def main(documents, queries):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("files", nargs=2)
+    parser.add_argument("--long", action="store_true")
+    given = parser.parse_args()
+    collection = map(records, given.files)
+    main(*with_long_queries(*collection) if given.long else collection)

@@ -37,3 +37,10 @@ def test_no_look_up_reads_across_a_typed_break(demo_store):
     assert demo_store.phrases(contains=typed).is_empty()
     assert not demo_store.count([typed], literal=True)["tf"].sum()
     assert "has a break" in demo_store.ask("ngram", typed).notes[0]
+
+
+@pytest.mark.parametrize("typed", ["tariff*", "war|peace", "war 😡"])
+def test_a_question_of_plain_words_drops_no_part_of_them(demo_store, typed):
+    for name, parameter in [("top", "contains"), ("phrases", "contains"), ("entropy", "words"), ("similar", "word")]:
+        with pytest.raises(UsageError, match=r"pattern|count"):
+            demo_store.ask(name, **{parameter: typed})

@@ -35,7 +35,7 @@ class Block:
 
 
 def blocks(shard: Shard, wording: Wording | None, settings: Settings) -> Iterator[Block]:
-    """Without a wording, no word has a capital."""
+    """Without the original text, no word has a capital."""
     edges = np.concatenate([[0], shard.ends]).astype(np.int64)
     first = 0
     while first < len(shard.ends):

@@ -41,12 +41,12 @@ class Tagger:
             parts = [part for part in words.spellings[token].split("-") if part]
             return stems(parts, settings) if words.is_content[token] else []
 
-        def spelt(tokens: list[int]) -> str:
+        def as_text(tokens: list[int]) -> str:
             return plain_text(" ".join(words.spellings[token] for token in tokens), settings).strip()
 
         for block in blocks(shard, wording, settings):
             rows = [
-                (document, rank, spelt(tokens), score)
+                (document, rank, as_text(tokens), score)
                 for document, ranked in self._ranked(block, words)
                 for rank, (tokens, score) in enumerate(islice(_without_repeats(ranked, meaning), most), 1)
             ]

@@ -28,3 +28,13 @@ def stored_length(snapshot: Snapshot, length: int | None) -> int | None:
 
 def each_text(texts: Texts) -> list[str]:
     return list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [encodable(texts)]
+
+
+def plain_words(snapshot: Snapshot, text: str) -> str:
+    """The text, unless it is a pattern, or asks for what the store does not count."""
+    # Most texts have no sign, and need none of the libraries behind patterns.
+    if not encodable(text).replace(" ", "").isalnum():
+        from termchurn.snapshot.patterns import refuse_pattern
+
+        refuse_pattern(snapshot, text, "`termchurn count --forms` lists the words that a pattern matches.")
+    return text

@@ -107,7 +107,7 @@ def _as_plain_text(rows: Rows, columns: Sequence[str], tokenization: Settings) -
         table = part.to_arrow_table()
         for place, name in enumerate(table.column_names):
             if name in columns:
-                texts = [spelled and plain_text(spelled, tokenization) for spelled in table[name].to_pylist()]
+                texts = [tokens and plain_text(tokens, tokenization) for tokens in table[name].to_pylist()]
                 table = table.set_column(place, name, pa.array(texts, pa.large_string()))
         return rows.cursor.from_arrow(table)
 
@@ -135,7 +135,7 @@ def question(
     route: False for what writes files.
     tokens: the columns that hold stored tokens, besides those of `columns` that `TOKEN_COLUMNS` names.
     """
-    spelled = [*tokens, *(name for name in columns or () if name in TOKEN_COLUMNS)]
+    token_columns = [*tokens, *(name for name in columns or () if name in TOKEN_COLUMNS)]
     return lambda function: Question(
-        function, columns, examples, beside or {}, layout or TableLayout(), settings, route, spelled
+        function, columns, examples, beside or {}, layout or TableLayout(), settings, route, token_columns
     )

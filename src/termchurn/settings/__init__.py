@@ -38,7 +38,7 @@ def checked(name: str, value: Any, parse: Callable[[Any], Value]) -> Value:
 # A dataclass takes the fields of its last base first.
 @dataclass(frozen=True)
 class Settings(Tuning, Storing, Counting, Tokens, Values, Reading):
-    """Every setting, checked. Each takes its Python value or its spelling on the command line."""
+    """Every setting, checked. Each takes its Python value or its text on the command line."""
 
     def __post_init__(self) -> None:
         for setting in fields(self):

@@ -34,7 +34,7 @@ def _names(value: object) -> tuple[str, ...]:
 
 
 def _columns(value: object) -> tuple[str, ...]:
-    """Unlike other names, these may be empty or repeated."""
+    """These names may be empty or repeated."""
     lists = value if isinstance(value, list | tuple) else [parsing.text(value)]
     return tuple(name.strip() for names in lists for name in str(names).split(","))
 

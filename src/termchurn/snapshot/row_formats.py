@@ -1,4 +1,4 @@
-"""Rows as CSV and JSON Lines. DuckDB spells the values, so that none is rounded on its way through Python."""
+"""Rows as CSV and JSON Lines. DuckDB turns the values into text, so that none is rounded on its way through Python."""
 
 import functools
 import re

@@ -57,5 +57,5 @@ def typed_tokens(snapshot: Snapshot, text: str) -> list[str]:
 
 
 def typed_phrase(snapshot: Snapshot, text: str) -> str:
-    """As `ngrams` spells it. No n-gram crosses a break, so one stays in the phrase, as what no token can be."""
+    """As it is written in `ngrams`. No n-gram crosses a break, so one stays in the phrase, as what no token can be."""
     return f" {BREAK} ".join(map(" ".join, typed_segments(snapshot, text)))

@@ -47,7 +47,7 @@ def test_related_words_come_from_near_the_hits_of_a_long_document(demo_store):
 def test_rewrite_of_a_slice_knows_only_its_documents(news_store, tmp_path):
     alone = termchurn.run(termchurn.documents(NEWS[8:]), store=tmp_path, lean=True)
     sliced, expected = news_store.where("number >= 8").rewrite("opec quota"), alone.rewrite("opec quota")
-    assert sliced["term"].to_list() == expected["term"].to_list() == ["opec", "quota", "oil"]
+    assert sliced["term"].to_list() == expected["term"].to_list() == ["opec", "quota", "quotas", "oil"]
     assert sliced["weight"].to_list() == pytest.approx(expected["weight"].to_list())
 
 

@@ -1,7 +1,7 @@
 """The terms of a ranking in a corpus: the documents that hold them, and each document's best stretch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,12 +11,15 @@ from termchurn.corpus.kernels import postings
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.lookup import find_words
 from termchurn.corpus.kernels.pairs import BEFORE_BREAK
-from termchurn.corpus.search.hits import Corpus, Hits
+from termchurn.corpus.search.hits import Corpus
 from termchurn.corpus.search.open_shard import Part
 from termchurn.corpus.shards.index import Index
+from termchurn.corpus.shards.original_text import readable
 from termchurn.corpus.shards.strings import Strings
 from termchurn.corpus.shards.vocabulary import word_keys
 from termchurn.native import F64, I64, U32, Rows
+from termchurn.settings import Settings
+from termchurn.tokens import counted_spans, plain_text
 
 
 class Terms:
@@ -29,6 +32,12 @@ class Terms:
         self.edges: I64 = np.cumsum([0, *map(len, phrases)])
         words = Strings.of([word for phrase in phrases for word in phrase])
         self._words = words.text, words.offsets, word_keys(words.text, words.offsets)
+
+    @cached_property
+    def single_words(self) -> tuple[I64, I64]:
+        """For each form of one word, its place in `ids_in`, and its term."""
+        is_single = np.diff(self.edges) == 1
+        return self.edges[:-1][is_single], self.owners[is_single]
 
     def ids_in(self, part: Part) -> U32:
         """The id of each word of each form, or `BREAK`."""
@@ -49,10 +58,10 @@ class Postings:
         found = [np.empty((0, postings.POSTING_WIDTH), np.uint32)]
         for part, mask in corpus.masked_parts if terms.count else ():
             shard, ids = part.shard, terms.ids_in(part)
-            if most_rows := int(np.minimum(shard.df[ids], part.documents).sum()):
+            if most_rows := sum(shard.df[ids].tolist()):
                 rows, index = np.empty((most_rows, postings.POSTING_WIDTH), np.uint32), _with_positions(part)
                 text = shard.tokens, shard.ends, shard.lengths, shard.tf, index.positions, index.section[0], mask
-                strides = 1 + (len(shard.tokens) - 1 >> postings.STRIDE_BITS)
+                strides = 1 + ((len(shard.tokens) - 1) >> postings.STRIDE_BITS)
                 scratch = np.empty(strides, np.int64), np.empty(part.documents, np.int64)
                 size = postings.list_postings(
                     *text, ids, terms.edges, terms.owners, part.first_document, *scratch, rows
@@ -79,15 +88,40 @@ def _with_positions(part: Part) -> Index:
     return Index.of(part.shard, BEFORE_BREAK) if part.is_lean else part.index
 
 
-def thickest(corpus: Corpus, doc_id: int, terms: Terms, strengths: F64, width: int) -> Hits:
-    """The `width` words of a document that have the most and the strongest terms. Phrases count by their words."""
-    part, document = corpus.locate(doc_id)
-    shard, is_word = part.shard, np.diff(terms.edges) == 1
-    term_of_id = np.zeros(len(shard.tf), np.uint32)
-    term_of_id[terms.ids_in(part)[terms.edges[:-1][is_word]]] = 1 + terms.owners[is_word]
-    first = shard.ends[document - 1] if document else 0
-    places = first + np.flatnonzero(shard.tokens[first : shard.ends[document]] != BREAK)
-    counts = np.zeros(1 + terms.count, np.int64)
-    start = postings.thickest_stretch(term_of_id[shard.tokens[places]], np.append(0, strengths), width, counts)
-    chosen = places[start : start + width]
-    return Hits(part, np.array([[chosen[0], chosen[-1] + 1, document]], np.uint32))
+@dataclass(frozen=True)
+class Stretch:
+    """Some words of a document in a row, as ids of its part. `start` counts the words before them."""
+
+    part: Part
+    document: int
+    start: int
+    ids: U32
+
+    @classmethod
+    def whole(cls, corpus: Corpus, doc_id: int) -> Self:
+        part, document = corpus.locate(doc_id)
+        shard = part.shard
+        tokens = shard.tokens[shard.ends[document - 1] if document else 0 : shard.ends[document]]
+        return cls(part, document, 0, tokens[tokens != BREAK])
+
+    def thickest(self, terms: Terms, strengths: F64, width: int) -> Self:
+        """The `width` words that have the most and the strongest terms. A phrase adds nothing to its words."""
+        places, owners = terms.single_words
+        term_of_id = np.zeros(len(self.part.shard.tf), np.uint32)
+        term_of_id[terms.ids_in(self.part)[places]] = 1 + owners
+        counts = np.zeros(1 + terms.count, np.int64)
+        start = postings.thickest_stretch(term_of_id[self.ids], np.append(0, strengths), width, counts)
+        return replace(self, start=self.start + start, ids=self.ids[start : start + width])
+
+    def word_counts(self) -> dict[str, int]:
+        ids, counts = np.unique(self.ids, return_counts=True)
+        return dict(zip(self.part.shard.words.take(ids).to_pylist(), counts.tolist(), strict=True))
+
+    def text(self, settings: Settings) -> str:
+        """The original text or, where none is kept, the tokens."""
+        shard = self.part.shard
+        if self.part.is_lean:
+            return plain_text(" ".join(shard.words.take(self.ids).to_pylist()), settings)
+        [text] = self.part.wording.texts([self.document])
+        starts, ends = counted_spans(text, shard.lengths[self.document], settings)
+        return readable(text[starts[self.start] : ends[self.start + len(self.ids) - 1]])

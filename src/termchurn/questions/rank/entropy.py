@@ -4,7 +4,7 @@ import math
 from typing import Annotated
 
 from termchurn.errors import UsageError
-from termchurn.questions.arguments import each_text, page
+from termchurn.questions.arguments import each_text, page, plain_words
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Argument, Offset, Option, OptionalLimit, Texts
 from termchurn.snapshot.rows import Rows
@@ -45,7 +45,7 @@ def entropy(
     if texts and min_tf is not None:
         raise UsageError("--min-tf is for --specific and --generic. Words that are given are all listed.")
     if texts:
-        tokens = [token for text in texts for token in typed_tokens(snapshot, text)]
+        tokens = [token for text in texts for token in typed_tokens(snapshot, plain_words(snapshot, text))]
         return snapshot.rows("rank/entropy_of_words", words=tokens, **page(limit or 0, offset))
     return snapshot.rows(
         "rank/entropy_ranking",

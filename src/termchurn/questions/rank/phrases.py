@@ -1,6 +1,6 @@
 """`phrases`: whole phrases, ranked."""
 
-from termchurn.questions.arguments import page, stored_length
+from termchurn.questions.arguments import page, plain_words, stored_length
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Length, Limit, Offset
 from termchurn.questions.rank.top import COUNTS, Contains
@@ -21,6 +21,6 @@ def phrases(
     return snapshot.rows(
         "rank/phrases",
         length=stored_length(snapshot, length),
-        contains=typed_phrase(snapshot, contains) if contains else None,
+        contains=typed_phrase(snapshot, plain_words(snapshot, contains)) if contains else None,
         **page(limit, offset),
     )

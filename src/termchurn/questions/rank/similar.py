@@ -9,7 +9,7 @@ import duckdb
 
 from termchurn.compute.tasks import WriteVectors
 from termchurn.errors import UsageError
-from termchurn.questions.arguments import page
+from termchurn.questions.arguments import page, plain_words
 from termchurn.questions.declaration import TableLayout, question
 from termchurn.questions.parameters import Argument, Limit, Offset
 from termchurn.questions.rank.entropy import MinTf, least_tf
@@ -45,7 +45,7 @@ def similar(
     `shared` has the contexts that add most: `a _` is a word just before, `_ a` one just after, and `a` one nearby.
     The contexts of all words are counted and kept, so that only the first call takes time.
     """
-    if len(tokens := typed_tokens(snapshot, word)) != 1:
+    if len(tokens := typed_tokens(snapshot, plain_words(snapshot, word))) != 1:
         raise UsageError(f"`similar` takes one word, and {word!r} has {len(tokens)}.")
     given, least = given_tuning(tuning), least_tf(snapshot, min_tf)
     cursor = _database(snapshot).get(lambda: _opened(snapshot, given)).cursor().execute("USE contexts")

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any
 
-from termchurn.questions.arguments import page, stored_length
+from termchurn.questions.arguments import page, plain_words, stored_length
 from termchurn.questions.choices import Measure
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Length, Limit, Offset, Option
@@ -38,7 +38,7 @@ def top(
     parameters: dict[str, Any] = page(limit, offset) | {
         "length": stored_length(snapshot, length),
         "by": by,
-        "contains": typed_phrase(snapshot, contains) if contains else None,
+        "contains": typed_phrase(snapshot, plain_words(snapshot, contains)) if contains else None,
         "stop": stop,
     }
 
@@ -69,7 +69,11 @@ def top_row_count(
     cursor = snapshot.cursor()
     candidates = statement("rank/whole_ngrams" if whole else "rank/all_ngrams")
     cursor.register("candidates", cursor.sql(candidates, params={"least_tf": 1}))
-    parameters = {"length": length, "stop": stop, "contains": typed_phrase(snapshot, contains) if contains else ""}
+    parameters = {
+        "length": length,
+        "stop": stop,
+        "contains": typed_phrase(snapshot, plain_words(snapshot, contains)) if contains else "",
+    }
     return int(cursor.execute(statement("rank/top_total"), parameters).fetchall()[0][0])
 
 

@@ -8,8 +8,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from termchurn.corpus.kernels.postings import DOCUMENT, LENGTH, TF
-from termchurn.corpus.search.hits import Hits
-from termchurn.corpus.search.postings import Postings, Terms, thickest
+from termchurn.corpus.search.postings import Postings, Stretch, Terms
 from termchurn.native import F64, I64
 from termchurn.questions.retrieve.query_words import topic_weights
 from termchurn.snapshot.hits import corpus_of
@@ -75,9 +74,9 @@ class Ranking:
         doc_ids = doc_ids[np.argsort(-scores[doc_ids], kind="stable")[:count]]
         return doc_ids, scores[doc_ids]
 
-    def passage(self, doc_id: int, width: int) -> Hits:
+    def passage(self, doc_id: int, width: int) -> Stretch:
         """The `width` words of a document where the terms are thickest."""
-        return thickest(corpus_of(self.snapshot), doc_id, *self._strong_terms, width)
+        return Stretch.whole(corpus_of(self.snapshot), doc_id).thickest(*self._strong_terms, width)
 
     @cached_property
     def _strong_terms(self) -> tuple[Terms, F64]:

@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from termchurn.corpus.kernels.constants import BREAK
-from termchurn.corpus.search.open_shard import Part
 from termchurn.native import F64
 from termchurn.questions.retrieve.bm25 import Counted, Ranking, saturated
 from termchurn.questions.retrieve.query_words import is_content_word
@@ -24,8 +22,7 @@ def shared_words(ranking: Ranking) -> tuple[Counted, F64]:
     presence: dict[str, float] = defaultdict(float)
     sharing: Counter[str] = Counter()
     for rank, doc_id in enumerate(ranking.best(BEST_DOCUMENTS)[0].tolist(), 1):
-        stretch = ranking.passage(doc_id, PASSAGE_TOKENS)
-        passage = word_counts(stretch.part, stretch.starts[0], stretch.ends[0])
+        passage = ranking.passage(doc_id, PASSAGE_TOKENS).word_counts()
         sharing.update(passage.keys())
         for word, tf in passage.items():
             presence[word] += saturated(tf, 1.0) / rank
@@ -33,9 +30,3 @@ def shared_words(ranking: Ranking) -> tuple[Counted, F64]:
     words = [word for word in shared if is_content_word(ranking.snapshot, word)]
     counted = Counted.of(ranking.snapshot, [[word] for word in words])
     return counted, counted.topic_weights * counted.idf * np.array([presence[word] for word in words])
-
-
-def word_counts(part: Part, start: int, stop: int) -> dict[str, int]:
-    tokens = part.shard.tokens[start:stop]
-    ids, counts = np.unique(tokens[tokens != BREAK], return_counts=True)
-    return dict(zip(part.shard.words.take(ids).to_pylist(), counts.tolist(), strict=True))

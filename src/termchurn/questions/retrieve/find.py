@@ -8,18 +8,15 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.search.quoting import quoted
 from termchurn.errors import UsageError
 from termchurn.questions.declaration import TableLayout, question, shortened
 from termchurn.questions.parameters import Argument, Limit, Offset, Option, Shown
-from termchurn.questions.retrieve.bm25 import Ranking
 from termchurn.questions.retrieve.terms import RELATED_WORDS, Wanted, by_stems, rewritten
 from termchurn.snapshot.expressions import with_shown
 from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.typed_text import encodable
-from termchurn.tokens import plain_text
 
 PASSAGE_WORDS = 30
 ROWS_AT_ONCE = 1000
@@ -49,19 +46,21 @@ def find(
     """
     if (query, like, like_doc_id).count(None) != 2:
         raise UsageError("Give one of: a query, --like ID, or --like-doc-id N.")
+    run = snapshot.whole
     if query is None:
-        wanted = Wanted.like(snapshot, _doc_id(snapshot.whole, like, like_doc_id))
+        wanted = Wanted.like(snapshot, _doc_id(run, like, like_doc_id))
     elif not (wanted := Wanted.typed(snapshot, query)).times:
         raise UsageError(f"{query!r} has no word to look for.")
     ranking = by_stems(snapshot, wanted) if plain else rewritten(snapshot, wanted, RELATED_WORDS)[1]
     doc_ids, scores = ranking.best((limit and offset + limit) or None)
     ranked = pa.table({"rank": np.arange(len(doc_ids)) + 1, "score": scores, "doc_id": doc_ids})
-    cursor = snapshot.whole.cursor()
+    cursor = run.cursor()
 
     def parts() -> Iterator[duckdb.DuckDBPyRelation]:
         for start in range(offset, max(len(ranked), offset + 1), ROWS_AT_ONCE):
             some = ranked[start : start + ROWS_AT_ONCE]
-            passages = pa.array([_passage(ranking, doc_id) for doc_id in some["doc_id"].to_pylist()], pa.string())
+            stretches = (ranking.passage(doc_id, PASSAGE_WORDS) for doc_id in some["doc_id"].to_pylist())
+            passages = pa.array([stretch.text(run.tokenization) for stretch in stretches], pa.string())
             cursor.register("ranked", some.append_column("passage", passages))
             yield cursor.sql(statement("retrieve/find"))
 
@@ -83,10 +82,3 @@ def _doc_id(run: Snapshot, id: str | None, doc_id: int | None) -> int:
     if len(found) > 1:
         raise UsageError(f"{len(found):,} documents have the id {id!r}. Name one, such as --like-doc-id {found[0][0]}.")
     return int(found[0][0])
-
-
-def _passage(ranking: Ranking, doc_id: int) -> str:
-    stretch, tokenization = ranking.passage(doc_id, PASSAGE_WORDS), ranking.snapshot.whole.tokenization
-    if stretch.part.is_lean:
-        return plain_text(stretch.in_context(0)["match"][0].as_py(), tokenization)
-    return str(quoted(stretch, 0, tokenization)["match"][0].as_py())

@@ -9,6 +9,7 @@ from typing import Literal, Self
 
 import numpy as np
 
+from termchurn.corpus.search.postings import Stretch
 from termchurn.native import F64
 from termchurn.questions.retrieve import feedback
 from termchurn.questions.retrieve.bm25 import Counted, Ranking
@@ -65,18 +66,13 @@ class Wanted:
     def like(cls, snapshot: Snapshot, doc_id: int) -> Self:
         """The most telling content words of a document, by the counts of the whole run, that another has too."""
         run = snapshot.whole
-        part, document = corpus_of(run).locate(doc_id)
-        [first], [last] = part.extent(np.array([document]))
-        times = feedback.word_counts(part, first, last)
+        times = Stretch.whole(corpus_of(run), doc_id).word_counts()
         known = run.rows("retrieve/query_words", words=[word for word in times if is_content_word(run, word)]).records()
-        strengths = Counter(
-            {
-                row["word"]: times[row["word"]] * row["idf"] * topic_weights(row["tf"], row["df"], run.documents)
-                for row in known
-                if row["df"] > 1
-            }
-        )
-        return cls(Counter({word: times[word] for word, _ in strengths.most_common(TELLING_WORDS)}), source=doc_id)
+        shared = [row for row in known if row["df"] > 1]
+        tf, df, idf = (np.array([row[name] for row in shared]) for name in ("tf", "df", "idf"))
+        strengths = topic_weights(tf, df, run.documents) * idf * [times[row["word"]] for row in shared]
+        telling = [shared[number]["word"] for number in np.argsort(-strengths, kind="stable")[:TELLING_WORDS]]
+        return cls(Counter({word: times[word] for word in telling}), source=doc_id)
 
 
 def by_stems(snapshot: Snapshot, wanted: Wanted) -> Ranking:
