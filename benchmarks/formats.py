@@ -54,7 +54,7 @@ def samples() -> dict[str, str | bytes]:
 
 def read(path: Path) -> None:
     settings = Settings()
-    for file in gather(path, settings, path.parent):
+    for file in gather(path, settings, path.parent / "store" / "work"):
         for piece in cut(file, settings, PIECE_BYTES, DOCUMENT_LIMIT):
             parse(file, piece, settings, DOCUMENT_LIMIT)
 
