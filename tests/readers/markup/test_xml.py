@@ -138,7 +138,9 @@ def test_each_page_of_a_dump_is_a_document(save):
     assert read(path).texts == ["red fox", "old fox"]
 
 
-@pytest.mark.parametrize(("root", "name"), [("tickets", "ticket"), ("stories", "story"), ("data", "row")])
+@pytest.mark.parametrize(
+    ("root", "name"), [("tickets", "ticket"), ("stories", "story"), ("table", "row"), ("export", "case")]
+)
 def test_a_list_of_records_is_not_taken_for_one(save, root, name):
     path = save("a.xml", f"<{root}>" + f"<{name}><body>red</body></{name}>" * 2 + f"</{root}>")
     assert refusal(path).endswith(f"--records {name}")

@@ -23,6 +23,8 @@ _SECOND_FORMS = {"choice": _EDITORS_READINGS, "alternatives": {"tex-math"}, "sem
 
 def element_texts(root: Element) -> list[str]:
     """The text between its breaks. Two elements side by side never join their words."""
+    if not len(root):
+        return [text] if (text := (root.text or "").strip()) else []
     parts: list[str] = []
     pending: list[Element | str] = [root]
     while pending:
@@ -61,4 +63,6 @@ def _counted_children(element: Element) -> list[Element]:
 
 
 def has_own_text(element: Element) -> bool:
-    return any(text and not text.isspace() for text in (element.text, *(child.tail for child in element)))
+    if element.text and not element.text.isspace():
+        return True
+    return any(child.tail and not child.tail.isspace() for child in element)

@@ -28,6 +28,7 @@ _REFERENCE = re.compile(r"&([^\s&#;]++);")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
+@functools.lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     return name.rpartition(":")[2].lower()
 

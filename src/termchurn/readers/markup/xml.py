@@ -70,7 +70,7 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
     doctype = re.search(_DOCTYPE, head.decode(errors="replace"), re.DOTALL)
     entities = doctype[0] if doctype and "<!ENTITY" in doctype[0] else ""
     root = plain_name(names[0])
-    known = _COLLECTIONS.get(root)
+    known = _COLLECTIONS.get(root, "")
     records = settings.records or (known if known in map(plain_name, names) else None)
     elements = _elements(blocks, names, records, limit // _TREE_WEIGHT)
     return pack(elements, piece_bytes, limit, context=Prolog(entities, root))

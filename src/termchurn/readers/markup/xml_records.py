@@ -17,6 +17,7 @@ from termchurn.settings import Settings
 _DEEPEST_FIELD = 4
 _PARAGRAPHS = ("p", "para")
 _USUAL_RECORDS = ("row", "record", "item", "entry", "doc", "document", "article", "post", "message", "review")
+_USUAL_LISTS = ("root", "data", "dataset", "export", "dump", "results", "catalog", "collection", "corpus")
 _PARTS_OF_A_TEXT = ("page", "chapter", "section", "paragraph", "sentence", "line", "verse", "word", "token")
 # Where an item of RSS and an entry of Atom have their text, from the fullest form on.
 _FEED_BODIES = {"item": ("encoded", "description"), "entry": ("content", "summary", "description")}
@@ -44,13 +45,15 @@ def check_is_one_document(root: Element) -> None:
     holder = root
     while len(holder) == 1 and not has_own_text(holder):
         holder = holder[0]
-    structured = Counter(child.tag for child in holder if len(child) or child.attrib)
-    for name, count in structured.most_common(1) if not has_own_text(holder) else ():
-        is_plural = holder.tag.startswith(name.removesuffix("y")) and holder.tag.endswith(("s", "set", "list"))
-        is_record = name in _USUAL_RECORDS or (is_plural and name not in BLOCKS and name not in _PARTS_OF_A_TEXT)
-        if is_record and 2 * count > len(holder) > 1 and holder.tag not in ("list", "table"):
-            remedy = f"Give --records {name}, or --records {root.tag} to count it as one document."
-            raise Fault(f"<{holder.tag}> is a list of <{name}>. {remedy}", flags=("--records", name))
+    structured = [child.tag for child in holder if len(child) or child.attrib]
+    if len(structured) < 2 or holder.tag == "list" or has_own_text(holder):
+        return
+    [(name, count)] = Counter(structured).most_common(1)
+    is_plural = holder.tag.startswith(name.removesuffix("y")) and holder.tag.endswith(("s", "set", "list"))
+    is_listed = (is_plural or holder.tag in _USUAL_LISTS) and name not in BLOCKS and name not in _PARTS_OF_A_TEXT
+    if (is_listed or name in _USUAL_RECORDS) and 2 * count > len(holder):
+        remedy = f"Give --records {name}, or --records {root.tag} to count it as one document."
+        raise Fault(f"<{holder.tag}> is a list of <{name}>. {remedy}", flags=("--records", name))
 
 
 def _has_text_field(root: Element, texts: list[Element]) -> bool:
@@ -62,9 +65,8 @@ def _has_text_field(root: Element, texts: list[Element]) -> bool:
         element = pending.pop()
         if element.tag in ("text", "teiheader", "standoff"):
             continue
-        is_running_text = has_own_text(element) and element.find("text") is not None
-        is_paragraph = element.tag in _PARAGRAPHS and has_own_text(element)
-        if is_running_text or is_paragraph or element.tag == "svg":
+        could_be_prose = element.tag in _PARAGRAPHS or element.find("text") is not None
+        if element.tag == "svg" or (could_be_prose and has_own_text(element)):
             return False
         pending += element
     return True
@@ -122,8 +124,10 @@ def _fields(
     depth: int = _DEEPEST_FIELD,
 ) -> Record:
     """Its attributes, and those of its children of each name that are `chosen`. Several of a name give a list."""
+    if not len(element) or not depth or has_own_text(element):
+        return dict(element.attrib)
     children: dict[str, list[Element]] = {}
-    for child in element if depth and not has_own_text(element) else ():
+    for child in element:
         children.setdefault(child.tag, []).append(child)
     fields: Record = {}
     for name, named in children.items():
