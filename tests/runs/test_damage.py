@@ -4,8 +4,10 @@ import os
 import random
 import shutil
 import threading
+from bisect import bisect_left
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
@@ -44,6 +46,16 @@ def test_any_flipped_bit_and_any_cut_is_found_and_spoils_only_its_own_block(tmp_
             with pytest.raises(MissingShard):
                 ArrayFile(path).verify()
     assert ArrayFile(path)["narrow"][:40].tolist() == arrays["narrow"][:40].tolist()
+
+
+def test_sorted_keys_are_searched_by_block(tmp_path, monkeypatch):
+    monkeypatch.setattr(array_file, "BLOCK_BYTES", 32)
+    keys = [2**40 + number // 3 * 2 for number in [*range(14), *range(13)]]
+    write_arrays(tmp_path / "file", {"keys": np.array(keys, np.uint64)}, tmp_path / "unfinished")
+    column = ArrayFile(tmp_path / "file")["keys"]
+    for low, high in [*combinations_with_replacement(range(15), 2), *combinations_with_replacement(range(14, 28), 2)]:
+        for key in range(2**40 - 1, 2**40 + 10):
+            assert array_file.first_not_below(column, key, low, high) == bisect_left(keys, key, low, high)
 
 
 def test_an_open_store_refuses_damaged_files_until_a_run_repairs_them(tmp_path, store, set_bounds):

@@ -8,6 +8,7 @@ import numpy as np
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.pairs import BEFORE_BREAK, FENCE_STRIDE, POSITION_BYTES, next_word
 from termchurn.corpus.search.open_shard import Part
+from termchurn.corpus.shards.array_file import first_not_below
 from termchurn.corpus.shards.index import fence_count
 from termchurn.native import I64
 
@@ -29,16 +30,14 @@ class IndexReader:
         if len(phrase) == 1:
             return np.sort(self._entries(phrase[0])[0])
         # Pairs that cover the phrase.
-        offsets = sorted(
-            {*range(0, len(phrase) - 1, 2), len(phrase) - 2}, key=lambda at: self.rarity(phrase[at : at + 2])
-        )
+        offsets = {*range(0, len(phrase) - 1, 2), len(phrase) - 2}
         found = None
-        for offset in offsets:
+        for offset in sorted(offsets, key=lambda at: self.rarity(phrase[at : at + 2])):
             if found is not None and len(found) <= FEW_PLACES:
                 return np.array([start for start in found.tolist() if self._stands_at(start, phrase)], np.int64)
             positions, is_before_break = self._entries(*phrase[offset : offset + 2])
             own = positions[~is_before_break] - offset
-            found = own if found is None else np.intersect1d(found, own, assume_unique=True)
+            found = own if found is None else found[own.searchsorted(found, "right") > own.searchsorted(found)]
         assert found is not None
         return found
 
@@ -61,25 +60,21 @@ class IndexReader:
         keys = least, least + (1 if following else 1 << 32)
         starts = range(0, len(self._tokens), self._section)
         found = [self._section_entries(start, *keys) for start in starts]
-        positions = np.concatenate([start + own % BEFORE_BREAK for start, own in zip(starts, found, strict=True)])
+        positions = np.concatenate([start + (own & BEFORE_BREAK - 1) for start, own in zip(starts, found, strict=True)])
         return positions, np.concatenate(found) >= BEFORE_BREAK
 
     def _section_entries(self, start: int, least: int, beyond: int) -> I64:
         size = min(self._section, len(self._tokens) - start)
         first_fence = start // self._section * fence_count(self._section)
         last_fence = first_fence + fence_count(size)
-        low = bisect_left(self._fences, least, first_fence, last_fence)
-        high = (
-            low
-            if low == last_fence or self._fences[low] >= beyond
-            else bisect_left(self._fences, beyond, low, last_fence)
-        )
+        low = first_not_below(self._fences, least, first_fence, last_fence)
+        high = first_not_below(self._fences, beyond, low, last_fence)
         # All between two fences that are in the range is in it too. Only the tokens tell of the places beside those.
         first, stop = max(0, (low - first_fence - 1) * FENCE_STRIDE), min(size, (high - first_fence) * FENCE_STRIDE)
         packed = self._positions[POSITION_BYTES * (start + first) : POSITION_BYTES * (start + stop)]
-        wide = np.zeros((stop - first, 8), np.uint8)
-        wide[:, :POSITION_BYTES] = packed.reshape(-1, POSITION_BYTES)
-        entries = wide.view(np.int64).ravel()
+        # Each is read with the byte after it, which is then masked.
+        overlapping = np.ndarray(stop - first, np.uint32, packed.tobytes() + bytes(1), strides=POSITION_BYTES)
+        entries = np.bitwise_and(overlapping, 2 * BEFORE_BREAK - 1, dtype=np.int64)
 
         def key(entry: int) -> int:
             position = start + int(entry) % BEFORE_BREAK

@@ -1,7 +1,6 @@
 """One shard of a run, open for searching: its files, each opened when first needed, and the text at its positions."""
 
 import weakref
-from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -14,7 +13,7 @@ import pyarrow as pa
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.kernels.lookup import find_words
 from termchurn.corpus.kernels.pairs import POSITION_BYTES
-from termchurn.corpus.shards.array_file import damaged
+from termchurn.corpus.shards.array_file import damaged, first_not_below
 from termchurn.corpus.shards.index import Index
 from termchurn.corpus.shards.original_text import Wording
 from termchurn.corpus.shards.shard import Shard
@@ -108,7 +107,8 @@ class Part:
         for key in keys.tolist():
             if (number := key & LOW) == BREAK:
                 continue
-            word, place = text[offsets[number] : offsets[number + 1]].tobytes(), bisect_left(own_keys, key - number)
+            word = text[offsets[number] : offsets[number + 1]].tobytes()
+            place = first_not_below(own_keys, key - number, 0, len(own_keys))
             while place < len(own_keys) and (other := int(own_keys[place])) <= key | LOW:
                 if own_text[own_offsets[other & LOW] : own_offsets[(other & LOW) + 1]].tobytes() == word:
                     ids[number] = other & LOW

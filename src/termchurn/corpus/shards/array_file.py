@@ -7,7 +7,8 @@ import json
 import os
 import struct
 import weakref
-from collections.abc import Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, overload
 
@@ -37,13 +38,17 @@ def damaged(path: Path) -> MissingShard:
 
 
 class _Entry(NamedTuple):
-    """An array is kept in the narrowest type that holds its values. `offset` counts from the end of the header."""
+    """An array is kept in the narrowest type that holds its values. `offset` counts from the end of the header.
+
+    An array of 64-bit keys also has the first of each block, so that a search of sorted keys reads only one block.
+    """
 
     type: str
     kept_type: str
     length: int
     offset: int
     first_block: int
+    first_keys: Sequence[int] = ()
 
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], unfinished: Path) -> None:
@@ -51,7 +56,9 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], unfinished: Path)
     entries, contents, checksums, offset = {}, [], b"", 0
     for name, values in arrays.items():
         kept = _narrowed(values)
-        entries[name] = _Entry(values.dtype.str, kept.dtype.str, len(kept), offset, len(checksums) // CHECKSUM_BYTES)
+        first_keys = kept[:: BLOCK_BYTES // 8].tolist() if kept.dtype == np.uint64 else []
+        first_block = len(checksums) // CHECKSUM_BYTES
+        entries[name] = _Entry(values.dtype.str, kept.dtype.str, len(kept), offset, first_block, first_keys)
         contents.append(kept.view(np.uint8).data)
         checksums += _checksums(contents[-1])
         offset += kept.nbytes
@@ -139,7 +146,7 @@ def _open(path: Path) -> int:
 
 
 class Column:
-    """An array in a file. An index or a slice reads only the blocks that it needs, so `bisect` can search it."""
+    """An array in a file. An index or a slice reads only the blocks that it needs."""
 
     def __init__(self, file: ArrayFile, entry: _Entry) -> None:
         self._file, self._entry, self._kept_type = file, entry, np.dtype(entry.kept_type)
@@ -155,10 +162,7 @@ class Column:
     def __getitem__(self, chosen: slice) -> np.ndarray: ...
     def __getitem__(self, chosen: int | slice) -> int | np.ndarray:
         if not isinstance(chosen, slice):
-            block, place = divmod(chosen, self._per_block)
-            if block not in self._probed:
-                self._probed[block] = memoryview(self._blocks(chosen - place, chosen + 1)).cast(self._kept_type.char)
-            return self._probed[block][place]
+            return self._block(chosen // self._per_block)[chosen % self._per_block]
         start, stop, _ = chosen.indices(self._entry.length)
         values, done = np.empty(stop - start, self._entry.type), 0
         for piece in self.pieces(start, stop):
@@ -173,6 +177,21 @@ class Column:
             content = self._blocks(first, min(first + at_once, stop))
             yield np.frombuffer(content, self._kept_type)[max(0, start - first) : stop - first]
 
+    def _block(self, number: int) -> memoryview:
+        if (block := self._probed.get(number)) is None:
+            content = self._blocks(number * self._per_block, number * self._per_block + 1)
+            block = self._probed[number] = memoryview(content).cast(self._kept_type.char)
+        return block
+
     def _blocks(self, first: int, stop: int) -> bytes:
         stop = min(stop + -stop % self._per_block, self._entry.length)
         return self._file.blocks(self._entry, first * self._kept_type.itemsize, stop * self._kept_type.itemsize)
+
+
+def first_not_below(keys: Column | np.ndarray, key: int, low: int, high: int) -> int:
+    """`bisect_left`, for keys that are sorted from `low` to `high`."""
+    if not isinstance(keys, Column) or not keys._entry.first_keys or low >= high:
+        return bisect_left(keys, key, low, high)
+    number = bisect_left(keys._entry.first_keys, key, low // keys._per_block + 1, -(-high // keys._per_block)) - 1
+    block, first = keys._block(number), number * keys._per_block
+    return first + bisect_left(block, key, max(low - first, 0), min(high - first, len(block)))
