@@ -10,7 +10,7 @@ import termchurn
 
 WORDS = ["ab", "abc", "ba", "bb", "cab", "cc", "dé", "rare", "rarer"]
 WEIGHTS = [30, 12, 12, 8, 5, 3, 3, 0.5, 0.2]
-TINY = {"piece_bytes": 4000, "small_file_bytes": 1, "text_block_bytes": 64, "index_section": 300}
+TINY = {"piece_bytes": 3000, "small_file_bytes": 1, "text_block_bytes": 64, "index_section": 300}
 
 
 @dataclass

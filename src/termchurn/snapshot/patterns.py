@@ -28,10 +28,10 @@ def compiled(
     frequencies(run, list({piece for text in compress(patterns, is_changed) for piece in text.split(" ")}))
     notes: list[str | None] = []
 
-    def readings() -> Iterator[Sequence[Sequence[Step]]]:
+    def readings() -> Iterator[str | Sequence[Sequence[Step]]]:
         for text, is_literal, changed in zip(patterns, flags, is_changed, strict=True):
             if not changed and (is_literal or not has_signs(text)):
-                yield [text.split(" ")]
+                yield text
             elif is_literal:
                 notes.append(_loss_note(run, text))
                 yield Readings(run, text).of_phrase()
@@ -70,7 +70,7 @@ def _are_changed(run: Snapshot, texts: list[str]) -> list[bool]:
     tokenized = tokenize(Texts.of(encoded), run.tokenization)
     data, spans = tokenized.data.tobytes(), pairwise(tokenized.offsets.tolist())
     return [
-        len(text) > LONGEST_TOKEN_BYTES or data[start:end].split() != text.split(b" ")
+        not 0 < len(text) <= LONGEST_TOKEN_BYTES or b" ".join(data[start:end].split()) != text
         for (start, end), text in zip(spans, encoded, strict=True)
     ]
 

@@ -14,7 +14,7 @@ def encodable(text: str) -> str:
     """Bytes of a command line that were not UTF-8 become U+FFFD."""
     if not isinstance(text, str):
         raise UsageError(f"Expected text, and got a {type(text).__name__}.")
-    return text.encode(errors="surrogatepass").decode(errors="replace")
+    return text if text.isascii() else text.encode(errors="surrogatepass").decode(errors="replace")
 
 
 @remembered

@@ -23,6 +23,16 @@ def stands_at(tokens: U32, start: int, phrase: U32) -> bool:
     return at == len(phrase)
 
 
+@inline
+def mark_documents(ends: I64, document_at: I64) -> None:
+    """Write the document in which each stride of the tokens starts."""
+    document = 0
+    for stride in range(len(document_at)):
+        while ends[document] <= stride << STRIDE_BITS:
+            document += 1
+        document_at[stride] = document
+
+
 @kernel
 def list_postings(
     tokens: U32,
@@ -45,11 +55,7 @@ def list_postings(
     Form f of the terms is the phrase `ids[edges[f]:edges[f + 1]]`, and belongs to the term `owners[f]`, which ascends.
     `document_at` and `row_of` are scratch.
     """
-    document = 0
-    for stride in range(len(document_at)):
-        while ends[document] <= stride << STRIDE_BITS:
-            document += 1
-        document_at[stride] = document
+    mark_documents(ends, document_at)
     row_of[:] = -1
     size = terms_first_row = 0
     for form in range(len(owners)):

@@ -13,10 +13,10 @@ import pyarrow as pa
 from termchurn.corpus.kernels import matching
 from termchurn.corpus.search.index_reader import IndexReader
 from termchurn.corpus.search.open_shard import OPEN_PARTS, Column, Part
+from termchurn.corpus.search.phrase_list import PhraseList
 from termchurn.corpus.search.query import Query
-from termchurn.corpus.search.small_query import SmallQuery
+from termchurn.corpus.search.small_query import MOST_READINGS, SmallQuery
 from termchurn.corpus.search.token_tests import Tested, tested
-from termchurn.corpus.shards.vocabulary import word_keys
 from termchurn.errors import UsageError
 from termchurn.native import I64, U8, U32, Rows
 
@@ -118,10 +118,20 @@ class Corpus:
 
     def count(self, query: Query) -> tuple[I64, I64]:
         """Each pattern's tf and df."""
-        search = _Search(query, self.parts, with_hits=False)
+        is_listed = query.are_phrases() & (len(query) > MOST_READINGS)
+        phrases = PhraseList(query.only(is_listed))
+        every, others = (_Search(own, self.parts, with_hits=False) for own in (query, query.only(~is_listed)))
         for part, mask in self._visited():
-            search.visit(part, mask)
-        return search.tf, search.df
+            if not (len(phrases.tf) and phrases.suits(part)):
+                every.visit(part, mask)
+                continue
+            phrases.visit(part, mask)
+            if len(others.tf):
+                others.visit(part, mask)
+        for chosen, counts in ((is_listed, phrases), (~is_listed, others)):
+            every.tf[chosen] += counts.tf
+            every.df[chosen] += counts.df
+        return every.tf, every.df
 
     def hits(self, query: Query) -> Iterator[Hits]:
         """Those of a query of one pattern, in the corpus's order, for each part that has any."""
@@ -147,7 +157,7 @@ class _Search:
         self._allowance = WORK_PER_SHARD + WORK_IN_ALL // len(parts)
         self._small = SmallQuery.of(query)
         self.tf, self.df = np.zeros((2, len(query)), np.int64)
-        self._words = query.words.text, query.words.offsets, word_keys(query.words.text, query.words.offsets)
+        self._words = query.keyed_words
 
     def _make_room(self, tokens: int) -> None:
         """A shard has no more words, documents or hits than tokens. Memory that is never written costs nothing."""

@@ -1,7 +1,7 @@
 """One shard of a run, open for searching: its files, each opened when first needed, and the text at its positions."""
 
+import threading
 import weakref
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -29,7 +29,9 @@ FEW_WORDS = 6
 
 File = TypeVar("File", bound=Stored)
 
-_open_parts: deque[weakref.ref["Part"]] = deque()
+# In the order in which they were opened.
+_open_parts: "weakref.WeakKeyDictionary[Part, None]" = weakref.WeakKeyDictionary()
+_opening = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -69,10 +71,10 @@ class Part:
     def file(self, kind: type[File]) -> File:
         """It stays open, with what was read of it, until the part is released or many others have been opened."""
         if (found := self._files.get(kind)) is None:
-            if not self._files:
-                _open_parts.append(weakref.ref(self))
-                if len(_open_parts) > OPEN_PARTS and (oldest := _open_parts.popleft()()):
-                    oldest.release()
+            with _opening:
+                _open_parts[self] = None
+                if len(_open_parts) > OPEN_PARTS:
+                    next(iter(_open_parts)).release()
             found = self._files[kind] = self._read(kind)
         return cast(File, found)
 
@@ -94,7 +96,9 @@ class Part:
 
     def release(self) -> None:
         """Let go of what was read, so that a pass over many parts holds only one. It can be read again."""
-        self._files = {}
+        with _opening:
+            _open_parts.pop(self, None)
+            self._files = {}
 
     def ids_of(self, text: U8, offsets: I64, keys: U64) -> U32:
         """The id here of each of some words that lie end to end, or `BREAK`. `keys` are their `word_keys`."""

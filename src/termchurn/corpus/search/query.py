@@ -10,12 +10,14 @@ import pyarrow as pa
 from termchurn.corpus.kernels import matching
 from termchurn.corpus.search.elements import Break, Condition, Gap
 from termchurn.corpus.shards.strings import spelling_of
-from termchurn.corpus.shards.vocabulary import Vocabulary
+from termchurn.corpus.shards.vocabulary import Vocabulary, word_keys
 from termchurn.errors import UsageError
-from termchurn.native import I64, U32, Rows
+from termchurn.native import I64, U8, U32, U64, Rows
 from termchurn.settings import Settings
 
 MOST_SLACK = 200
+
+_WORD = bytes([matching.WORD])
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,7 @@ Step: TypeAlias = str | WordClass | Condition | After | Gap | Break
 
 @dataclass(frozen=True)
 class Query:
-    """`members` are ids of `words`. `slack` is the most that one reading's gaps vary.
+    """`members` number the `keyed_words`: see `Part.ids_of`. `slack` is the most that one reading's gaps vary.
 
     Pattern p has the readings from `readings[p]` to `readings[p + 1]`, and its hit is the shortest match of any.
     Reading r has the steps from `edges[r]` to `edges[r + 1]`. A step's test is the number of one of the `conditions`,
@@ -49,7 +51,7 @@ class Query:
     edges: I64
     readings: I64
     members: U32
-    words: Vocabulary
+    keyed_words: tuple[U8, I64, U64]
     slack: int
     has_classes: bool
     across_breaks: bool
@@ -64,8 +66,15 @@ class Query:
         """For each pattern, whether it has no token to look for."""
         return np.diff(self.readings) == 0
 
+    def are_phrases(self) -> np.ndarray:
+        """For each pattern, whether it is just words in a row, with no break between them."""
+        others = np.append(0, np.cumsum(self.steps[:, matching.KIND] != matching.WORD))[self.edges[self.readings]]
+        return (np.diff(others) == 0) & (np.diff(self.readings) == 1) & (not self.across_breaks)
+
     def only(self, wanted: np.ndarray) -> Self:
         """The patterns that a mask picks."""
+        if wanted.all():
+            return self
         counts, sizes = np.diff(self.readings), np.diff(self.edges)
         kept = wanted.repeat(counts)
         edges, readings = (np.concatenate([[0], own.cumsum()]) for own in (sizes[kept], counts[wanted]))
@@ -82,21 +91,30 @@ class Query:
     @classmethod
     def of_readings(
         cls,
-        patterns: Iterable[Sequence[Sequence[Step]]],
+        patterns: Iterable[str | Sequence[Sequence[Step]]],
         across_breaks: bool = False,
         tokenization: Settings | None = None,
     ) -> Self:
+        """A pattern is its readings or, in a long list, tokens with single spaces between them."""
         builder = _Builder()
-        for readings in patterns:
-            builder.add(readings)
+        for pattern in patterns:
+            if isinstance(pattern, str):
+                builder.add_tokens(pattern)
+            else:
+                builder.add(pattern)
+        words, single_words = Vocabulary(), np.frombuffer(" ".join([*builder.words, ""]).encode(), np.uint8)
+        ends = np.flatnonzero(single_words == ord(" "))
+        members = [words.intern(single_words, np.append(0, ends + 1)[:-1], ends)]
+        members += (words.intern_all(*spelling_of(own.words.cast(pa.large_string()))) for own in builder.classes)
+
         steps = np.zeros((len(builder.kinds), matching.TEST + 1), np.uint32)
-        steps[:, matching.KIND] = builder.kinds
+        steps[:, matching.KIND] = np.frombuffer(builder.kinds, np.uint8)
         # Single words come first among the members, and then the classes.
         is_word = steps[:, matching.KIND] == matching.WORD
-        steps[is_word, matching.FIRST] = np.arange(len(builder.words))
-        steps[is_word, matching.STOP] = np.arange(len(builder.words)) + 1
+        steps[:, matching.STOP] = is_word.cumsum() * is_word
+        steps[:, matching.FIRST] = steps[:, matching.STOP] - is_word
         steps[steps[:, matching.KIND] == matching.GAP, matching.STOP] = builder.gaps
-        class_edges = np.cumsum([len(builder.words), *(len(own.words) for own in builder.classes)])
+        class_edges = np.cumsum(list(map(len, members)))
         ranges = {own: class_edges[number : number + 2] for number, own in enumerate(builder.classes)}
         for step, (matched, bit) in builder.class_steps.items():
             steps[step, matching.BIT] = bit
@@ -104,16 +122,12 @@ class Query:
                 steps[step, [matching.FIRST, matching.STOP]] = ranges[matched]
             else:
                 steps[step, matching.TEST] = builder.conditions[matched]
-
-        words = Vocabulary()
-        arrays = [pa.array(builder.words, pa.large_string()), *(own.words for own in builder.classes)]
-        members = np.concatenate([words.intern_all(*spelling_of(array.cast(pa.large_string()))) for array in arrays])
         return cls(
             steps=steps,
             edges=np.array(builder.edges, np.int64),
             readings=np.array(builder.readings, np.int64),
-            members=members,
-            words=words,
+            members=np.concatenate(members),
+            keyed_words=(words.text, words.offsets, word_keys(words.text, words.offsets)),
             slack=builder.slack,
             has_classes=bool(builder.class_steps),
             across_breaks=across_breaks,
@@ -136,7 +150,8 @@ def trimmed(reading: Sequence[Step]) -> Sequence[Step]:
 
 class _Builder:
     def __init__(self) -> None:
-        self.kinds: list[int] = []
+        self.kinds = bytearray()
+        # Each is one token, or several with spaces between them.
         self.words: list[str] = []
         self.gaps: list[int] = []
         self.classes: dict[WordClass, None] = {}
@@ -145,15 +160,17 @@ class _Builder:
         self.class_steps: dict[int, tuple[WordClass | Condition, int]] = {}
         self.edges, self.readings, self.slack = [0], [0], 0
 
+    def add_tokens(self, text: str) -> None:
+        """The usual pattern of a long list, with no work for each word."""
+        self.kinds += _WORD * (text.count(" ") + 1)
+        self.words.append(text)
+        self.edges.append(len(self.kinds))
+        self.readings.append(len(self.edges) - 1)
+
     def add(self, readings: Sequence[Sequence[Step]]) -> None:
         bits: dict[WordClass | Condition, int] = {}
         for reading in readings:
-            if set(map(type, reading)) <= {str}:
-                # The usual pattern of a long list, with no work for each word.
-                self.kinds += [matching.WORD] * len(reading)
-                self.words += reading  # type: ignore[arg-type]
-            else:
-                self._add_steps(trimmed(reading), bits)
+            self._add_steps(trimmed(reading), bits)
             if len(self.kinds) > self.edges[-1]:
                 self.edges.append(len(self.kinds))
         self.readings.append(len(self.edges) - 1)
@@ -165,7 +182,7 @@ class _Builder:
                 self.kinds.append(matching.WORD)
                 self.words.append(step)
             elif isinstance(step, Gap):
-                self.kinds += [matching.ANY] * step.least
+                self.kinds += bytes([matching.ANY]) * step.least
                 if spare := step.most - step.least:
                     self.kinds.append(matching.GAP)
                     self.gaps.append(spare)

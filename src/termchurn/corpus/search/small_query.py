@@ -29,10 +29,9 @@ class SmallQuery:
         if len(query.edges) > MOST_READINGS + 1 or query.conditions:
             return None
         readings = np.split(query.steps, query.edges[1:-1]) if len(query.steps) else []
-        is_plain = (query.steps[:, matching.KIND] == matching.WORD).all() and (np.diff(query.readings) == 1).all()
         phrases = (
             [query.members[steps[:, matching.FIRST]].tolist() for steps in readings]
-            if is_plain and not query.across_breaks
+            if query.are_phrases().all()
             else None
         )
         return cls(phrases, [_needs(steps, query) for steps in readings])

@@ -112,7 +112,7 @@ def _of_snapshots(
         is_unknown = pc.is_null(table["other_count"])
         if not len(unknown := table.filter(is_unknown)):
             return table
-        query = Query.of(ngram.split(" ") for ngram in unknown["ngram"].to_pylist())
+        query = Query.of_readings(unknown["ngram"].to_pylist())
         counts = corpus_of(other).count(query)[by == "df"] - unknown["count"].to_numpy() * is_the_rest
         known = unknown.select(["ngram", "n", "count", "totals", "scored"])
         known = known.append_column("other_count", pa.array(counts))
