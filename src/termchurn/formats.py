@@ -28,7 +28,7 @@ class Format:
 
 
 FORMATS = {
-    "_strings": Format("json.strings", unit="item"),
+    "_strings": Format("json.json", unit="item"),
     "arrow": Format(
         "tables.arrow",
         extensions=("arrow", "arrows", "feather", "ipc"),

@@ -88,11 +88,10 @@ def test_a_table_with_no_telling_name_is_not_taken_for_prose(save):
     assert "--format" in refusal(save("export.dat", "id,text\n1,red\n"))
 
 
-def test_frames_and_strings_ignore_the_flags_for_files():
-    flags = {"format": "csv", "encoding": "utf-16", "docs": "line", "text_field": "body"}
-    frame = pl.DataFrame({"body": ["red\nföx", None, '"hen"']})
-    for inputs in (frame, frame.lazy(), frame["body"], frame["body"].to_list(), iter(frame["body"])):
-        corpus = read(inputs, **flags)
+def test_frames_and_strings():
+    frame = pl.DataFrame({"text": ["red\nföx", None, '"hen"']})
+    for inputs in (frame, frame.lazy(), frame["text"], frame["text"].to_list(), iter(frame["text"])):
+        corpus = read(inputs, format="csv")
         assert (corpus.texts, corpus.lines) == (["red föx", '"hen"'], [1, 3])
 
 
@@ -182,6 +181,8 @@ def test_a_table_with_a_log_is_refused(save, tmp_path, log, kind):
     pl.DataFrame({"text": ["deleted"]}).write_parquet(save("table/part-0.parquet", ""))
     save(f"table/{log}", "{}")
     assert kind in refusal(tmp_path)
+    if kind != "Iceberg":
+        assert kind in refusal(f"{tmp_path}/table/*.parquet")
 
 
 def test_a_compressed_copy_counts_once(save, tmp_path):

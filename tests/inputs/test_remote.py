@@ -295,3 +295,8 @@ def test_an_empty_object_with_a_folders_name(s3):
             assert texts(f"s3://corpus/{name}") == ["red", "fox", "owl", "hen", "elk"]
     finally:
         s3.client.delete_object(Bucket="corpus", Key="news")
+
+
+def test_a_member_that_equals_a_loose_object_counts_once(web, save):
+    save("site/news/deep/d.txt", "hen")
+    assert texts(f"{web.url}/news/deep/") == ["hen", "elk"]

@@ -16,7 +16,7 @@ import xxhash
 
 from termchurn.inputs.faults import Fault, damaged
 from termchurn.inputs.files import Allowance, InputFile
-from termchurn.inputs.streams import BLOCK_BYTES, allowance_of, inflated, seekable, spend
+from termchurn.inputs.streams import BLOCK_BYTES, allowance_of, inflated, seekable, spend, stored_blocks
 from termchurn.settings import Settings
 
 ZIP_FAILURES = (zipfile.BadZipFile, NotImplementedError, ValueError, EOFError, OSError, zlib.error, lzma.LZMAError)
@@ -58,7 +58,7 @@ def with_copies(archive: InputFile, loose: list[InputFile], settings: Settings) 
 
     @functools.cache
     def digests(size: int) -> set[bytes]:
-        return {digest(_stored_blocks(file.path)) for file in by_size[size]}
+        return {digest(stored_blocks(file)) for file in by_size[size]}
 
     is_copy: dict[str, bool] = {}
     with contextlib.suppress(Fault, OSError):
@@ -67,11 +67,6 @@ def with_copies(archive: InputFile, loose: list[InputFile], settings: Settings) 
                 member.blocks and member.size in by_size and digest(member.blocks) in digests(member.size)
             )
     return replace(archive, copies=tuple(filter(is_copy.get, is_copy)))
-
-
-def _stored_blocks(path: str) -> Iterator[bytes]:
-    with open(path, "rb") as stream:  # noqa: PTH123
-        yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
 
 
 def digest(blocks: Iterator[bytes]) -> bytes:

@@ -24,7 +24,15 @@ from termchurn.formats import FORMATS
 from termchurn.inputs.faults import Fault, quoted
 from termchurn.inputs.files import InputFile, Inputs
 from termchurn.inputs.places import is_url, public_name
-from termchurn.inputs.recognition import LITTER, UNKNOWN, beside_the_data, format_by_extension, format_of, start_of
+from termchurn.inputs.recognition import (
+    LITTER,
+    UNKNOWN,
+    beside_the_data,
+    format_by_extension,
+    format_of,
+    refuse_tables,
+    start_of,
+)
 from termchurn.inputs.streams import SUFFIXES, raw_blocks
 from termchurn.settings import Settings
 
@@ -79,10 +87,10 @@ def find(names: list[str], settings: Settings, spool: Path) -> Inputs:
 
 def _once(files: list[InputFile], left_out: dict[str, str], settings: Settings) -> Inputs:
     """Leave out what is a packed copy of a loose file, and number addresses that differ only in their secrets."""
-    loose = {file.name: file for file in files if FORMATS[file.format].holds != "files" and not is_url(file.path)}
+    loose = {file.name: file for file in files if FORMATS[file.format].holds != "files"}
     kept, counts = list[InputFile](), Counter[str]()
     for file in files:
-        if loose and FORMATS[file.format].holds == "files" and not is_url(file.path):
+        if loose and FORMATS[file.format].holds == "files":
             from termchurn.inputs.archives import with_copies
 
             file = with_copies(file, list(loose.values()), settings)
@@ -134,6 +142,9 @@ def _matches(name: str, spool: Path, is_stored: Callable[[str], bool]) -> Iterat
             f"No file or folder matches {repr(public_name(name)) if len(name) < 300 else quoted(public_name(name))}. "
             "Check the path. (To pass the texts themselves from Python, use termchurn.documents(texts).)"
         )
+    # A glob or a partition may take a table's files without its log.
+    for folder in [] if os.path.isfile(name) or name == "-" else [root := Path(_root(name)), *root.parents]:
+        refuse_tables([f"{log}/" for log in ("_delta_log", ".hoodie") if os.path.isdir(folder / log)])
     walked: set[str] = set()
     for path in ["/dev/stdin"] if name == "-" else map(_absolute, paths):
         # Other processes cannot open this one's descriptors, even those that stand for regular files.

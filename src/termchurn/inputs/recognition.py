@@ -80,11 +80,15 @@ def start_of(file: InputFile) -> bytes:
     return b""
 
 
-def beside_the_data(paths: Collection[str], settings: Settings) -> dict[str, str]:
-    """Why some files of a folder are no part of its data. Their paths are relative to what the user named."""
+def refuse_tables(paths: Collection[str]) -> None:
     for kind, log in _TABLE_LOGS.items():
         if any(map(re.compile(log).search, paths)):
             raise Fault(f"it holds a table in the {kind} format, with any deleted rows. Export the table as Parquet.")
+
+
+def beside_the_data(paths: Collection[str], settings: Settings) -> dict[str, str]:
+    """Why some files of a folder are no part of its data. Their paths are relative to what the user named."""
+    refuse_tables(paths)
     reasons = dict.fromkeys(filter(_HIDDEN.search, paths), "it is hidden. To read it, name it.")
     formats = {path: format_by_extension(path) or settings.format for path in paths if path not in reasons}
     holds = {path: FORMATS[format].holds for path, format in formats.items() if format}

@@ -62,6 +62,12 @@ def _unreadable(problem: OSError) -> Fault:
     return Fault(f"the file cannot be read ({problem.strerror}). Check that it is there, and its permissions.")
 
 
+def stored_blocks(file: InputFile) -> Iterator[bytes]:
+    """The file's bytes as they are, compressed or not."""
+    with _opened(file) as stream:
+        yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
+
+
 def raw_blocks(file: InputFile, allowance: Allowance | None = None) -> Iterator[bytes]:
     """The file's content, in blocks of at most `BLOCK_BYTES`."""
     with _opened(file) as stream:

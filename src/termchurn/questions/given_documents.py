@@ -15,7 +15,7 @@ from termchurn.corpus.shards.original_text import Wording
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.splits import read_batches, split_files
 from termchurn.inputs.files import InputFile
-from termchurn.inputs.gathering import gather, warn_if_no_ids
+from termchurn.inputs.gathering import check_flags, gather, warn_if_no_ids
 from termchurn.settings import READING, Settings
 from termchurn.snapshot.run import Snapshot
 
@@ -48,7 +48,8 @@ def read_given(inputs: Any, settings: Settings) -> Iterator[Given]:
     bounds, identified = Bounds.from_environment(), 0
     maker = ShardMaker(settings, bounds, DOCUMENT_LIMIT_BYTES)
     with tempfile.TemporaryDirectory(prefix="termchurn-") as spool:
-        for split in split_files(gather(inputs, settings, Path(spool)), bounds):
+        check_flags(files := gather(inputs, settings, Path(spool)), settings)
+        for split in split_files(files, bounds):
             for batch in read_batches(split, settings, bounds, DOCUMENT_LIMIT_BYTES):
                 made: dict[type, Any] = {type(file): file for file in maker.make_files(batch, ())}
                 shard = made[Shard]

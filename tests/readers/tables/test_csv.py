@@ -115,3 +115,7 @@ def test_stray_quotes_never_join_the_rows_of_a_tsv_file(save, row):
 def test_a_quoted_cell_of_a_tsv_file_may_have_lines(save):
     assert read(save("a.tsv", 'id\ttext\n1\t"red\nfox"\n')).texts == ["red fox"]
     assert read(save("a.tsv", 'id\ttext\n1\t"red\nfox\tden"\n'), format="csv").texts == ["red fox den"]
+
+
+def test_a_space_after_each_delimiter(save):
+    assert read(save("a.csv", "id, text, who\n1, red, Ana\n2, fox, \n")).fields == [{"who": "Ana"}, {}]

@@ -55,7 +55,7 @@ def address_key() -> str:
 def version_of(file: InputFile) -> str | None:
     """What will differ once the file's content does, or None if nothing is sure to. Ask before reading the file."""
     if is_url(file.path):
-        return file.version
+        return file.version and f"{file.version} {file.copies}"
     with suppress(OSError):
         status = os.stat(file.path)  # noqa: PTH116 (pathlib takes a second over 100,000 files)
         if status.st_ctime_ns < time.time_ns() - SETTLING_NANOSECONDS:

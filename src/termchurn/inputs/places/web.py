@@ -68,6 +68,7 @@ def _session() -> _Session:
     session = _Session()
     # Offsets count the file's own bytes, so the server must not compress it on the way.
     session.auth, session.headers["Accept-Encoding"] = _log_in, "identity"
+    session.verify = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR") or True
     for scheme in "http://", "https://":
         session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=RETRY))
     return session

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 import stringzilla
 
@@ -133,6 +134,8 @@ def parse(file: InputFile, piece: Piece[Header], settings: Settings, rejects: Re
         lines = np.fromiter(filter(rows.get, rows), np.int64)
         table = _table(b"".join([b"\n", *rows.values()]), *layout)[1:]
     columns = {name: _column([table[str(place)] for place in own]) for name, own in places.items()}
+    if header.names[1:] and all(name.startswith(" ") for name in header.names[1:]):
+        columns = {name.lstrip(): _without_padding(column) for name, column in columns.items()}
     return read_table(pa.table(columns), lines, settings, rejects)
 
 
@@ -142,6 +145,14 @@ def _column(columns: list[pa.ChunkedArray]) -> pa.Array | pa.ChunkedArray:
         return columns[0]
     rows = zip(*(column.to_pylist() for column in columns), strict=True)
     return pa.array([list(filter(None, cells)) or None for cells in rows], pa.list_(pa.large_string()))
+
+
+def _without_padding(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Some files have a space after each delimiter."""
+    if column.type != pa.large_string():
+        return column
+    column = pc.utf8_ltrim(column, " ")
+    return pc.if_else(pc.equal(column, ""), None, column)
 
 
 def _tidied(row: str, line: int, header: Header, format: str, quoting: str) -> bytes:
