@@ -36,8 +36,14 @@ def element_record(root: Element, is_in_feed: bool, settings: Settings) -> Recor
         if not _has_text_field(root, found["text"]):
             return _whole_record(root, settings)
     counted = {element for elements in found.values() for element in elements}
-    texts = {path: list(map(element_texts, elements)) for path, elements in found.items() if elements}
+    texts = {path: _text_of(elements) for path, elements in found.items() if elements}
     return _fields(root, lambda alike: [child for child in alike if child not in counted]) | texts
+
+
+def _text_of(elements: list[Element]) -> str | list[str]:
+    """A single string is much quicker to read than a list."""
+    texts = [text for element in elements for text in element_texts(element)]
+    return texts[0] if len(texts) == 1 else texts
 
 
 def check_is_one_document(root: Element) -> None:
@@ -86,7 +92,7 @@ def _whole_record(root: Element, settings: Settings) -> Record:
     # With no `text`, the error suggests the attribute that holds the words.
     if root.text is None and not len(root) and any(value.count(" ") > 1 for value in root.attrib.values()):
         return fields
-    return fields | {"text": element_texts(root)}
+    return fields | {"text": _text_of([root])}
 
 
 def _feed_record(item: Element, keeps_markup: bool) -> Record:
