@@ -13,6 +13,19 @@ from measure import COUNTS_ONLY, TERMCHURN, TOKENISED, Bench, Command, measure, 
 
 FILE = click.Path(exists=True, path_type=Path)
 ROUNDS = click.option("--rounds", default=5, help="Runs of each command, of which the median is given.")
+POLARS = Path(__file__).with_name("polars_baseline.py")
+# The goal, and each stage's share of the time that it allows.
+TIMES_POLARS = 5
+SHARES = {
+    "launch": 0.10,
+    "encode": 0.15,
+    "dictionary": 0.05,
+    "exchange": 0.10,
+    "ngrams": 0.26,
+    "entropy": 0.05,
+    "model": 0.22,
+    "the rest": 0.07,
+}
 QUERIES = [
     ["--help"],
     ["top"],
@@ -46,7 +59,7 @@ def _as_older(command: Command, older: Path) -> Command:
 def polars(bench: Bench, corpus: Path, older: Path | None, rounds: int) -> None:
     """The benchmark job, in time and memory."""
     own = bench.termchurn(corpus, *COUNTS_ONLY)
-    commands = {"Polars": [sys.executable, Path(__file__).with_name("polars_baseline.py"), corpus], "termchurn": own}
+    commands = {"Polars": [sys.executable, POLARS, corpus], "termchurn": own}
     if older:
         commands["Older"] = _as_older(own, older)
     peaks, checksums = {}, {}
@@ -117,15 +130,36 @@ def options(bench: Bench, corpus: Path, raw: Path | None, rounds: int) -> None:
 
 @main.command()
 @click.argument("corpus", type=FILE)
+@click.option("--older", type=FILE, help="The `termchurn` command of another checkout, to run in turn too.")
+@ROUNDS
+@click.pass_obj
+def budget(bench: Bench, corpus: Path, older: Path | None, rounds: int) -> None:
+    """The stages of the benchmark job, beside their shares of a fifth of the time that Polars takes."""
+    own = bench.termchurn(corpus, *COUNTS_ONLY)
+    commands = {"termchurn": own} | ({"Older": _as_older(own, older)} if older else {})
+    polars_seconds, runs = [], {name: [] for name in commands}
+    for _ in range(rounds):
+        polars_seconds.append(measure([sys.executable, POLARS, corpus]).seconds)
+        for name, command in commands.items():
+            whole = bench.once(command).seconds
+            stages = {stage: seconds for stage, seconds in bench.query("FROM run_stages") if stage in SHARES}
+            runs[name].append(stages | {"the rest": whole - sum(stages.values()), "all": whole})
+    allowed = statistics.median(polars_seconds) / TIMES_POLARS
+    rows = []
+    for stage, share in (SHARES | {"all": 1}).items():
+        medians = [statistics.median(run[stage] for run in each) for each in runs.values()]
+        rows.append([stage, f"{share:.0%}", share * allowed, *medians, medians[0] / (share * allowed)])
+    print_table(["Stage", "Share", "Budget, s", *(f"{name}, s" for name in runs), "Of its budget"], rows)
+
+
+@main.command()
+@click.argument("corpus", type=FILE)
 @ROUNDS
 @click.pass_obj
 def commands(bench: Bench, corpus: Path, rounds: int) -> None:
-    """The stages of the benchmark job, and questions to its store."""
+    """Questions to the store of the benchmark job."""
     command = bench.termchurn(corpus, *COUNTS_ONLY)
-    whole = bench.once(command).seconds
-    stages = bench.query("FROM run_stages")
-    print_table(["Stage", "Seconds"], [*stages, ["the rest", whole - sum(seconds for _, seconds in stages)]])
-
+    bench.once(command)
     commands = {
         f"`{' '.join(query)}`": [*TERMCHURN, *query, *["--store", bench.store] * (query != ["--help"])]
         for query in QUERIES
