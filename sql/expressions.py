@@ -151,7 +151,8 @@ class Evaluator:
     @contextmanager
     def _source(self, expression: Expression, among: "I64 | None" = None) -> Iterator[duckdb.DuckDBPyRelation]:
         """The documents with all the columns that the expression names. It can be read once."""
-        documents, doc_ids = self.documents, self._doc_ids if among is None else among
+        documents = self.documents if expression.columns else self.connection.sql("SELECT doc_id FROM document_rows")
+        doc_ids = self._doc_ids if among is None else among
         if doc_ids is not None:
             import pyarrow as pa
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import duckdb
@@ -31,9 +32,8 @@ class Trees:
 
     def sql(self, node: Node) -> str:
         """The text of an expression or an ordering, without any alias."""
-        query = self._query("SELECT NULL")
         is_ordering = node["type"] == "ORDER_MODIFIER"
-        query |= {"modifiers": [node]} if is_ordering else {"select_list": [node | {"alias": ""}]}
+        query = self._empty_query | ({"modifiers": [node]} if is_ordering else {"select_list": [node | {"alias": ""}]})
         statements = json.dumps({"error": False, "statements": [{"node": query}]})
         [(text,)] = self._connection.execute("SELECT json_deserialize_sql(?)", [statements]).fetchall()
         return text.removeprefix("SELECT NULL ORDER BY " if is_ordering else "SELECT ")
@@ -42,6 +42,10 @@ class Trees:
         replacement = self.expression(text) | {"alias": node.get("alias", "")}
         node.clear()
         node.update(replacement)
+
+    @cached_property
+    def _empty_query(self) -> Node:
+        return self._query("SELECT NULL")
 
     def _query(self, text: str) -> Node:
         [(serialized,)] = self._connection.execute("SELECT json_serialize_sql(?)", [text]).fetchall()

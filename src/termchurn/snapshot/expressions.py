@@ -45,9 +45,8 @@ class SnapshotContent:
 
 
 def evaluator_of(snapshot: Snapshot) -> Evaluator:
-    """Its connection also has the snapshot's `chosen_documents`."""
     content = SnapshotContent(lambda: snapshot)
-    return Evaluator(snapshot.masking_cursor(), content, snapshot.recorded.date_format, snapshot.doc_ids)
+    return Evaluator(snapshot.whole.cursor(), content, snapshot.recorded.date_format, snapshot.doc_ids)
 
 
 def matching(snapshot: Snapshot, condition: str) -> "I64":

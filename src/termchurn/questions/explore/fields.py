@@ -61,7 +61,7 @@ def fields(
         names = [name for name in summaries if types[name] == kind]
         if names:
             _count_values(cursor, documents, names, kind)
-            found = cursor.execute(statement("explore/field_summary"), {"values": commonest}).to_arrow_table()
+            found = cursor.sql(statement("explore/field_summary"), params={"values": commonest}).to_arrow_table()
             for row in found.to_pylist():
                 summaries[names[row["field"]]] |= row | {"field": names[row["field"]]}
     return Rows(cursor, [cursor.from_arrow(pa.Table.from_pylist([*summaries.values()], _SCHEMA))], snapshot).page(
