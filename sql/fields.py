@@ -57,8 +57,9 @@ def build_fields(
     keys = _extract_cells(connection, settings)
     names = _column_names(keys)
     _require_named_fields(names, settings)
+    [may_be_lists] = connection.execute("SELECT bool_or(starts_with(COLUMNS(*)::VARCHAR, '[')) FROM cells").fetchall()
     columns = [
-        f", {_column(connection, at, key, name, settings)} AS {quoted(name)}"
+        f", {_column(connection, at, key, name, may_be_lists[at], settings)} AS {quoted(name)}"
         for at, (key, name) in enumerate(zip(keys, names, strict=True), 1)
     ]
     connection.execute(f"CREATE TABLE fields AS SELECT doc_id {''.join(columns)} FROM cells ORDER BY cells.doc_id")
@@ -125,12 +126,14 @@ def _require_named_fields(names: list[str], settings: Settings) -> None:
             raise InputError(f"No document has a field {unknown[0]!r} for {flag}. The fields are: {', '.join(names)}.")
 
 
-def _column(connection: duckdb.DuckDBPyConnection, at: int, key: str, name: str, settings: Settings) -> str:
+def _column(
+    connection: duckdb.DuckDBPyConnection, at: int, key: str, name: str, may_be_list: bool, settings: Settings
+) -> str:
     """The expression that gives a field's cells their type. If any is a list, all are."""
     cell, json = f'cells."cell {at}"', f"record, {duckdb.ConstantExpression(_pointer(key))}"
 
     def exists(rows: str) -> bool:
-        return bool(connection.sql(f"{rows} LIMIT 1").fetchall())
+        return bool(connection.execute(f"{rows} LIMIT 1").fetchall())
 
     def were_numbers() -> bool:
         texts = f"""SELECT unnest(regexp_extract_all(json_extract({json})::VARCHAR, '"([^"]*)"', 1)) AS text"""
@@ -140,7 +143,7 @@ def _column(connection: duckdb.DuckDBPyConnection, at: int, key: str, name: str,
 
     reading_of = partial(_reading, connection, name, settings, were_numbers)
     lists = f"FROM records WHERE json_type({json}) = 'ARRAY'"
-    if not (exists(f"FROM cells WHERE starts_with({cell}, '[')") and exists(lists)):
+    if not (may_be_list and exists(lists)):
         return reading_of(f"SELECT {cell} AS value FROM cells")(cell)
     items = (
         f"CASE WHEN starts_with({cell}, '[') AND json_valid({cell}) "

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import duckdb
 
 from termchurn.settings.values import by_field
-from termchurn.sql.values import Column, label
+from termchurn.sql.values import Column, define_readings, label
 
 NO_GROUP = "(none)"
 PERIOD_FORMATS = {"year": "%Y", "month": "%Y-%m", "week": "%G-W%V", "day": "%Y-%m-%d"}
@@ -30,6 +30,7 @@ def present_period(unit: str) -> str:
 
 def column_of(connection: duckdb.DuckDBPyConnection, table: str, field: str, skips: bool = False) -> Column:
     """The column `value` of a table, as text."""
+    define_readings(connection)
     kind = connection.sql(f"SELECT value FROM {table}").types[0]
     return Column(connection, field, f"SELECT {label('value', kind)} AS value FROM {table}", skips)
 

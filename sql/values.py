@@ -91,17 +91,17 @@ def _digits(mark: str) -> Reading:
 class Column:
     """The values of a field. `texts` is a query whose column `value` has them as text.
 
+    The connection must have had `define_readings`.
     With `skips`, values that do not fit a kind that was asked for are NULL. Otherwise they are an error.
     """
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, name: str, texts: str, skips: bool = False) -> None:
-        define_readings(connection)
         self.name, self._connection, self._skips = name, connection, skips
         self._texts = f"SELECT value FROM ({texts}) WHERE NOT is_missing(value)"
 
     @cached_property
     def _sample(self) -> list[str]:
-        return [value for (value,) in self._connection.sql(f"{self._texts} LIMIT {SAMPLE_VALUES}").fetchall()]
+        return [value for (value,) in self._connection.execute(f"{self._texts} LIMIT {SAMPLE_VALUES}").fetchall()]
 
     def _is_mostly(self, has_the_form: Callable[[str], object]) -> bool:
         having = sum(len(value) <= _LONGEST_DATE and bool(has_the_form(value)) for value in self._sample)
@@ -121,7 +121,7 @@ class Column:
 
     def _example(self, test: str) -> str | None:
         """A value that passes the test. A wrong reading is usually ruled out by the first rows."""
-        found = self._connection.sql(f"FROM ({self._texts}) WHERE {test} LIMIT 1").fetchall()
+        found = self._connection.execute(f"FROM ({self._texts}) WHERE {test} LIMIT 1").fetchall()
         return found[0][0] if found else None
 
     def _misfit(self, reading: Reading) -> str | None:
@@ -197,7 +197,7 @@ class Column:
         """What reading the values as numbers would lose. Their grouping is no loss."""
         if (signed := self._example("value[1] = '+'")) and not self._example("value[1] IN ('-', '−')"):
             return f"{signed!r} may be a code, such as a telephone number"
-        twins = self._connection.sql(
+        twins = self._connection.execute(
             f"SELECT min(written), max(written) FROM (SELECT {digits('value')} AS written FROM ({self._texts})) "
             "GROUP BY written::DOUBLE HAVING min(written) <> max(written) LIMIT 1"
         ).fetchall()
@@ -261,7 +261,7 @@ class Column:
 
     def _has_several_offsets(self) -> bool:
         zones = f"SELECT zone_of(value) AS zone, min(value) AS value FROM ({self._texts}) GROUP BY zone"
-        found = self._connection.sql(f"SELECT offset_of(zone), value FROM ({zones}) WHERE zone NOT NULL").fetchall()
+        found = self._connection.execute(f"SELECT offset_of(zone), value FROM ({zones}) WHERE zone NOT NULL").fetchall()
         if len(found) > 1 and (unknown := [value for offset, value in found if offset is None]):
             raise self._unsettled(
                 f"its times are in several zones, and that of {unknown[0]!r} is not known",

@@ -7,9 +7,10 @@ import duckdb
 import pyarrow as pa
 import pytest
 
-from termchurn.sql.values import Column, Unsettled
+from termchurn.sql.values import Column, Unsettled, define_readings
 
 DATABASE = duckdb.connect()
+define_readings(DATABASE)
 MARCH_1 = date(2024, 3, 1)
 
 

@@ -1,7 +1,7 @@
--- One row for each of some fields of one type. `counted` has each field's values, with the documents that have each.
+-- One row for each of some fields of one type. `counted` has their values, with the documents that have each.
 WITH summarised AS (
     SELECT
-        field,
+        field AS number,
         sum(first_in)::BIGINT AS documents,
         count(*) AS "distinct",
         arg_min(name, value) AS least,
@@ -12,7 +12,13 @@ WITH summarised AS (
 )
 
 SELECT
-    * EXCLUDE (best),
-    list_transform(best, lambda one: one.name) AS commonest,
-    list_transform(best, lambda one: one.documents) AS counts
-FROM summarised
+    $names[number + 1] AS field,
+    $type AS type,
+    coalesce(documents, 0) AS documents,
+    coalesce("distinct", 0) AS "distinct",
+    least,
+    greatest,
+    coalesce(list_transform(best, lambda one: one.name), []) AS commonest,
+    coalesce(list_transform(best, lambda one: one.documents), []) AS counts
+FROM range(len($names)) AS numbers (number)
+LEFT JOIN summarised USING (number)

@@ -1,9 +1,9 @@
 """The fields of the documents, and their values. Nothing here counts a slice."""
 
+from collections import defaultdict
 from typing import Annotated
 
 import duckdb
-import pyarrow as pa
 
 from termchurn.errors import UsageError
 from termchurn.questions.declaration import TableLayout, question, shortened
@@ -13,12 +13,6 @@ from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.typed_text import encodable
 from termchurn.sql.names import described_documents, field_named, no_such_field, quoted
 from termchurn.sql.values import label
-
-_NO_VALUES = {"documents": 0, "distinct": 0, "least": None, "greatest": None, "commonest": [], "counts": []}
-_SCHEMA = pa.schema(
-    {"field": pa.string(), "type": pa.string(), "documents": pa.int64(), "distinct": pa.int64(), "least": pa.string()}
-    | {"greatest": pa.string(), "commonest": pa.list_(pa.string()), "counts": pa.list_(pa.int64())}
-)
 
 
 @question(
@@ -53,20 +47,18 @@ def fields(
             raise UsageError(no_such_field(field, documents))
         _count_values(cursor, documents, [name], types[name])
         return Rows(cursor, [cursor.sql(statement("explore/field_values"))], snapshot).page(limit, offset)
-    summaries = {
-        name: {"field": name, "type": str(kind)} | _NO_VALUES for name, kind in types.items() if name != "doc_id"
-    }
     # One query for each type, since planning one for each of 200 fields would take seconds.
-    for kind in {str(kind): kind for kind in types.values()}.values():
-        names = [name for name in summaries if types[name] == kind]
-        if names:
-            _count_values(cursor, documents, names, kind)
-            found = cursor.sql(statement("explore/field_summary"), params={"values": commonest}).to_arrow_table()
-            for row in found.to_pylist():
-                summaries[names[row["field"]]] |= row | {"field": names[row["field"]]}
-    return Rows(cursor, [cursor.from_arrow(pa.Table.from_pylist([*summaries.values()], _SCHEMA))], snapshot).page(
-        limit, offset
-    )
+    names_of_type = defaultdict(list)
+    for name in documents.columns[1:]:
+        names_of_type[str(types[name])].append(name)
+    for number, (kind, names) in enumerate(names_of_type.items()):
+        _count_values(cursor, documents, names, types[names[0]])
+        into = "INSERT INTO summaries" if number else "CREATE TEMPORARY TABLE summaries AS"
+        cursor.execute(
+            f"{into} {statement('explore/field_summary')}", {"names": names, "type": kind, "values": commonest}
+        )
+    in_order = cursor.sql("FROM summaries ORDER BY list_position(?, field)", params=[documents.columns])
+    return Rows(cursor, [in_order], snapshot).page(limit, offset)
 
 
 def _count_values(
