@@ -56,6 +56,8 @@ def hand_over_groups(connection: duckdb.DuckDBPyConnection, doc_ids: I64, job: J
         return
     connection.register("counted_ids", pa.table({"doc_id": doc_ids}).__arrow_c_stream__())
     ranks = "SELECT dense_rank() OVER (ORDER BY group_name) AS group_id FROM document_rows SEMI JOIN counted_ids"
-    group_ids = np.zeros(doc_ids[-1] + 1, np.uint32)
+    # A shard keeps a place for each document that a slice leaves out.
+    [(documents,)] = connection.sql("SELECT max(first_doc_id + documents) FROM shards").fetchall()
+    group_ids = np.zeros(documents, np.uint32)
     group_ids[doc_ids] = connection.sql(f"{ranks} USING (doc_id) ORDER BY doc_id").fetchnumpy()["group_id"]
     np.save(job.groups_path, group_ids)
