@@ -6,6 +6,7 @@ A line of PAIRS has two words and a rating. The score is Spearman's correlation 
 the pairs whose words both occur 20 times there. A word that is not listed has a similarity of 0.
 """
 
+import functools
 import subprocess
 import sys
 import tempfile
@@ -31,11 +32,13 @@ def correlation(store, path):
     lines = [line.lower().split("\t") for line in Path(path).read_text().splitlines() if not line.startswith("#")]
     counts = store.count(sorted({word for line in lines for word in line[:2]}), literal=True)
     known = set(counts.filter(pl.col("tf") >= MIN_TF)["pattern"])
-    rows = []
-    for one, other, rating in lines:
-        if one != other and {one, other} <= known:
-            listed = store.similar(one, MIN_TF, limit=0).filter(word=other)
-            rows.append((listed["similarity"].sum(), float(rating)))
+
+    @functools.cache
+    def near(word):
+        listed = store.similar(word, MIN_TF, limit=0).filter(pl.col("word").is_in(known))
+        return dict(listed.select("word", "similarity").rows())
+
+    rows = [(near(a).get(b, 0.0), float(rating)) for a, b, rating in lines if a != b and {a, b} <= known]
     pairs = pl.DataFrame(rows, {"ours": float, "theirs": float}, orient="row")
     return pairs.select(pl.corr("ours", "theirs", method="spearman")).item(), len(pairs)
 

@@ -83,7 +83,7 @@ class _Reducer:
         smoothed = np.append(0, tf[1:][tf[1:] >= LEAST_CONTEXT_TF]) ** SMOOTHING
         self._chances, contexts = smoothed / max(1, smoothed.sum()), len(smoothed)
         self._windows = np.empty((most_rows, WIDTH), np.uint32)
-        self._scratch = (
+        self._scratch: tuple[np.ndarray, ...] = (
             *np.empty((2, most_rows), np.int64),
             np.zeros(KINDS * contexts, np.int64),
             np.empty(contexts, np.uint32),

@@ -38,7 +38,7 @@ class Given:
 def reading_settings(snapshot: Snapshot, reading: Mapping[str, Any]) -> Settings:
     """The tokeniser is the store's, and by default so are `markup` and `ignore`."""
     given = {name: value for name, value in reading.items() if value is not None}
-    inherited = {"markup": snapshot.recorded.markup, "ignore": snapshot.recorded.ignore}
+    inherited: dict[str, Any] = {"markup": snapshot.recorded.markup, "ignore": snapshot.recorded.ignore}
     checked = Settings(**given, fields=("none",)).as_dict(READING)
     return replace(snapshot.tokenization, **checked | {name: inherited[name] for name in inherited.keys() - given})
 

@@ -64,11 +64,11 @@ def list_postings(
         phrase, rarest = ids[edges[form] : edges[form + 1]], 0
         for at in range(len(phrase)):
             rarest = at if tf[phrase[at]] < tf[phrase[rarest]] else rarest
-        word, stop = np.int64(phrase[rarest]), 0
+        word, stop = int(np.int64(phrase[rarest])), 0
         while word != BREAK and stop < len(tokens):
             start, stop = stop, min(stop + section, len(tokens))
             low = first_from(tokens, positions, start, start, stop, word, BREAK)
-            high = first_from(tokens, positions, start, low, min(low + np.int64(tf[word]), stop), word + 1, BREAK)
+            high = first_from(tokens, positions, start, low, min(low + int(np.int64(tf[word])), stop), word + 1, BREAK)
             for place in range(low, high):
                 position = start + position_at(positions, place)
                 document = document_at[position >> STRIDE_BITS]

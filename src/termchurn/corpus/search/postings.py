@@ -75,7 +75,7 @@ class Postings:
         return self.rows[:, postings.TERM].astype(np.int64)
 
     @cached_property
-    def tf(self) -> F64:
+    def tf(self) -> np.ndarray:
         return np.bincount(self.numbers, self.rows[:, postings.TF], self.terms)
 
     @cached_property
