@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import shlex
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,6 +46,10 @@ def refusal(inputs, **keywords):
     with pytest.raises(InputError) as caught:
         read(inputs, **keywords)
     return str(caught.value)
+
+
+def suggested(message):
+    return shlex.split(message.partition("\nTry: ")[2])[3:]
 
 
 def _read_files(files, settings, piece_bytes, limit):

@@ -62,7 +62,7 @@ def _fields(table: pa.Table, keeper: FieldKeeper) -> list[bytes]:
     names = list(columns)
     if keeper.is_whole or keeper.extra or any(map(pa.types.is_nested, table.schema.types)):
         return [keeper.json(dict(zip(names, row, strict=True))) for row in rows]
-    records = map(dict, map(partial(zip, names), rows))
+    records: Iterator[dict[str, Any]] = map(dict, map(partial(zip, names), rows))
     if any(None in values for values in columns.values()):
         records = ({name: value for name, value in record.items() if value is not None} for record in records)
     return list(map(keeper.flat_json, records))

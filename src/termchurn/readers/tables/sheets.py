@@ -38,7 +38,7 @@ def _excel(package: zipfile.ZipFile) -> Iterator[Outline]:
     for element in ElementTree.fromstring(package.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
         part = next((parts.get(value) for name, value in element.items() if name.endswith("}id")), None)
         cells = package.read(part) if part else b""
-        last_rows = dict(map(re.Match.groups, _FILLED_CELL.finditer(cells)))
+        last_rows = {cell[1]: cell[2] for cell in _FILLED_CELL.finditer(cells)}
         rows, columns = max(map(int, last_rows.values()), default=0), max(map(_column_number, last_rows), default=0)
         unsaved = _UNSAVED_CELL.findall(cells) if b"f>" in cells else ()
         yield Outline(element.get("name", ""), rows, columns, set(map(int, unsaved)))

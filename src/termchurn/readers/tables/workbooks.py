@@ -83,8 +83,8 @@ def _rows(book: CalamineWorkbook, unsaved_rows: dict[str, set[int]], settings: S
             yield number, Unreadable(reason, is_fault=False)
     if unread and not is_any_read:
         raise unread[0]
-    for fault in unread:
-        yield fault.line, Unreadable(f"{fault} The sheet is left out.", is_fault=False)
+    for why in unread:
+        yield why.line, Unreadable(f"{why} The sheet is left out.", is_fault=False)
 
 
 def _numbered(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
