@@ -1,7 +1,6 @@
 """Marks the stop words, as an array over word ids."""
 
 import logging
-from collections import Counter
 
 import numpy as np
 
@@ -9,13 +8,9 @@ from termchurn.compute.count.state import WorkerState
 from termchurn.compute.encode.dictionary import Dictionary
 from termchurn.native import F64
 from termchurn.settings.languages import stoplists_of
-from termchurn.settings.recorded import Recorded
 from termchurn.stoplists import built_in_list, read_stoplists
-from termchurn.stoplists.fitting import languages_of, misfit
-from termchurn.tokens import plain_text, stop_tokens
-
-# The words by which a language is known.
-COMMONEST_WORDS = 2000
+from termchurn.stoplists.fitting import COMMONEST_WORDS, languages_of, misfit, recognised
+from termchurn.tokens import stop_tokens
 
 # For text that no built-in list fits. The first few candidates are surely function words, and show how bursty one is.
 CANDIDATES, SURE_CANDIDATES = 160, 20
@@ -31,7 +26,9 @@ def mark_stop_words(worker: WorkerState, sums: F64 | None) -> tuple[str, ...]:
     """
     team, dictionary, settings = worker.team, worker.dictionary, worker.job.settings
     counts = _commonest(dictionary) if team.is_root else {}
-    languages: tuple[str, ...] = team.broadcast(_recognised(counts, worker) if team.is_root else None)
+    languages: tuple[str, ...] = team.broadcast(
+        recognised(counts, worker.corpus.tokens, settings) if team.is_root else None
+    )
     text = worker.job.stoplist_text if settings.stoplist else read_stoplists(stoplists_of(languages))
     listed = stop_tokens(text, settings)
     if sums is not None:
@@ -43,19 +40,6 @@ def mark_stop_words(worker: WorkerState, sums: F64 | None) -> tuple[str, ...]:
         if warning := misfit(counts, worker.corpus.tokens, listed, settings):
             log.warning(warning)
     return languages
-
-
-def _recognised(counts: dict[str, int], worker: WorkerState) -> tuple[str, ...]:
-    settings = worker.job.settings
-    # A slice has the languages of its run.
-    if isinstance(settings, Recorded):
-        return settings.recognised_languages
-    if settings.language:
-        return ()
-    words: Counter[str] = Counter()
-    for token, count in counts.items():
-        words[plain_text(token, settings).strip()] += count
-    return tuple(languages_of(words, worker.corpus.tokens))
 
 
 def _commonest(dictionary: Dictionary) -> dict[str, int]:

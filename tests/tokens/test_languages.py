@@ -79,6 +79,8 @@ def test_a_run_uses_the_language_that_it_recognises(tmp_path):
     for documents in store, store.where("line = 6"):
         assert set(documents.sql("FROM stoplist")["word"]) == set(built_in_list("de").split())
     assert store.count("~haus")["tf"].item() == 6
+    chosen = termchurn.run(tmp_path / "reden.txt", store=tmp_path / "chosen", docs="line", where="has('~haus')")
+    assert chosen.info()["documents"].item() == 6
 
 
 def test_a_language_with_no_stemmer_refuses_stems(tmp_path):

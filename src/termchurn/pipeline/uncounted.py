@@ -12,10 +12,13 @@ from termchurn.folder import FORMAT_VERSION
 from termchurn.native import I64
 from termchurn.pipeline.run import Run
 from termchurn.sql.expressions import Evaluator, empty_slice
+from termchurn.stoplists.fitting import COMMONEST_WORDS, recognised
 
 _WORDS = pa.schema({"word": pa.large_string(), "tf": pa.uint32()})
+_WORDS_TABLE = """
+CREATE TABLE uncounted.words AS SELECT word, sum(tf)::BIGINT AS tf FROM shard_words WHERE tf > 0 GROUP BY word
+"""
 _TABLES = """
-CREATE TABLE uncounted.words AS SELECT word, sum(tf)::BIGINT AS tf FROM shard_words WHERE tf > 0 GROUP BY word;
 CREATE TABLE uncounted.shards AS FROM shards;
 CREATE TABLE uncounted.document_rows AS SELECT doc_id FROM document_rows;
 CREATE TABLE uncounted.run AS
@@ -42,6 +45,9 @@ def _write_database(run: Run, listings: duckdb.DuckDBPyConnection, corpus: Encod
     listings.execute(f"ATTACH {duckdb.ConstantExpression(str(path))} AS uncounted")
     record = {"run_id": run.work.name, "now": run.started_at.replace(tzinfo=None), "format": FORMAT_VERSION}
     sizes = {"documents": corpus.documents, "tokens": corpus.tokens}
-    listings.execute(_TABLES, record | sizes | {"settings": json.dumps(run.settings.as_dict())})
+    listings.execute(_WORDS_TABLE)
+    commonest = listings.execute("FROM uncounted.words ORDER BY tf DESC, word LIMIT ?", [COMMONEST_WORDS]).fetchall()
+    languages = {"recognised_languages": recognised(dict(commonest), corpus.tokens, run.settings)}
+    listings.execute(_TABLES, record | sizes | {"settings": json.dumps(run.settings.as_dict() | languages)})
     listings.execute("DETACH uncounted")
     return path

@@ -5,8 +5,12 @@ from collections.abc import Collection, Mapping
 
 from termchurn.settings import Settings
 from termchurn.settings.languages import WITH_STOPLIST
+from termchurn.settings.recorded import Recorded
 from termchurn.stoplists import built_in_list, language_of
+from termchurn.tokens import plain_text
 
+# The words by which a language is known.
+COMMONEST_WORDS = 2000
 # A language's list covers 28% to 56% of English, German, French, Spanish, Portuguese, Finnish and Greek corpora. Of
 # what it leaves, no other list covers more than 1%.
 LEAST_SHARE = 0.1
@@ -34,6 +38,19 @@ def languages_of(counts: Mapping[str, int], tokens: int) -> list[str]:
         found.append(best)
         for word in shared[best]:
             del left[word]
+
+
+def recognised(counts: Mapping[str, int], tokens: int, settings: Settings) -> tuple[str, ...]:
+    """The languages of a run that was given none, from the counts of its commonest tokens."""
+    # A slice has the languages of its run.
+    if isinstance(settings, Recorded):
+        return settings.recognised_languages
+    if settings.language:
+        return ()
+    words: Counter[str] = Counter()
+    for token, count in counts.items():
+        words[plain_text(token, settings).strip()] += count
+    return tuple(languages_of(words, tokens))
 
 
 def misfit(counts: Mapping[str, int], tokens: int, stop_words: Collection[str], settings: Settings) -> str | None:
