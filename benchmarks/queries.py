@@ -18,6 +18,7 @@ import tantivy
 
 import termchurn
 from termchurn.questions.retrieve.query_syntax import lucene
+from termchurn.questions.retrieve.terms import RELATED_WORDS, Wanted, by_stems, rewritten
 
 DEPTH = 1000
 
@@ -73,10 +74,13 @@ def main(documents, queries):
     corpus = pl.DataFrame(documents).select("id", "text")
     with tempfile.TemporaryDirectory() as folder, termchurn.run(corpus, store=folder) as store:
         stop_words = set(store.sql("FROM stoplist")["word"])
+        snapshot, id_of = store.snapshot(), store.sql("SELECT id FROM documents ORDER BY doc_id")["id"]
         for query in queries:
             found = {name: searched(index, form) for name, form in forms(store, stop_words, query["text"]).items()}
-            for name, plain in (("find --plain", True), ("find", False)):
-                found[name] = store.find(query["text"], plain, limit=DEPTH)["id"]
+            # The rankings of `find`, without the time that a thousand passages take.
+            wanted = Wanted.typed(snapshot, query["text"])
+            found["find --plain"] = id_of[by_stems(snapshot, wanted).best(DEPTH)[0]]
+            found["find"] = id_of[rewritten(snapshot, wanted, RELATED_WORDS)[1].best(DEPTH)[0]]
             for name, ids in found.items():
                 precisions.setdefault(name, []).append(average_precision(ids, set(map(str, query["relevant"]))))
     print(f"{'MAP':20}", *(f"{title:>14}" for title in ("all", "odd", "even")))
