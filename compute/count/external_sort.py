@@ -39,7 +39,6 @@ class HeavyHitter:
     words: Rows
     tf: I64
     df: I64
-    first_place: I64
     after: I64
     before: I64
     groups: I64
@@ -58,9 +57,6 @@ class HeavyHitter:
         tf, df = self.groups.reshape(-1, 2).T
         groups = np.flatnonzero(tf)
         return np.column_stack([np.zeros_like(groups), groups, tf[groups], df[groups]])
-
-    def first_places(self) -> I64:
-        return self.first_place
 
 
 class ExternalSorter:
@@ -107,13 +103,13 @@ class ExternalSorter:
         layout, words = self._layout, len(self._worker.dictionary)
         after = np.zeros(words if len(prefix) < layout.length else 0, np.int64)
         before = np.zeros(words if layout.with_context else 0, np.int64)
-        groups = np.zeros(2 * self._worker.group_count if layout.payload == "group" else 0, np.int64)
-        figures = np.zeros(4, np.int64)
-        figures[classes.LAST_DOCUMENT], figures[classes.FIRST_PLACE] = -1, np.iinfo(np.int64).max
+        groups = np.zeros(2 * self._worker.group_count if layout.with_group else 0, np.int64)
+        figures = np.zeros(3, np.int64)
+        figures[classes.LAST_DOCUMENT] = -1
         for rows in read(self._block):
             classes.tally_heavy_hitter(rows, layout.length, len(prefix), figures, after, before, groups)
-        tf, df, first_place = figures[[[classes.TF], [classes.DF], [classes.FIRST_PLACE]],]
-        return HeavyHitter(np.array([prefix], np.uint32), tf, df, first_place, after, before, groups, read)
+        tf, df = figures[[[classes.TF], [classes.DF]],]
+        return HeavyHitter(np.array([prefix], np.uint32), tf, df, after, before, groups, read)
 
     def _distribute(self, read: Reader, n: int, bin_of_word: U32, bins: Bins) -> None:
         for rows in read(self._block):

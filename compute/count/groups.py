@@ -31,7 +31,7 @@ class GroupWriter:
 
 def count_words_by_group(worker: WorkerState, parts: int, cutoff: int) -> None:
     """Single words need a pass of their own, since the main one may spread a word over several parts."""
-    layout = Layout(shortest=1, longest=1, payload="group")
+    layout = Layout(shortest=1, longest=1, with_group=True)
     writer = GroupWriter(worker)
     for partition in in_rounds(worker, layout, 1, parts):
         bins = exchange_suffixes(worker, layout, partition, "groups")

@@ -1,22 +1,20 @@
 """The columns of a pass's rows."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A row is `longest` words, the word after them, the document, the word before them, and a payload.
+    """A row is `longest` words, the word after them, the document, the word before them, and the document's group.
 
-    The words before and after are there only `with_context`. The payload, if any, is the document's group, or the
-    suffix's position in its shard. Suffixes with a break in their first `shortest` words are left out.
+    The words before and after are there only `with_context`. Suffixes with a break in their first `shortest` words are
+    left out.
     """
 
     shortest: int
     longest: int
     with_context: bool = False
-    payload: Literal["group", "position"] | None = None
-    across_breaks: bool = False
+    with_group: bool = False
 
     @property
     def length(self) -> int:
@@ -29,4 +27,4 @@ class Layout:
 
     @property
     def width(self) -> int:
-        return self.length + 1 + self.with_context + bool(self.payload)
+        return self.length + 1 + self.with_context + self.with_group

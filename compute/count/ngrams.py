@@ -24,7 +24,7 @@ LEAST_PHRASE_TF = 5
 
 def ngram_layout(settings: Settings, with_bigrams: bool) -> Layout:
     shortest = 2 if with_bigrams else max(2, settings.ngrams[0])
-    return Layout(shortest, settings.ngrams[1], settings.phrases, "group" if settings.group_by else None)
+    return Layout(shortest, settings.ngrams[1], settings.phrases, bool(settings.group_by))
 
 
 def count_ngrams(worker: WorkerState, sub: int, parts: int, cutoff: Cutoff, bigrams: Bins | None) -> None:
@@ -55,7 +55,7 @@ class _Writer:
     def __init__(self, worker: WorkerState, layout: Layout, cutoff: Cutoff) -> None:
         self._worker, self._layout, self._cutoff = worker, layout, cutoff
         self._speller = Speller(worker)
-        self._groups = GroupWriter(worker) if layout.payload else None
+        self._groups = GroupWriter(worker) if layout.with_group else None
         self._written = 0
         self._kinds = STOP_WORD * worker.is_stop
         if layout.with_context:

@@ -76,9 +76,3 @@ class SortedClasses:
         return out[
             : classes.count_groups(array.rows, array.order, array.repeated, self.starts, self.tf, n, counts, out)
         ]
-
-    def first_places(self) -> I64:
-        """See `kernels.classes.place_of`."""
-        array, places = self.array, np.empty(len(self.tf), np.int64)
-        classes.find_first_places(array.rows, array.order, self.starts, self.tf, array.layout.length, places)
-        return places

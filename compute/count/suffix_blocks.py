@@ -10,16 +10,7 @@ from termchurn.compute.exchange.bins import edges_of
 from termchurn.compute.exchange.partition import Partition
 from termchurn.compute.exchange.shuffle import Binned
 from termchurn.compute.kernels import cutting
-from termchurn.corpus.kernels.constants import BREAK
-from termchurn.corpus.shards.shard import Shard
 from termchurn.native import I64, U32, Rows
-
-
-def without_breaks(shard: Shard) -> tuple[U32, I64]:
-    """A shard's tokens with no break but the one that ends each document, and where the documents then end."""
-    keep = shard.tokens != BREAK
-    keep[shard.ends - 1] = True
-    return shard.tokens[keep], np.cumsum(shard.lengths + 1)
 
 
 def suffix_blocks(
@@ -33,7 +24,7 @@ def suffix_blocks(
     block = _Block(layout, partition, buffer, min(len(buffer) * round.count * 3 // 4, buffer.size // 2))
     worker.report_progress(stage, *round.progress(0, shards))
     for number, (placed, shard, ids) in enumerate(worker.translated_shards(), 1):
-        tokens, ends = without_breaks(shard) if layout.across_breaks else (shard.tokens, shard.ends)
+        tokens, ends = shard.tokens, shard.ends
         start = 0
         while (start := block.add(tokens, ids, start, ends, placed.first_document)) < len(tokens):
             yield from block.suffixes(worker.groups)
@@ -50,7 +41,7 @@ class _Block:
         self._words = np.empty(self._capacity + layout.length + 2, np.uint32)
         self._positions, self._bins = np.empty(self._capacity, np.uint32), np.empty(len(buffer), np.uint32)
         self._filled = self._wanted = 0
-        # For each stretch, three rows about its documents: their ends here, their doc_ids, and the shift to the shard.
+        # For each stretch, two rows about its documents: their ends here, and their doc_ids.
         self._documents: list[np.ndarray] = []
 
     def add(self, tokens: U32, ids: U32, start: int, ends: I64, first_document: int) -> int:
@@ -70,22 +61,21 @@ class _Block:
 
         first, last = ends.searchsorted([start, stop - 1], "right").tolist()
         numbers = np.arange(first, last + 1)
-        shift = np.full(len(numbers), start - at)
-        self._documents.append(np.stack([np.minimum(ends[numbers], stop) - shift, first_document + numbers, shift]))
+        self._documents.append(np.stack([np.minimum(ends[numbers], stop) - start + at, first_document + numbers]))
         return stop
 
     def suffixes(self, groups: U32) -> Iterator[Binned]:
         """All that was added, which leaves the block empty."""
         layout, partition, words, bins = self._layout, self._partition, self._words, self._bins
         if self._documents:
-            ends, doc_ids, shifts = np.concatenate(self._documents, axis=1)
-            payloads = groups[doc_ids].astype(np.int64) if layout.payload == "group" else shifts
+            ends, doc_ids = np.concatenate(self._documents, axis=1)
+            own_groups = groups[doc_ids] if layout.with_group else np.empty(0, np.uint32)
         for first in range(0, self._wanted, len(bins)):
             positions, sizes = self._positions[first : min(first + len(bins), self._wanted)], partition.no_sizes()
             count = cutting.bin_suffixes(
                 words, positions, layout.shortest, partition.sub, partition.bin_of_part, bins, sizes
             )
-            columns = ends, doc_ids, payloads, layout.payload == "position", layout.length, layout.with_context
+            columns = ends, doc_ids, own_groups, layout.length, layout.with_context
             cutting.write_suffixes(words, positions[:count], bins, *columns, edges_of(sizes), self._buffer)
             yield self._buffer[:count], sizes
         self._filled = self._wanted = 0

@@ -11,7 +11,7 @@ from termchurn.corpus.kernels.constants import BREAK
 from termchurn.native import F64, I64, U8, U32, Rows, inline, kernel
 
 # The figures that `tally_heavy_hitter` keeps between calls.
-TF, DF, LAST_DOCUMENT, FIRST_PLACE = range(4)
+TF, DF, LAST_DOCUMENT = range(3)
 
 
 # A word's kind is a sum of these.
@@ -87,20 +87,6 @@ def count_groups(rows: Rows, order: U32, repeated: U8, starts: U32, tf: I64, n: 
 
 
 @inline
-def place_of(rows: Rows, row: int, length: int) -> int:
-    """(document - 2^31) * 2^32 + position, a signed number that sorts as the pair does. The position comes last."""
-    return int(np.int64(rows[row, length]) - 2**31) << 32 | int(np.int64(rows[row, rows.shape[1] - 1]))
-
-
-@kernel
-def find_first_places(rows: Rows, order: U32, starts: U32, tf: I64, length: int, places: I64) -> None:
-    for i in range(len(starts)):
-        places[i] = place_of(rows, order[starts[i]], length)
-        for row in order[starts[i] : starts[i] + tf[i]]:
-            places[i] = min(places[i], place_of(rows, row, length))
-
-
-@inline
 def is_unbroken(rows: Rows, row: int, n: int) -> bool:
     column = 0
     while column < n and rows[row, column] != BREAK:
@@ -115,14 +101,13 @@ def tally_heavy_hitter(rows: Rows, length: int, n: int, figures: I64, after: I64
     `after` and `before` count neighbours by word, and `groups` tf and df by group; an empty one is left out.
     """
     tf, df = figures[TF], figures[DF]
-    last_document, first_place = figures[LAST_DOCUMENT], figures[FIRST_PLACE]
+    last_document = figures[LAST_DOCUMENT]
     for row in range(len(rows)):
         if is_unbroken(rows, row, n):
             is_new = rows[row, length] != last_document
             last_document = np.int64(rows[row, length])
             tf += 1
             df += is_new
-            first_place = min(first_place, place_of(rows, row, length))
             if len(after):
                 after[rows[row, n]] += 1
             if len(before):
@@ -132,7 +117,7 @@ def tally_heavy_hitter(rows: Rows, length: int, n: int, figures: I64, after: I64
                 groups[2 * group] += 1
                 groups[2 * group + 1] += is_new
     figures[TF], figures[DF] = tf, df
-    figures[LAST_DOCUMENT], figures[FIRST_PLACE] = last_document, first_place
+    figures[LAST_DOCUMENT] = last_document
 
 
 @kernel

@@ -45,8 +45,7 @@ def write_suffixes(
     bins: U32,
     ends: I64,
     documents: I64,
-    payloads: I64,
-    adds_position: int,
+    groups: U32,
     length: int,
     with_context: int,
     cursors: I64,
@@ -54,10 +53,9 @@ def write_suffixes(
 ) -> None:
     """Write the suffix at each position to its bin's cursor. `words` must go on for `length` past the last.
 
-    The places below `ends[d]` that no earlier end covers are of `documents[d]`, and carry `payloads[d]`, to which
-    the position may be added.
+    The places below `ends[d]` that no earlier end covers are of `documents[d]`, whose group is `groups[d]`.
     """
-    width, payload, document = rows.shape[1], length + 1 + with_context, 0
+    width, document = rows.shape[1], 0
     for i in range(len(positions)):
         position = np.int64(positions[i])
         while ends[document & LOW] <= position:
@@ -73,5 +71,5 @@ def write_suffixes(
         rows[row & LOW, length & LOW] = documents[document & LOW]
         if with_context:
             rows[row & LOW, (length + 1) & LOW] = words[(position - 1) & LOW]
-        if payload < width:
-            rows[row & LOW, payload & LOW] = payloads[document & LOW] + adds_position * position
+        if len(groups):
+            rows[row & LOW, (width - 1) & LOW] = groups[document & LOW]
