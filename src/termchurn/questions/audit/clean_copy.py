@@ -120,6 +120,9 @@ class _Judge:
         self._keeps_empty = snapshot.doc_ids is None and not snapshot.recorded.where
         self._rows = (row for batch in verdicts.to_arrow_reader(BATCH_ROWS) for row in batch.to_pylist())
         self._next = next(self._rows, None)
+        unread_files = "SELECT path, line FROM rejects ANTI JOIN source_files USING (path) ORDER BY ALL"
+        for path, line in snapshot.whole.cursor().execute(unread_files).fetchall():
+            self._list({"path": path, "line": line, "reason": "unreadable"})
 
     def judged(self, file: InputFile, read: Reread) -> Judged:
         documents, verdicts = read.documents, list[Cuts | None]()

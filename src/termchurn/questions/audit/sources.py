@@ -1,5 +1,6 @@
 """The files that a run read, found again, known to be as they were, and read with the `doc_id` of each record."""
 
+import itertools
 import os
 import re
 import tempfile
@@ -10,7 +11,6 @@ from pathlib import Path
 
 from termchurn.bounds import Bounds
 from termchurn.compute.budget import document_limit
-from termchurn.corpus.search.hits import Corpus
 from termchurn.corpus.shards.splits import piece_digest
 from termchurn.errors import InputError, UsageError
 from termchurn.inputs.gathering import gather
@@ -34,7 +34,7 @@ def _changed(name: str) -> LostSource:
 
 @dataclass(frozen=True)
 class Reread:
-    """A piece of a file. For each of its records, the number of its tokens, and its `doc_id` if the run has one."""
+    """A piece of a file. For each of its records, the number of its tokens, and its `doc_id` if it has any."""
 
     piece: Piece
     documents: Documents
@@ -77,21 +77,23 @@ class Sources:
         """
         from termchurn.writers import tokens_of
 
-        stored = Corpus(corpus_of(self._run).parts).spelled_documents(breaks=False)
+        stored = corpus_of(self._run).spelled_documents(breaks=False)
+        waiting, numbers = next(stored, None), itertools.count()
         last_of = dict(self._run.cursor().execute("SELECT path, max(doc_id) FROM documents GROUP BY path").fetchall())
 
         def pieces(file: InputFile) -> Iterator[Reread]:
-            last = -1
+            nonlocal waiting
             for piece, documents in self._parsed(file):
-                every, doc_ids = list(tokens_of(documents.texts, self.settings)), list[int | None]()
-                for line, tokens in zip(documents.lines.tolist(), every, strict=True):
-                    if tokens:
-                        last, stored_line, stored_tokens = next(stored, (last, 0, b""))
-                        if (stored_line, stored_tokens) != (line, tokens):
+                every = list(tokens_of(documents.texts, self.settings))
+                # A record that the run's own --where left out has a number too, and nothing else in the store.
+                doc_ids = [next(numbers) if tokens else None for tokens in every]
+                for record in zip(doc_ids, documents.lines.tolist(), every, strict=True):
+                    if waiting and record[0] == waiting[0]:
+                        if record != waiting:
                             raise _changed(file.name)
-                    doc_ids.append(last if tokens else None)
+                        waiting = next(stored, None)
                 yield Reread(piece, documents, [tokens.count(b" ") + bool(tokens) for tokens in every], doc_ids)
-            if last < last_of.get(file.name, -1):
+            if waiting and waiting[0] <= last_of.get(file.name, -1):
                 raise _changed(file.name)
 
         return ((file, name, pieces(file)) for file, name in self.files)
