@@ -39,8 +39,9 @@ class Catalog:
         self._shards: dict[str, list[str]] = json.loads(read_intact(job.shard_folder / FILE_NAME) or "{}")
         # Which documents are skipped as too large depends on the memory cap.
         limit = document_limit(job.memory) if job.settings.on_error == "skip" else None
-        # A shard is named after the bytes that were read, so only here does it matter how files are opened.
-        self._recipe = shard_recipe(job.settings), files_digest("inputs/**/*.py"), limit, job.bounds.piece_bytes
+        # After a change to this code, files are read again, and find their shards if they still give the same bytes.
+        reading = files_digest("inputs/**/*.py", "readers/**/*.py")
+        self._recipe = shard_recipe(job.settings), reading, limit, job.bounds.piece_bytes
 
     def _key(self, signature: Signature) -> str:
         return key(self._recipe, signature)

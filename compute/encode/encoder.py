@@ -15,7 +15,7 @@ from termchurn.corpus.shards.index import Index
 from termchurn.corpus.shards.maker import ShardMaker
 from termchurn.corpus.shards.original_text import Wording
 from termchurn.corpus.shards.shard import Shard
-from termchurn.corpus.shards.splits import Batch, piece_digest, read_batches, shard_name, shard_recipe
+from termchurn.corpus.shards.splits import Batch, piece_digest, read_batches, reader_digest, shard_name, shard_recipe
 from termchurn.corpus.shards.stored import Stored
 
 
@@ -48,7 +48,8 @@ class Encoder:
 
     def _encode(self, batch: Batch) -> ShardSummary:
         digests = [0] * (batch[-1].number + 1)
-        content = xxhash.xxh3_128(self._recipe.encode())
+        readers = sorted(map(reader_digest, {portion.file.format for portion in batch}))
+        content = xxhash.xxh3_128("".join([self._recipe, *readers]).encode())
         for portion in batch:
             digest = piece_digest(portion.file, portion.piece)
             content.update(digest.to_bytes(16) + portion.number.to_bytes(4))

@@ -89,7 +89,7 @@ def test_a_damaged_store_file_is_rebuilt_and_left_out_of_the_history(folder, sto
     assert "is left out" in listed.stderr
 
 
-def test_force_mends_a_store_file_that_was_overwritten_without_a_sign(folder, store):
+def test_force_repairs_a_store_file_that_was_overwritten_without_a_sign(folder, store):
     run(folder, store)
     words, before = query(store, "FROM words ORDER BY word"), (store / "current.duckdb").stat()
     with (store / "current.duckdb").open("r+b") as damaged:
@@ -101,17 +101,24 @@ def test_force_mends_a_store_file_that_was_overwritten_without_a_sign(folder, st
     assert query(store, "FROM words ORDER BY word") == words
 
 
-def test_a_copied_corpus_reuses_every_shard_and_other_code_reuses_none(folder, store, tmp_path, monkeypatch):
+def test_a_copied_corpus_reuses_every_shard_and_so_does_code_that_does_not_shape_it(
+    folder, store, tmp_path, monkeypatch
+):
     run(folder, store)
     run(copy := shutil.copytree(folder, tmp_path / "elsewhere"), store)
     assert set(cached(store).values()) == {True}
 
     code = shutil.copytree(Path(termchurn.__file__).parent, tmp_path / "code" / "termchurn")
-    with (code / "text" / "tokenizer" / "words.py").open("a") as source:
-        source.write("# Changed.\n")
     monkeypatch.setenv("PYTHONPATH", str(code.parent))
-    run(copy, store)
-    assert set(cached(store).values()) == {False}
+    for modules, is_reused in [
+        (["readers/prose/pdf", "inputs/places/web", "stoplists/fitting"], True),
+        (["readers/json/json"], False),
+        (["tokens/words"], False),
+    ]:
+        for module in modules:
+            (path := code / f"{module}.py").write_text(path.read_text() + "# Changed.\n")
+        run(copy, store, force=True)
+        assert set(cached(store).values()) == {is_reused}
 
 
 def test_a_file_that_could_not_be_read_to_its_end_is_not_trusted(folder, store):
@@ -150,7 +157,7 @@ def test_a_run_after_a_failure_reuses_the_finished_shards(folder, store):
     (folder / "z.jsonl").write_text("broken\n")
     with pytest.raises(termchurn.InputError):
         run(folder, store)
-    (folder / "z.jsonl").write_text('{"text": "mended"}\n')
+    (folder / "z.jsonl").write_text('{"text": "fixed"}\n')
     run(folder, store)
     assert cached(store) == {"a": True, "b": True, "c": True, "z": False}
 

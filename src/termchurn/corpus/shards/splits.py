@@ -9,6 +9,7 @@ import xxhash
 from termchurn import tokens
 from termchurn.bounds import Bounds
 from termchurn.cache import files_digest, key
+from termchurn.formats import FORMATS
 from termchurn.inputs.places import is_url
 from termchurn.readers import InputFile, Piece, cut
 from termchurn.readers.kept_fields import extra_field
@@ -50,9 +51,20 @@ def piece_digest(file: InputFile, piece: Piece) -> int:
     return digest.intdigest()
 
 
+def reader_digest(format: str) -> str:
+    """Changes with the code that parses a format. Lint holds that the readers named here use no other."""
+    module = FORMATS[format].reader
+    package = module.partition(".")[0]
+    own = package if package in ("json", "tables") or module == "prose.text" else "*"
+    return files_digest(
+        "readers/*.py", f"readers/{own}/*.py", "inputs/decoding.py", "inputs/faults.py", "inputs/files.py"
+    )
+
+
 def shard_recipe(settings: Settings) -> str:
-    """All that a shard depends on besides its text: the settings, and the code and tables that read and tokenise."""
-    code = files_digest("corpus/shards/*.py", "corpus/kernels/*.py", "readers/**/*.py", "inputs/*.py", "tokens/**/*.py")
+    """What shapes a shard, besides its text and its reader: the settings, and the code and tables that tokenise."""
+    kernels = (f"corpus/kernels/{name}.py" for name in ("constants", "pairs", "recent_words", "spans", "words"))
+    code = files_digest("corpus/shards/*.py", *kernels, "tokens/**/*.py")
     libraries = tokens.identity(settings)
     if model := settings.annotation_model:
         from termchurn.tokens import spacy_model
