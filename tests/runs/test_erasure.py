@@ -78,6 +78,18 @@ def test_run_where_keeps_nothing_of_the_documents_that_it_leaves_out(tmp_path, s
     assert holders(store) == []
 
 
+def test_clean_tells_a_record_that_was_left_out_from_its_twin(tmp_path, store, set_bounds):
+    """On one line of an array, and after a file and whole shards that the store has nothing of."""
+    set_bounds(small_file_bytes=1, piece_bytes=300)
+    (folder := tmp_path / "in").mkdir()
+    write_jsonl(folder / "a.jsonl", OWN)
+    write_jsonl(folder / "b.jsonl", [*OWN, *OWN, OTHERS[0]])
+    (folder / "c.json").write_text(json.dumps([OTHERS[1] | {"customer": "X"}, OTHERS[1]]))
+    termchurn.run(folder, store=store, where="customer <> 'X'", workers=1).clean(tmp_path / "out", drop_duplicates=True)
+    written = [json.loads(path.read_text()) for path in sorted((tmp_path / "out").iterdir())]
+    assert written == OTHERS[:2]
+
+
 def test_no_byte_of_a_removed_record_outlives_a_run_that_keeps_one(tmp_path, store, monkeypatch):
     corpus = write_jsonl(tmp_path / "tickets.jsonl", OTHERS + OWN)
     found = termchurn.run(corpus, store=store, workers=1, repeats=4, tags=3)

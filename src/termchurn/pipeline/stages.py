@@ -101,14 +101,12 @@ def _count_by_fields(run: Run, job: Job, encoding: Encoding) -> Counted:
         list_corpus(builder, encoding, job.shard_folder, run.settings)
         doc_ids = documents_meeting(condition, run, builder.connection, encoding.corpus) if condition else None
         if doc_ids is not None:
-            exclude_others(builder.connection, doc_ids, job)
+            encoding = replace(encoding, corpus=exclude_others(builder.connection, encoding.corpus, doc_ids, job))
         chosen = Selection.of(builder.connection, listings, doc_ids)
         hand_over_groups(builder.connection, chosen.doc_ids, job)
         builder.finish()
     # The same condition may choose other documents tomorrow.
     encoding = replace(encoding, fingerprint=key(encoding.fingerprint, chosen.corpus))
-    if condition:
-        encoding = replace(encoding, corpus=chosen.corpus)
     if encoding.fingerprint == job.last_fingerprint:
         return Counted(encoding, None, chosen)
     job, report = do_job(run, replace(job, files=[], corpus=chosen.corpus), Count())

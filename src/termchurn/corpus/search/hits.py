@@ -107,6 +107,11 @@ class Corpus:
             yield from part.wording.texts(document for _, document in located)
             part.release()
 
+    def listed_doc_ids(self) -> Iterator[int]:
+        """Those of all the documents in the files that the run lists, even where `run --where` has left them out."""
+        for part in self.parts:
+            yield from (part.first_document + np.flatnonzero(part.shard.lines)).tolist()
+
     def spelled_documents(self, breaks: bool) -> Iterator[tuple[int, int, bytes]]:
         """The `doc_id`, the line and the tokens of each document, in order. See `Part.spelled`."""
         for part, mask in self.masked_parts:
@@ -171,10 +176,12 @@ class _Search:
     def visit(self, part: Part, mask: U8) -> int:
         """Add the part's counts, and return how many of `hits` it has written."""
         ids = part.ids_of(*self._words)
+        if self._small and not self._small.may_match(own_ids := ids.tolist()):
+            return 0
         if (size := len(part.shard.column("tokens"))) > self._room:
             self._make_room(size)
         if self._small and len(part.index.column("fences")):
-            reader, own_ids = IndexReader(part), ids.tolist()
+            reader = IndexReader(part)
             if self._small.phrases is not None:
                 phrases = ([own_ids[word] for word in phrase] for phrase in self._small.phrases)
                 return sum(self._look_up(part, mask, reader, *each) for each in enumerate(phrases))

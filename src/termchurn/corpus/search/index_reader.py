@@ -37,7 +37,7 @@ class IndexReader:
                 return np.array([start for start in found.tolist() if self._stands_at(start, phrase)], np.int64)
             positions, is_before_break = self._entries(*phrase[offset : offset + 2])
             own = positions[~is_before_break] - offset
-            found = own if found is None else found[own.searchsorted(found, "right") > own.searchsorted(found)]
+            found = own if found is None else _common(found, own)
         assert found is not None
         return found
 
@@ -82,3 +82,9 @@ class IndexReader:
 
         first = bisect_left(entries, least, 0, min(FENCE_STRIDE, len(entries)), key=key)
         return entries[first : bisect_left(entries, beyond, max(first, len(entries) - FENCE_STRIDE), key=key)]
+
+
+def _common(some: I64, others: I64) -> I64:
+    """Of two sorted arrays."""
+    shorter, longer = sorted((some, others), key=len)
+    return shorter[longer.take(longer.searchsorted(shorter), mode="clip") == shorter]

@@ -51,6 +51,7 @@ class Part:
     documents: int
     is_lean: bool
     _files: dict[type[Stored], Stored] = field(default_factory=dict, repr=False)
+    _last_ids: tuple[tuple[bytes, ...], U32] = field(default=((), np.empty(0, np.uint32)), repr=False)
 
     @property
     def shard(self) -> Shard:
@@ -102,10 +103,17 @@ class Part:
 
     def ids_of(self, text: U8, offsets: I64, keys: U64) -> U32:
         """The id here of each of some words that lie end to end, or `BREAK`. `keys` are their `word_keys`."""
-        ids = np.zeros(len(keys), np.uint32)
         if len(keys) > FEW_WORDS:
-            find_words(text, offsets, keys, *self.spelling, self.index.word_keys, ids)
+            find_words(text, offsets, keys, *self.spelling, self.index.word_keys, ids := np.empty(len(keys), np.uint32))
             return ids
+        # A question often goes through the parts twice with the same words, and need not open those that lack one.
+        asked, (last_asked, ids) = (text[: offsets[-1]].tobytes(), offsets.tobytes()), self._last_ids
+        if asked != last_asked:
+            self._last_ids = asked, (ids := self._looked_up(text, offsets, keys))
+        return ids
+
+    def _looked_up(self, text: U8, offsets: I64, keys: U64) -> U32:
+        ids = np.zeros(len(keys), np.uint32)
         own_keys, shard = self.index.column("word_keys"), self.shard
         own_text, own_offsets = shard.column("words.text"), shard.column("words.offsets")
         for key in keys.tolist():

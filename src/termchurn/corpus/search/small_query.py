@@ -36,8 +36,16 @@ class SmallQuery:
         )
         return cls(phrases, [_needs(steps, query) for steps in readings])
 
+    def may_match(self, ids: list[int]) -> bool:
+        """Whether a shard has the words that some reading needs. `ids` are the shard's."""
+
+        def is_met(need: Need) -> bool:
+            return any(all(ids[word] for word in words) for words in need)
+
+        return any(all(map(is_met, needs)) for needs in self.needs)
+
     def candidates(self, reader: IndexReader, ids: list[int]) -> I64 | None:
-        """The documents that may have a hit, in order, or None if they are many. `ids` are the shard's."""
+        """The documents that may have a hit, in order, or None if they are many."""
         found = [np.empty(0, np.int64)]
         for needs in self.needs:
             own = ([tuple(ids[word] for word in words) for words in need] for need in needs)

@@ -19,7 +19,7 @@ UNSPECIFIED = "_"
 def has_attribute(part: Part, mask: U8, attribute: str) -> bool:
     """Whether all the documents of the mask have lemmas, or parts of speech."""
     # Shards of formats 1 and 2 lack the array.
-    flags = getattr(part.shard, "annotated", mask[:0])
+    flags = part.shard.annotated
     return bool(len(flags) and ((flags[mask.view(bool)] if len(mask) else flags) & HAS[attribute]).all())
 
 

@@ -14,7 +14,7 @@ def read_arrays(path: Path) -> dict[str, np.ndarray]:
     """The arrays, under the names that they have in today's files."""
     if (content := read_intact(path)) is None:
         raise damaged(path)
-    row, arrays = pa.ipc.open_stream(content).read_next_batch(), {}
+    row, arrays = pa.ipc.open_stream(content).read_next_batch(), {"annotated": np.empty(0, np.uint8)}
     for name in row.schema.names:
         values = row[name].values
         if pa.types.is_integer(values.type):

@@ -15,18 +15,21 @@ from termchurn.corpus.shards.splits import shard_name
 from termchurn.corpus.shards.strings import Strings
 
 
-def write_excerpt(path: Path, kept: np.ndarray, is_lean: bool, bounds: Bounds, unfinished: Path) -> str:
+def write_excerpt(
+    path: Path, kept: np.ndarray, is_listed: np.ndarray, is_lean: bool, bounds: Bounds, unfinished: Path
+) -> str:
     """Return the copy's name, or the shard's own if it holds only the documents that the mask picks.
 
-    The others keep their numbers, as in `Shard.only`. Records that were skipped or had no token are left out too.
+    The others keep their numbers, as in `Shard.only`. Those in files that the run lists keep their lines too, by which
+    `clean` passes over them, and the rest have line 0. Records that were skipped or had no token are left out.
     """
     shard, wording = Shard.read(path), None if is_lean else Wording.read(path)
     if kept.all() and not len(shard.reject_lines) and not (wording and wording.has_other_text):
         return path.name
-    target = path.with_name(shard_name(key(path.name, kept.tobytes())))
+    target = path.with_name(shard_name(key(path.name, kept.tobytes(), is_listed.tobytes())))
     excerpt = replace(
         shard.only(kept),
-        lines=shard.lines * kept,
+        lines=shard.lines * is_listed,
         ids=shard.ids.nulled(~kept),
         fields=shard.fields.nulled(~kept),
         long_fields=Strings.of([]),

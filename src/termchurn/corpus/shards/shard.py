@@ -42,7 +42,7 @@ class Shard(Stored):
     # Shards of formats 1 and 2 lack these. Only the run that a shard is made for reads them.
     fields: Strings
     long_fields: Strings
-    # They lack this too. It is empty, or says for each document what the shard's `Annotations` have of it.
+    # It is empty, or says for each document what the shard's `Annotations` have of it.
     annotated: np.ndarray
 
     @property

@@ -1,6 +1,5 @@
 """The files that a run read, found again, known to be as they were, and read with the `doc_id` of each record."""
 
-import itertools
 import os
 import re
 import tempfile
@@ -78,7 +77,7 @@ class Sources:
         from termchurn.writers import tokens_of
 
         stored = corpus_of(self._run).spelled_documents(breaks=False)
-        waiting, numbers = next(stored, None), itertools.count()
+        waiting, numbers = next(stored, None), corpus_of(self._run).listed_doc_ids()
         last_of = dict(self._run.cursor().execute("SELECT path, max(doc_id) FROM documents GROUP BY path").fetchall())
 
         def pieces(file: InputFile) -> Iterator[Reread]:
