@@ -1,4 +1,7 @@
-"""The tagger's constants. After a change to any but the last two, fit weights.json again with benchmarks/tags.py."""
+"""The tagger's constants.
+
+After a change to any but the last two, fit weights.json again with benchmarks/retrieve/tags.py.
+"""
 
 LONGEST_TAG = 4
 # A phrase with more stop words or numbers than this inside must occur twice.

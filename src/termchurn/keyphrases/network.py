@@ -30,7 +30,7 @@ class Network:
 
     @classmethod
     def read(cls) -> Self:
-        """The weights that benchmarks/tags.py fitted."""
+        """The weights that benchmarks/retrieve/tags.py fitted."""
         fitted = json.loads(WEIGHTS.read_text(encoding="utf-8"))
         return cls(fitted.pop("features"), **{name: np.array(values) for name, values in fitted.items()})
 

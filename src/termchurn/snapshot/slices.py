@@ -15,15 +15,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
-import xxhash
 
-from termchurn import __version__, cache, sandbox
+from termchurn import sandbox
 from termchurn.errors import TransientError
 from termchurn.folder import StoreFolder
 from termchurn.settings.parsing import all_of
-from termchurn.snapshot import slice_cache
 from termchurn.snapshot.rows import explaining_queries
 from termchurn.snapshot.run import Confined, Once, OpenRun, Snapshot, remembered
+from termchurn.snapshot.tasks import cached_file, digest_of
 from termchurn.snapshot.typed_text import encodable
 
 if TYPE_CHECKING:
@@ -110,20 +109,6 @@ def _evaluated_afresh(folder: StoreFolder, path: Path, condition: str) -> "I64":
         return _evaluated(OpenRun(folder, path=path), condition, is_confined=False)
 
 
-def cached_file(snapshot: Snapshot, ingredients: tuple, suffix: str, make: Callable[[Path], None]) -> Path:
-    """A file that is made from a run's or a slice's documents, and from the ingredients. See slice_cache.py."""
-    run, key = snapshot.whole, _key(snapshot, ingredients)
-    if found := slice_cache.find(run, key, suffix):
-        return found
-    with sandbox.building("Starting"):
-        return slice_cache.made(run, key, suffix, make)
-
-
-def _key(snapshot: Snapshot, ingredients: tuple) -> str:
-    documents = snapshot.digest if isinstance(snapshot, Slice) else None
-    return cache.key(documents, snapshot.whole.run.finished_at, __version__, ingredients)
-
-
 class Slice(Snapshot):
     """It opens no file until one is wanted."""
 
@@ -131,8 +116,7 @@ class Slice(Snapshot):
 
     def __init__(self, parent: Snapshot, doc_ids: "I64", conditions: Sequence[str] = ()) -> None:
         self._parent, self.doc_ids, self.conditions = parent, doc_ids, conditions
-        self.digest = xxhash.xxh3_128_hexdigest(doc_ids.astype("int64", copy=False).data)
-        self._count = _recent_counts(parent.whole)(self.digest)
+        self._count = _recent_counts(parent.whole)(digest_of(doc_ids))
         super().__init__(parent.folder, parent.recorded, self._count.remembered)
 
     @property

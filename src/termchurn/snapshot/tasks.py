@@ -1,16 +1,21 @@
-"""What the questions that start ranks on a run's shards share."""
+"""Work on a snapshot's documents that takes long: starting the ranks, and keeping what they give."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import xxhash
+
+from termchurn import __version__, cache, sandbox
 from termchurn.compute.tasks import Result, Task
 from termchurn.settings import Settings
+from termchurn.snapshot import slice_cache
 from termchurn.snapshot.run import Snapshot
-from termchurn.snapshot.slices import cached_file
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from termchurn.native import I64
 
 RANK_SETTINGS = ("workers", "memory", "scratch", "launcher")
 
@@ -28,6 +33,20 @@ def on_ranks(snapshot: Snapshot, task: Task[Result], work: Path, tuning: Mapping
 
     run = snapshot.whole
     return run_task(run.folder, run.path, task, work, lambda *_: None, snapshot.doc_ids, tuning)
+
+
+def digest_of(doc_ids: "I64") -> str:
+    return xxhash.xxh3_128_hexdigest(doc_ids.astype("int64", copy=False).data)
+
+
+def cached_file(snapshot: Snapshot, ingredients: tuple, suffix: str, make: Callable[[Path], None]) -> Path:
+    """A file that is made from a run's or a slice's documents, and from the ingredients. See slice_cache.py."""
+    run, documents = snapshot.whole, None if snapshot.doc_ids is None else digest_of(snapshot.doc_ids)
+    key = cache.key(documents, run.run.finished_at, __version__, ingredients)
+    if found := slice_cache.find(run, key, suffix):
+        return found
+    with sandbox.building("Starting"):
+        return slice_cache.made(run, key, suffix, make)
 
 
 def cached_table(snapshot: Snapshot, ingredients: tuple, find: "Callable[[Path], pa.RecordBatchReader]") -> "pa.Table":

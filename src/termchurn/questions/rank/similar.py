@@ -15,8 +15,7 @@ from termchurn.questions.parameters import Argument, Limit, Offset
 from termchurn.questions.rank.entropy import MinTf, least_tf
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Once, Snapshot, remembered, scratch_connection
-from termchurn.snapshot.slices import cached_file
-from termchurn.snapshot.tasks import RANK_SETTINGS, given_tuning, on_ranks
+from termchurn.snapshot.tasks import RANK_SETTINGS, cached_file, given_tuning, on_ranks
 from termchurn.snapshot.typed_text import typed_tokens
 
 SHARED_CONTEXTS = 3

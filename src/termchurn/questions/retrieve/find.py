@@ -65,6 +65,8 @@ def find(
             yield cursor.sql(statement("retrieve/find"))
 
     notes = [f"The passages are tokens, not the text. {HOW_TO_KEEP_TEXT}"] if snapshot.recorded.lean else []
+    if not wanted.times:
+        notes.append("No other document has a content word of this one.")
     if query and _OPERATOR.search(query):
         notes.append(
             "A query is plain words: quotes, *, AND, NOT and - have no meaning in it. "

@@ -1,8 +1,8 @@
 """Fits the tagger's weights, and scores tags against gold keyphrases.
 
-    python benchmarks/tags.py SETS            # score the weights in use
-    python benchmarks/tags.py SETS --fit      # fit them first, and write them into the package
-    python benchmarks/tags.py SETS --held-out --peers
+    python benchmarks/retrieve/tags.py SETS            # score the weights in use
+    python benchmarks/retrieve/tags.py SETS --fit      # fit them first, and write them into the package
+    python benchmarks/retrieve/tags.py SETS --held-out --peers
 
 SETS is a folder of NAME.jsonl.gz files, whose lines have `id`, `text` and `keyphrases`. A name such as news-pt ends
 in its language, and any other is English. docs/applications.md names the sets. It needs `pip install scipy yake`.

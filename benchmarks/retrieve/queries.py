@@ -1,6 +1,6 @@
 """Scores `refine`, `rewrite` and `find` by what they retrieve: the mean average precision.
 
-    python benchmarks/queries.py DOCUMENTS.jsonl.gz QUERIES.jsonl.gz [--long]
+    python benchmarks/retrieve/queries.py DOCUMENTS.jsonl.gz QUERIES.jsonl.gz [--long]
 
 Documents have `id` and `text`, and queries `text` and `relevant`, a list of ids. For `refine` and `rewrite` the engine
 is tantivy's BM25, which gets each query as a Lucene string. The constants were chosen on the odd queries, so the even

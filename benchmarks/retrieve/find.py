@@ -1,7 +1,7 @@
 """Times `find` beside bm25s, for each query in a warm process.
 
     pip install bm25s
-    python benchmarks/find.py STORE QUERIES.jsonl.gz
+    python benchmarks/retrieve/find.py STORE QUERIES.jsonl.gz
 
 bm25s indexes the store's texts, with stop words and stems. Each gives its ten best documents.
 """
