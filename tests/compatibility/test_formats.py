@@ -14,6 +14,8 @@ from termchurn.folder import FORMAT_VERSION, MARKER
 FORMATS = sorted(int(path.name.split(".")[0].removeprefix("format-")) for path in sample.HERE.glob("format-*.tar.xz"))
 # These differ between two builds of the sample.
 OF_ONE_BUILD = {"run_id", "started_at", "finished_at", "format_version", "version", "settings", "path", "reason"}
+# By df, keyness and diff give a share of the documents in place of these.
+REPLACED = {"other_per_million", "per_million", "old_per_million", "new_per_million"}
 
 
 def recorded(version, way):
@@ -25,9 +27,9 @@ def differences(then, now, where="", ignored=()):
     """Where `now` lacks or alters something that `then` has. It may have more fields."""
     if isinstance(then, dict) and isinstance(now, dict):
         for name, value in then.items():
-            if name not in now:
+            if name not in now and name not in REPLACED:
                 yield f"{where} {name} is gone"
-            elif name not in ignored:
+            elif name in now and name not in ignored:
                 yield from differences(value, now[name], f"{where} {name}", ignored)
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for place, pair in enumerate(zip(then, now, strict=True)):
