@@ -84,7 +84,8 @@ def peer(corpus: Path, rounds: int) -> None:
                 Index.of(part.shard, Bounds().index_section).write(folder / "own", folder / "unfinished")
 
         def build_peer() -> MemmapIndex:
-            return MemmapIndex.build(str(folder / "ids"), str(folder / "suffixes"), vocab=len(words))
+            # With a smaller vocabulary, it would read the ids as 16-bit numbers.
+            return MemmapIndex.build(str(folder / "ids"), str(folder / "suffixes"), vocab=max(len(words), 1 << 17))
 
         builds = seconds(build, rounds), seconds(build_peer, rounds)
         index = build_peer()

@@ -22,7 +22,7 @@ import numpy as np
 from tag_fitting import Examples, fit, write_weights
 
 import termchurn
-from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.original_text import OriginalText
 from termchurn.corpus.shards.shard import Shard
 from termchurn.folder import StoreFolder
 from termchurn.keyphrases.blocks import blocks
@@ -70,7 +70,7 @@ class Labelled:
         for (name,) in self.cursor.execute("SELECT name FROM shards ORDER BY first_doc_id").fetchall():
             path = self.snapshot.folder.shards / name
             shard = Shard.read(path)
-            yield shard, Wording.read(path), shard.lines - 1
+            yield shard, OriginalText.read(path), shard.lines - 1
 
     def openings(self, words):
         start = re.compile(rf"(\s*\S+){{0,{words}}}")

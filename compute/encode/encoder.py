@@ -1,5 +1,6 @@
 """A worker's part in encoding: it names a batch after its content, and finds or writes its shard."""
 
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,12 @@ from termchurn.compute.job import Job
 from termchurn.corpus.shards.annotations import Annotations
 from termchurn.corpus.shards.index import Index
 from termchurn.corpus.shards.maker import ShardMaker
-from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.original_text import OriginalText
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.splits import Batch, piece_digest, read_batches, reader_digest, shard_name, shard_recipe
 from termchurn.corpus.shards.stored import Stored
+
+log = logging.getLogger("termchurn")
 
 
 class Encoder:
@@ -25,7 +28,7 @@ class Encoder:
         self._unfinished = job.work_folder / f"shard-{rank}"
         self._reading = job.settings, job.bounds, document_limit(job.memory)
         self._recipe = shard_recipe(job.settings)
-        self._kinds: list[type[Stored]] = [Shard] if job.settings.lean else [Shard, Wording, Index]
+        self._kinds: list[type[Stored]] = [Shard] if job.settings.lean else [Shard, OriginalText, Index]
         self._maker = ShardMaker(*self._reading, job.shard_folder)
 
     def serve(self, world: Channel) -> EncodedCorpus | None:
@@ -59,6 +62,8 @@ class Encoder:
         is_cut_short = any(portion.piece.ends_file_early for portion in batch)
         if self._is_whole(path):
             return _summarise(name, Shard.read(path), is_cut_short=is_cut_short)
+        if path.exists():
+            log.warning(f"The shard {path.stem} was damaged, so it is built again.")
         for stored in self._maker.make_files(batch, digests):
             stored.write(path, self._unfinished)
             del stored

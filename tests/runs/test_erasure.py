@@ -8,7 +8,7 @@ from running import cli, query, write_jsonl
 
 import termchurn
 from termchurn.cache import cache_folder
-from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.original_text import OriginalText
 from termchurn.folder import StoreFolder
 from termchurn.snapshot import slice_cache
 
@@ -33,8 +33,8 @@ def content_of(path):
     """The bytes of a file, and all that they decompress to."""
     found = [path.name.encode(), path.read_bytes()]
     if path.suffix == ".text":
-        text = Wording.read(path)
-        whole = Wording(text.packed, text.packed_edges, text.text_edges, text.text_edges[:1], text.text_edges[-1:])
+        text = OriginalText.read(path)
+        whole = OriginalText(text.packed, text.packed_edges, text.text_edges, text.text_edges[:1], text.text_edges[-1:])
         found += whole.texts([0])
     if path.suffix == ".duckdb" and path.stem != "lock":
         with duckdb.connect() as connection:

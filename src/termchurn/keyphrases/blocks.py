@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.corpus.shards.original_text import Wording, readable
+from termchurn.corpus.shards.original_text import OriginalText, readable
 from termchurn.corpus.shards.shard import Shard
 from termchurn.keyphrases.constants import MOST_CUT_TEXT_BYTES, TOKENS_AT_ONCE
 from termchurn.native import I64
@@ -34,7 +34,7 @@ class Block:
     inner_capitals: np.ndarray
 
 
-def blocks(shard: Shard, wording: Wording | None, settings: Settings) -> Iterator[Block]:
+def blocks(shard: Shard, wording: OriginalText | None, settings: Settings) -> Iterator[Block]:
     """Without the original text, no word has a capital."""
     edges = np.concatenate([[0], shard.ends]).astype(np.int64)
     first = 0

@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.original_text import OriginalText
 from termchurn.corpus.shards.shard import Shard
 from termchurn.keyphrases.blocks import Block, blocks
 from termchurn.keyphrases.candidates import Candidates
@@ -30,7 +30,7 @@ class Tagger:
         self._lexicon, self._network = lexicon, network
 
     def tags(
-        self, cursor: duckdb.DuckDBPyConnection, shard: Shard, wording: Wording | None, most: int | None
+        self, cursor: duckdb.DuckDBPyConnection, shard: Shard, wording: OriginalText | None, most: int | None
     ) -> Iterator[pa.RecordBatch]:
         """Rows of `TAGS` in order, up to `most` for each document. A document's tags do not depend on the others."""
         settings = self._lexicon.settings

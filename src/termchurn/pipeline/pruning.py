@@ -73,10 +73,11 @@ def prune_shards(folder: StoreFolder) -> None:
 
 def _prune_tokenizers(folder: StoreFolder) -> None:
     """The records of earlier formats do not say which they need."""
-    needed = [folder.record(run_id).get("tokenizer") for run_id in folder.run_ids()]
-    if None not in needed:
+    records = [folder.record(run_id) for run_id in folder.run_ids()]
+    if all("tokenizer" in record for record in records):
+        needed = {record["tokenizer"].rpartition("@")[2] for record in records}
         for path in folder.path.glob("tokenizers/*"):
-            if _TOKENIZER_FILE.fullmatch(path.name) and not any(name.endswith(path.name) for name in needed):
+            if _TOKENIZER_FILE.fullmatch(path.name) and path.name not in needed:
                 path.unlink()
 
 

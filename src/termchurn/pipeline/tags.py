@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.original_text import OriginalText
 from termchurn.corpus.shards.shard import Shard
 from termchurn.keyphrases.lexicon import Lexicon
 from termchurn.keyphrases.network import Network
@@ -41,7 +41,7 @@ def _tags(run: Run, connection: duckdb.DuckDBPyConnection, recognised: tuple[str
         own = "SELECT doc_id FROM document_rows WHERE doc_id BETWEEN ? AND ?"
         doc_ids = connection.execute(own, [first, first + documents - 1]).fetchnumpy()["doc_id"]
         path = run.folder.shards / name
-        shard, wording = Shard.read(path), None if run.settings.lean else Wording.read(path)
+        shard, wording = Shard.read(path), None if run.settings.lean else OriginalText.read(path)
         if len(doc_ids) < documents:
             shard = shard.only(np.isin(first + np.arange(documents), doc_ids))
         for batch in tagger.tags(connection, shard, wording, run.settings.tags):

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from termchurn.bounds import Bounds
 from termchurn.corpus.shards.maker import ShardMaker
-from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.original_text import OriginalText
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.splits import read_batches, split_files
 from termchurn.inputs.files import InputFile
@@ -30,7 +30,7 @@ class Given:
     """One or more documents. Where one has no id, `ids` has its file and line."""
 
     shard: Shard
-    wording: Wording
+    wording: OriginalText
     ids: pa.Array
     files: list[InputFile]
 
@@ -60,5 +60,7 @@ def read_given(inputs: Any, settings: Settings) -> Iterator[Given]:
                 places = (f"{split[file].name}:{line}" for file, line in zip(shard.files, shard.lines, strict=True))
                 ids = [own or place for own, place in zip(shard.ids.to_pylist(), places, strict=True)]
                 if ids:
-                    yield Given(shard, made[Wording], pa.array(ids, pa.string()), [portion.file for portion in batch])
+                    yield Given(
+                        shard, made[OriginalText], pa.array(ids, pa.string()), [portion.file for portion in batch]
+                    )
     warn_if_no_ids(identified, settings)

@@ -102,7 +102,7 @@ class Corpus:
         return part, doc_id - part.first_document
 
     def texts(self, doc_ids: Iterable[int]) -> Iterator[bytes]:
-        """See `Wording.texts`. It is fastest in order of `doc_id`."""
+        """See `OriginalText.texts`. It is fastest in order of `doc_id`."""
         for part, located in groupby(map(self.locate, doc_ids), key=lambda found: found[0]):
             yield from part.wording.texts(document for _, document in located)
             part.release()

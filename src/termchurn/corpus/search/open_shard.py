@@ -15,7 +15,7 @@ from termchurn.corpus.kernels.lookup import find_words
 from termchurn.corpus.kernels.pairs import POSITION_BYTES
 from termchurn.corpus.shards.array_file import damaged, first_not_below
 from termchurn.corpus.shards.index import Index
-from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.original_text import OriginalText
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.stored import Stored
 from termchurn.folder import EARLIER_SHARD_NAME
@@ -62,8 +62,8 @@ class Part:
         return self.file(Index)
 
     @property
-    def wording(self) -> Wording:
-        return self.file(Wording)
+    def wording(self) -> OriginalText:
+        return self.file(OriginalText)
 
     @property
     def spelling(self) -> tuple[U8, I64]:

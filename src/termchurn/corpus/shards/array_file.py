@@ -180,7 +180,7 @@ class Column:
     def _block(self, number: int) -> memoryview:
         if (block := self._probed.get(number)) is None:
             content = self._blocks(number * self._per_block, number * self._per_block + 1)
-            block = self._probed[number] = memoryview(content).cast(self._kept_type.char)
+            block = self._probed[number] = np.frombuffer(content, self._kept_type).data
         return block
 
     def _blocks(self, first: int, stop: int) -> bytes:

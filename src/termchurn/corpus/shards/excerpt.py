@@ -9,7 +9,7 @@ from termchurn.bounds import Bounds
 from termchurn.cache import key
 from termchurn.corpus.shards.annotations import Annotations
 from termchurn.corpus.shards.index import Index
-from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.original_text import OriginalText
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.splits import shard_name
 from termchurn.corpus.shards.strings import Strings
@@ -23,8 +23,8 @@ def write_excerpt(
     The others keep their numbers, as in `Shard.only`. Those in files that the run lists keep their lines too, by which
     `clean` passes over them, and the rest have line 0. Records that were skipped or had no token are left out.
     """
-    shard, wording = Shard.read(path), None if is_lean else Wording.read(path)
-    if kept.all() and not len(shard.reject_lines) and not (wording and wording.has_other_text):
+    shard, original = Shard.read(path), None if is_lean else OriginalText.read(path)
+    if kept.all() and not len(shard.reject_lines) and not (original and original.has_other_text):
         return path.name
     target = path.with_name(shard_name(key(path.name, kept.tobytes(), is_listed.tobytes())))
     excerpt = replace(
@@ -37,8 +37,8 @@ def write_excerpt(
         reject_lines=shard.reject_lines[:0],
         reject_reasons=Strings.of([]),
     )
-    if wording:
-        wording.only(kept, bounds.text_block_bytes).write(target, unfinished)
+    if original:
+        original.only(kept, bounds.text_block_bytes).write(target, unfinished)
         Index.of(excerpt, bounds.index_section).write(target, unfinished)
     if len(shard.annotated):
         Annotations.read(path).only(kept, shard, excerpt).write(target, unfinished)

@@ -11,7 +11,7 @@ import numpy as np
 from termchurn.bounds import Bounds
 from termchurn.corpus.kernels import recent_words, spans
 from termchurn.corpus.shards.index import Index
-from termchurn.corpus.shards.original_text import Wording
+from termchurn.corpus.shards.original_text import OriginalText
 from termchurn.corpus.shards.shard import Shard, count_words
 from termchurn.corpus.shards.splits import Batch, size_of
 from termchurn.corpus.shards.stored import Stored
@@ -47,7 +47,7 @@ class ShardMaker:
             shard, annotations = self._annotator.annotate(shard, [texts[number] for number in kept.tolist()], own)
             yield annotations
         if not self._settings.lean:
-            yield Wording.of(texts, kept, self._bounds.text_block_bytes)
+            yield OriginalText.of(texts, kept, self._bounds.text_block_bytes)
             del texts
             yield Index.of(shard, self._bounds.index_section)
         yield shard

@@ -20,7 +20,7 @@ else:
 
 
 @dataclass(frozen=True)
-class Wording(Stored):
+class OriginalText(Stored):
     """Document i is bytes `starts[i]` to `stops[i]` of a text that is compressed in blocks, each on its own.
 
     Block b holds the text from `text_edges[b]` on, in `packed` from `packed_edges[b]` on.
