@@ -51,6 +51,7 @@ from termchurn.questions.search.show import show
 from termchurn.settings import default_store
 from termchurn.snapshot import console, row_formats
 from termchurn.snapshot.console import ROWS, SECONDS, Answer
+from termchurn.snapshot.hits import has_annotations
 from termchurn.snapshot.rows import Rows, explaining_queries
 from termchurn.snapshot.run import OpenRun, Snapshot, identity, locate, scratch_connection
 from termchurn.snapshot.slices import one_condition, sliced
@@ -181,6 +182,10 @@ class Store:
     def document_count(self) -> int:
         """A slice need not be counted for this."""
         return self._from_one_run(lambda: self.snapshot().documents)
+
+    def is_annotated(self) -> bool:
+        """Whether its documents have lemmas and parts of speech."""
+        return self._from_one_run(lambda: has_annotations(self.snapshot()))
 
     def row_count(self, question: str, /, **kwargs: Any) -> int:
         """How many rows a question has without a limit."""

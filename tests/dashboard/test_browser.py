@@ -25,6 +25,8 @@ PAGES = {
     "/terms/repeats": "meant for you alone",
     "/search?" + urlencode({"q": MARKUP, "beside": "the"}): "<u>1-13</u>",
     "/search?q=unheard": "does not occur",
+    "/search?q=router+unheard": "most about it",
+    "/search/documents?" + urlencode({"q": MARKUP}): MARKUP,
     "/search/hits?q=of+the": "</script>",
     "/search/collocates?q=of+the&page=1": "of the",
     "/search/forms?q=<*": MARKUP,
@@ -113,6 +115,72 @@ def test_from_a_slice_to_a_search_to_a_document(page, size):
     expect(page.locator("#hit")).to_be_in_viewport()
     expect(page.locator(".facts")).to_contain_text(GROUPS[0])
     assert parameters_of(page.url)["is.team"] == GROUPS[0]
+
+
+def tab_to(page, target, most=80):
+    """Press Tab until it has the focus, and give the number of presses."""
+    for presses in range(1, most):
+        page.keyboard.press("Tab")
+        if target.evaluate("element => element === document.activeElement"):
+            return presses
+    raise AssertionError(f"{target} is over {most} presses away.")
+
+
+def follow(page, target):
+    tab_to(page, target)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    expect(page.locator("[data-waiting]")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+
+
+@pytest.mark.parametrize("size", [{"width": 1280, "height": 800}, PHONE], ids=["desktop", "phone"])
+def test_by_keyboard_from_a_slice_by_content_to_ranked_and_alike_documents(page, helpdesk, size):
+    page.set_viewport_size(size)
+    page.goto(str(helpdesk.base_url.join("/trends")))
+    tab_to(page, page.get_by_text("Choose a slice"))
+    page.keyboard.press("Enter")
+    for label, pattern in (("Mentions", "refund"), ("Does not mention", "duplicate charge")):
+        tab_to(page, page.get_by_label(label, exact=True))
+        page.keyboard.type(pattern)
+    page.keyboard.press("Enter")
+    expect(page.locator(".slice")).to_contain_text("182 of 749 documents")
+
+    page.wait_for_load_state()
+    page.keyboard.press("/")
+    page.keyboard.type("broken scanners")
+    page.keyboard.press("Enter")
+    expect(page.locator(".ranked .line").first).to_contain_text("scanner, as it came broken")
+    follow(page, page.locator(".ranked .line").first)
+    first = page.inner_text("h1")
+    follow(page, page.locator("#alike .line").first)
+    assert page.inner_text("h1") != first
+    expect(page.locator("#hit")).to_contain_text("refund for the scanner")
+
+
+def test_by_keyboard_to_a_similar_word_and_to_a_words_verbs(page, helpdesk, annotated):
+    page.set_viewport_size(PHONE)
+    open_fully(page, helpdesk.base_url.join("/search?q=printer"))
+    word = page.locator("#similar .term").first.inner_text()
+    expect(page.locator("#similar .contexts").nth(1)).to_be_visible()
+    follow(page, page.locator("#similar .term").first)
+    expect(page.locator("h1")).to_have_text(word)
+
+    open_fully(page, annotated.base_url.join("/search?q=fox"))
+    follow(page, page.get_by_role("link", name="Verbs", exact=True))
+    expect(page.locator("td .term")).to_have_text(["run"])
+
+
+def test_the_download_and_the_next_hit_are_within_reach(page, demo_store):
+    page.set_viewport_size(PHONE)
+    with dashboard(demo_store.path) as demo:
+        page.goto(str(demo.base_url.join("/terms")))
+        assert tab_to(page, page.get_by_role("link", name="CSV")) < 30
+        page.goto(str(demo.base_url.join("/document?id=1887_grover_cleveland_d&q=wool#hit")))
+        expect(page.get_by_role("link", name="Next")).to_be_in_viewport()
+        page.get_by_role("link", name="Next").click()
+        expect(page.get_by_label("Hits")).to_contain_text("Hit 2 of")
+        expect(page.locator("#hit")).to_be_in_viewport()
 
 
 def test_a_point_of_a_trend_opens_its_hits(page, messy):
@@ -228,6 +296,12 @@ def test_a_query_and_a_text_of_any_length_both_stay(page):
         expect(page.locator(".kept")).to_have_text("attleboro")
         assert ("text" in parameters_of(page.url)) == (copies == 1)
         assert ("too long for an address" in page.inner_text("main")) == (copies > 1)
+
+    page.get_by_text("Choose a slice").click()
+    page.get_by_label(GROUPS[0]).check()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator(".slice")).to_contain_text("130 of 260 documents")
+    expect(page.locator("td .term", has_text="modem500").first).to_be_visible()
 
 
 def test_the_first_run_arrives_by_itself_and_leaves_the_search_box_alone(page, tmp_path):

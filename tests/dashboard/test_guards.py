@@ -6,7 +6,7 @@ import pytest
 from dashboard.serving import dashboard
 from running import cli
 
-from termchurn.dashboard.peers import is_owner_or_root
+from termchurn.dashboard.access.peers import is_owner_or_root
 
 QUERY = {"query": "SELECT 1 AS one"}
 

@@ -33,7 +33,7 @@ def dashboard(store: str | None, port: int, host: str, token: str | None, time_l
     termchurn dashboard --store news
     TERMCHURN_TOKEN=... termchurn dashboard --host 0.0.0.0
     """
-    from termchurn.dashboard import peers
+    from termchurn.dashboard.access import peers
     from termchurn.dashboard.server import Server
 
     memory = checked("memory_limit", memory_limit, parsing.size)

@@ -2,9 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Mapping
 from typing import Annotated, Any
-from urllib.parse import urlencode
 
 from fastapi import APIRouter, Body, Query, Response
 from pydantic import BaseModel, ConfigDict, Field, create_model
@@ -74,10 +72,10 @@ def _add_route(name: str, question: Question) -> None:
     declared.append(_keyword("exact", Exact, False))
     call: dict[str, Any]
     if question.takes_document:
-        call = {"url": _address(path, shared), "body": {"text": EXAMPLE_TEXT} | example}
+        call = {"query": shared, "body": {"text": EXAMPLE_TEXT} | example}
         declared.append(_keyword("body", Annotated[_body_model(name, taken), Body(examples=[call["body"]])]))
     else:
-        call = {"url": _address(path, example | shared)}
+        call = {"query": example | shared}
         declared += [_keyword(each.name, *_typed(each, Query, example.get(names[each.name]))) for each in taken]
     vars(answer)["__signature__"] = inspect.Signature(declared)
     router.add_api_route(
@@ -121,11 +119,6 @@ def _typed(parameter: Parameter, place: Any, example: Any = None) -> tuple[Any, 
     return Annotated[kind, described], default
 
 
-def _address(path: str, parameters: Mapping[str, Any]) -> str:
-    written = {name: "true" if value is True else value for name, value in parameters.items()}
-    return f"/api/{path}?{urlencode(written, doseq=True)}".rstrip("?")
-
-
 def _body_model(name: str, taken: list[Parameter]) -> Any:
     fields: dict[str, Any] = {each.name: _typed(each, Field) for each in taken}
     text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS, description="One document.")]
@@ -150,7 +143,7 @@ for _name in catalog.HEADINGS:
         _add_route(_name, _question)
 
 
-@router.post("/sql", response_model=SqlResult, openapi_extra={"x-example": {"url": "/api/sql", "body": _EXAMPLE_QUERY}})
+@router.post("/sql", response_model=SqlResult, openapi_extra={"x-example": {"body": _EXAMPLE_QUERY}})
 def sql(store: OpenStore, body: Annotated[SqlRequest, Body(examples=[_EXAMPLE_QUERY])], output: Output = "json") -> Any:
     """Run one query that only reads, within the console's limits."""
     answer = store.apply(Store.console, body.query)

@@ -12,9 +12,10 @@ from starlette.types import ASGIApp
 
 from termchurn import __version__
 from termchurn.dashboard import api, served
-from termchurn.dashboard.allowances import Allowances
-from termchurn.dashboard.guards import MAX_BODY_BYTES
-from termchurn.dashboard.pages import compare, documents, rankings, search, tools, trends
+from termchurn.dashboard.access.allowances import Allowances
+from termchurn.dashboard.access.guards import MAX_BODY_BYTES
+from termchurn.dashboard.explanations import on_page
+from termchurn.dashboard.pages import compare, documents, rankings, reference, search, tools, trends
 from termchurn.dashboard.parameters import NoStoreError, refuse_unread_parameters
 from termchurn.dashboard.rendering import PLOTLY_SCRIPT, OtherPage, compile_templates, render
 from termchurn.errors import TermchurnError, TransientError, UsageError
@@ -26,7 +27,7 @@ DESCRIPTION = f"""What the dashboard shows, as JSON. Rows come under `rows`, and
 Rankings take `limit` (up to {ROUTE_ROWS:,}) and `offset`. `output=csv` or `output=jsonl` downloads a listing, and
 `run=ID` reads an earlier run."""
 
-PAGES = (rankings, search, trends, compare, documents, tools)
+PAGES = (rankings, search, trends, compare, documents, tools, reference)
 
 _TITLES = {404: "There is no such page", 413: "That is too much text", 500: "Something went wrong"}
 
@@ -75,7 +76,7 @@ def _explain(request: Request, problem: Exception) -> Response:
         return render(request, "welcome", message=message, store=request.app.state.store)
     if isinstance(problem, TransientError):
         return render(request, "waiting", status, message=message)
-    return render(request, "problem", status, title=_TITLES.get(status, "That did not work"), message=message)
+    return render(request, "problem", status, title=_TITLES.get(status, "That did not work"), message=on_page(message))
 
 
 def _status_and_message(problem: Exception) -> tuple[int, str]:

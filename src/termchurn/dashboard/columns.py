@@ -44,6 +44,8 @@ COLUMNS = {
     "logdice": Column("logDice", "number", "How typical the pair is, whatever the corpus's size. At most 14"),
     "mi": Column("MI", "number", "Mutual information, which favours rare pairs"),
     "t": Column("t-score", "number", "Favours frequent pairs"),
+    "similarity": Column("Similarity", "score", "How alike the neighbours of the two words are, from 0 to 1"),
+    "shared": Column("Shared contexts", "contexts", "Those that add most. The _ stands for either word"),
     "kind": Column("Kind", "text"),
     "examples": Column("Examples", "documents"),
     "per_million": Column("Per million", "score", "Occurrences per million tokens"),

@@ -1,11 +1,13 @@
 """A run's fields, as the slice picker offers them and as a trend can follow them."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from termchurn.dashboard.filters import PERIOD_FORMATS
-from termchurn.sql.periods import NO_GROUP
+from termchurn.errors import UsageError
+from termchurn.sql.periods import NO_GROUP, PERIOD_FORMATS, present_period
 from termchurn.store import Store
 
 OFFERED_VALUES = 60
@@ -14,11 +16,16 @@ OFFERED_PERIODS = 1000
 MOST_BUCKETS = 5000
 # A trend takes the longest unit that gives it about a dozen periods.
 _LEAST_DAYS = {"year": 8 * 365, "month": 240, "week": 70, "day": 0}
+# The period that `spikes` looks at, and those that it compares it with.
+_SPIKE_PERIODS = 9
+# Of several dates, the one that says when a document was written comes first.
+_WRITTEN = re.compile(r"creat|open|submit|receiv|sent|publish|post|writ|^(date|time|timestamp)$", re.IGNORECASE)
+_LATER = re.compile(r"clos|due|solv|updat|modif|edit|expir|deadline|complet|last|(?<![a-z])end", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Field:
-    """`counts` has the commonest values of a category, with the documents that have each."""
+    """`counts` has the commonest values of a category, and `(none)` of any field, with the documents of each."""
 
     name: str
     kind: Literal["date", "number", "category"]
@@ -30,6 +37,13 @@ class Field:
     @property
     def is_time(self) -> bool:
         return self.kind == "date" or (self.kind == "number" and "year" in self.name.lower())
+
+    @property
+    def precedence(self) -> tuple[bool | int, ...]:
+        """Time comes first, and then the categories with the fewest values."""
+        if self.kind != "date":
+            return True, not self.is_time, self.distinct
+        return False, bool(_LATER.search(self.name)), not _WRITTEN.search(self.name), self.counts.get(NO_GROUP, 0)
 
     @property
     def axes(self) -> list[str]:
@@ -54,7 +68,7 @@ class Fields:
 
 
 def fields_of(store: Store, group_by: str | None) -> Fields:
-    summaries = {row["field"]: row for row in store.fields().to_dicts()}
+    summaries = {row["field"]: row for row in store.fields(commonest=OFFERED_VALUES).to_dicts()}
     documents = store.document_count()
     left_out = {"id", "line"} | ({"path"} if "file" in summaries else set())
     if group_by in summaries:
@@ -65,22 +79,39 @@ def fields_of(store: Store, group_by: str | None) -> Fields:
             continue
         kind = _kind(row["type"].removesuffix("[]"))
         counts = dict(zip(row["commonest"], row["counts"], strict=True)) if kind == "category" else {}
-        if 0 < len(counts) < row["distinct"]:
-            counts = dict(store.fields(name, limit=OFFERED_VALUES).select("value", "documents").rows())
+        if missing := documents - row["documents"]:
+            counts[NO_GROUP] = missing
         found.append(Field(name, kind, row["distinct"], row["least"], row["greatest"], counts))
     return Fields({name: row["type"] for name, row in summaries.items()}, found)
 
 
 def periods_of(store: Store, by: str) -> list[str]:
-    """The latest that have documents, newest first. A trend has a row for each, whatever it counts."""
-    rows = store.trend("a", by=by, literal=True).rows(named=True)
-    return [row["bucket"] for row in reversed(rows) if row["documents"] and row["bucket"] != NO_GROUP][:OFFERED_PERIODS]
+    """The latest that have documents, newest first."""
+    return [period for period, documents in reversed(_sizes(store, by)) if documents][:OFFERED_PERIODS]
+
+
+def unit_for_spikes(store: Store, field: str) -> str:
+    """The shortest of week, month and year in which most recent periods have documents. A young corpus gets days."""
+    for unit in ("week", "month", "year"):
+        with suppress(UsageError):
+            sizes = [
+                documents for period, documents in _sizes(store, f"{field}:{unit}") if period <= present_period(unit)
+            ]
+            while sizes and not sizes[-1]:
+                sizes.pop()
+            if sum(map(bool, sizes[-_SPIKE_PERIODS:])) > _SPIKE_PERIODS / 2:
+                return unit
+    return "day"
 
 
 def axes_of(fields: list[Field]) -> dict[str, Field]:
-    """Every `by` of a trend: time first, and then the categories with the fewest values."""
-    ordered = sorted(fields, key=lambda field: (field.kind != "date", not field.is_time, field.distinct))
-    return {axis: field for field in ordered for axis in field.axes}
+    """Every `by` of a trend, the most fitting first."""
+    return {axis: field for field in sorted(fields, key=lambda field: field.precedence) for axis in field.axes}
+
+
+def _sizes(store: Store, by: str) -> list[tuple[str, int]]:
+    """Each period with its documents, which a trend gives whatever it counts."""
+    return [row for row in store.trend("a", by=by, literal=True)["bucket", "documents"].rows() if row[0] != NO_GROUP]
 
 
 def _kind(sql_type: str) -> Literal["date", "number", "category"]:

@@ -3,6 +3,7 @@
     is.party=Whig&is.party=Democratic   any of these values
     from.year=1960&to.year=1969         a range, with both its ends
     at.date:month=2024-03               one point of a trend
+    mentions=refund&omits=duplicate     with a hit of one pattern, and none of another
     where=tokens>100                    any condition
 
 The picker's inputs have these names, so a form makes the address. All of them must hold.
@@ -22,8 +23,9 @@ from termchurn.sql.values import label
 # The second slice of a comparison has this before its names.
 OTHER = "vs."
 
-_NAME = re.compile(r"where|(is|from|to|at)\..+", re.DOTALL)
+_NAME = re.compile(r"where|mentions|omits|(is|from|to|at)\..+", re.DOTALL)
 _LABELS = {"is": "{}: {}", "at": "{}: {}", "from": "{} from {}", "to": "{} up to {}", "where": "{1}"}
+_LABELS |= {"mentions": "mentions {1}", "omits": "does not mention {1}"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ class Filters:
     def without(self, name: str) -> "Filters":
         return Filters(tuple(pair for pair in self.pairs if pair[0] != name))
 
+    def shared_with(self, other: "Filters") -> "Filters":
+        return Filters(tuple(pair for pair in self.pairs if self[pair[0]] == other[pair[0]]))
+
     def at(self, by: str, bucket: str) -> "Filters":
         """Those of its documents that a trend counts in this bucket."""
         return Filters((*self.without(f"at.{by}").pairs, (f"at.{by}", bucket)))
@@ -60,7 +65,7 @@ class Filters:
 
     def label(self, name: str) -> str:
         kind, _, field = name.partition(".")
-        return _LABELS[kind].format(field, (" and " if kind == "where" else " or ").join(self[name]))
+        return _LABELS[kind].format(field, (" and " if kind in ("where", "mentions") else " or ").join(self[name]))
 
     def condition(self, types: Mapping[str, str]) -> str:
         """`types` has each field's SQL type."""
@@ -75,6 +80,8 @@ def is_filter(name: str, has_other: bool) -> bool:
 
 def _test(name: str, values: list[str], types: Mapping[str, str]) -> str:
     kind, _, field = name.partition(".")
+    if not field:
+        return " AND ".join(f"{'NOT ' * (kind == 'omits')}has({ConstantExpression(value)})" for value in values)
     unit = ""
     if field not in types and field.rpartition(":")[2] in PERIOD_FORMATS:
         field, _, unit = field.rpartition(":")

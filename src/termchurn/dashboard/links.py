@@ -1,12 +1,13 @@
 """The addresses that a page links to. Text goes in the query, where `..` and `/` mean nothing."""
 
+import re
 from typing import Any
 from urllib.parse import quote_plus, urlencode
 
 from starlette.requests import Request
 
 from termchurn.corpus.search.refusals import may_lose_text
-from termchurn.corpus.search.syntax import has_signs
+from termchurn.corpus.search.syntax import escaped, has_signs
 from termchurn.dashboard.filters import Filters
 
 # A form that fits becomes an address, which can be shared. By default, nginx passes on 4 kB of an answer's headers.
@@ -43,7 +44,8 @@ class Links:
         while len(quote_plus(start)) > _LONGEST_PASSAGE:
             start = start[: len(start) * 9 // 10]
         if start != text:
-            start = start.rpartition(" ")[0] or start
+            # Chinese has few spaces, so the last may be far back.
+            start = re.sub(r" \S{0,40}$", "", start)
         # A pattern is refused for a symbol or a link that the store does not count, and a literal phrase is not.
         return {"q": start, "literal": has_signs(start) or may_lose_text(start), "cut": start != text} | parameters
 
@@ -67,3 +69,11 @@ class Links:
         given = [(name, value) for name, value in pairs if value not in (None, "") and value is not False]
         query = urlencode([(name, "true" if value is True else value) for name, value in given], doseq=True)
         return f"{path}?{query}" if query else path
+
+
+def token_pattern(name: str, unit: str = "word", pos: str = "") -> str:
+    """The pattern for a row of `collocates`: a word, a lemma or a part of speech, with the `pos` that was asked."""
+    if unit == "word" and not pos:
+        return escaped(name)
+    value = "(?i)" * (unit == "word") + re.escape(name).replace('"', '\\"')
+    return f'[{unit}="{value}" & pos="{pos}"]' if pos else f'[{unit}="{value}"]'

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from termchurn.dashboard import background
+from termchurn.dashboard.explanations import on_page
 from termchurn.dashboard.parameters import PAGE_ROWS
 from termchurn.dashboard.scope import Scope
 from termchurn.errors import UsageError
@@ -51,8 +52,8 @@ def listed(store: Store, question: str, /, *arguments: Any, **keywords: Any) -> 
     try:
         reply = store.ask(question, *arguments, **keywords)
     except UsageError as problem:
-        return Listing(problem=str(problem))
-    return Listing(reply.value.to_dicts(), notes=reply.notes, beside=reply.beside)
+        return Listing(problem=on_page(str(problem)))
+    return Listing(reply.value.to_dicts(), notes=list(map(on_page, reply.notes)), beside=reply.beside)
 
 
 def paged(scope: Scope, question: str, page: int, total: int | None = None, /, **keywords: Any) -> Listing:

@@ -20,8 +20,9 @@ from termchurn import __version__
 from termchurn.corpus.search.syntax import escaped
 from termchurn.dashboard.columns import COLUMNS
 from termchurn.dashboard.filters import Filters
-from termchurn.dashboard.links import Links
+from termchurn.dashboard.links import Links, token_pattern
 from termchurn.questions.parameters import ROUTE_OFFSET, ROUTE_ROWS
+from termchurn.sql.periods import NO_GROUP, PERIOD_FORMATS
 
 PLOTLY_SCRIPT = Path(str(resources.files("plotly") / "package_data" / "plotly.min.js"))
 
@@ -94,6 +95,16 @@ def direction(text: str) -> str:
     return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
 
 
+def width(text: str) -> int:
+    """In Latin letters, of which an ideograph takes two."""
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text[:1000])
+
+
+def axis(by: str) -> str:
+    field, _, unit = by.rpartition(":")
+    return f"{field}, by {unit}" if field and unit in PERIOD_FORMATS else by
+
+
 def _map_styles_id() -> str:
     found = re.search(rb'\.id="([0-9a-f]{64})",\w+\.textContent=`\.maplibregl', PLOTLY_SCRIPT.read_bytes())
     return found[1].decode() if found else ""
@@ -114,9 +125,25 @@ _TEMPLATES.globals.update(
     max_offset=ROUTE_OFFSET,
     map_styles_id=_map_styles_id(),
     Filters=Filters,
+    no_value=NO_GROUP,
 )
 _TEMPLATES.filters.update(
-    {each.__name__: each for each in (number, counted, real, moment, prose, without_folder, direction, escaped)},
+    {
+        each.__name__: each
+        for each in (
+            number,
+            counted,
+            real,
+            moment,
+            prose,
+            without_folder,
+            direction,
+            escaped,
+            width,
+            axis,
+            token_pattern,
+        )
+    },
     zip=lambda *lists: list(zip(*lists, strict=True)),
     as_json=functools.partial(json.dumps, ensure_ascii=False),
     on_one_line=functools.partial(re.compile(r"\s+").sub, " "),

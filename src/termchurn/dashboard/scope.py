@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 
+from termchurn.corpus.search.syntax import has_signs
 from termchurn.dashboard import background
+from termchurn.dashboard.access.guards import comes_from_another_site
 from termchurn.dashboard.fields import Field, axes_of, fields_of
 from termchurn.dashboard.filters import Filters
-from termchurn.dashboard.guards import comes_from_another_site
 from termchurn.dashboard.parameters import MAX_QUERY_CHARACTERS, OpenRun
 from termchurn.dashboard.rendering import OtherPage
 from termchurn.dashboard.served import Served
@@ -59,6 +61,10 @@ class Scope:
         """What a function of the store gives, where that is small and many pages need it."""
         key = (self.key, function, args, *kwargs.items())
         return _kept(key, lambda: self.store.apply(function, *args, **kwargs))
+
+    def is_pattern(self, typed: str) -> bool:
+        """Whether it has signs that would be dropped if it were read as words."""
+        return has_signs(typed) and not any(map(has_signs, chain(*self.whole.apply(Store.tokenize, typed))))
 
     def can_find(self, listed: str) -> bool:
         """What a listing shows can be searched for, except a model's spaces and pieces of words."""

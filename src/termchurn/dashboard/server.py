@@ -25,8 +25,8 @@ class Server:
         self._socket = _listen(host, port)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}/"
         # Imported only now, since it takes a second and the refusals above need none of it.
+        from termchurn.dashboard.access.guards import Guard
         from termchurn.dashboard.app import create_app
-        from termchurn.dashboard.guards import Guard
 
         # No access log: addresses hold what people search for.
         config = uvicorn.Config(

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import stat
 import tempfile
 import threading
 from abc import ABC, abstractmethod
@@ -15,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 import duckdb
 
 from termchurn import sandbox
+from termchurn.cache import cache_folder
 from termchurn.errors import TransientError, UsageError
 from termchurn.folder import StoreFolder, require_known_format
 from termchurn.settings import TOKENS
@@ -71,11 +73,22 @@ def identity(path: Path) -> tuple[int, ...]:
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
+@functools.cache
+def _spill_folder() -> Path:
+    """DuckDB would make a folder that everyone can read. This one is the user's alone, and stays, empty."""
+    folder = Path(tempfile.gettempdir(), f"termchurn-{os.geteuid()}")
+    with suppress(OSError):
+        folder.mkdir(0o700, exist_ok=True)
+        if (status := folder.lstat()).st_uid == os.geteuid() and stat.filemode(status.st_mode) == "drwx------":
+            return folder
+    return cache_folder()
+
+
 def scratch_connection(**config: Any) -> duckdb.DuckDBPyConnection:
     defaults: dict[str, Any] = {
         "autoinstall_known_extensions": False,
         "python_enable_replacements": False,
-        "temp_directory": str(Path(tempfile.gettempdir(), f"termchurn-{os.urandom(8).hex()}")),
+        "temp_directory": str(_spill_folder() / os.urandom(8).hex()),
     }
     if limits := sandbox.limits:
         # DuckDB then spills to disk, where the pool would end the query.

@@ -6,11 +6,13 @@ from typing import Annotated, Any
 from duckdb import ConstantExpression
 from fastapi import APIRouter, Depends, Request, Response
 
+from termchurn.dashboard.explanations import EMPTY_SLICE
 from termchurn.dashboard.filters import OTHER, Filters
 from termchurn.dashboard.listings import STRONGEST, Listing, slowly
 from termchurn.dashboard.parameters import Direction, Page, Unit
 from termchurn.dashboard.rendering import moment, render
-from termchurn.dashboard.scope import Scope, Searched
+from termchurn.dashboard.scope import Run, Scope, Searched
+from termchurn.errors import UsageError
 
 router = APIRouter(prefix="/compare")
 
@@ -36,6 +38,7 @@ def groups(
     names = scope.store.sql("SELECT group_name FROM groups ORDER BY group_name")["group_name"].to_list()
     if len(names) < 2:
         return render(request, "compare_groups", names=names)
+    against = "" if against == (group or names[0]) else against
     asked: dict[str, Any] = {"group": group or names[0], "against": against or None} | options
     by = group_by if group_by in scope.axes else "group_name"
     others = (
@@ -54,12 +57,26 @@ def slices(request: Request, scope: Searched, options: Comparing, page: Page = 1
     other = Filters.among(request.query_params.multi_items(), OTHER)
     if not scope.filters:
         return render(request, "compare_slices", other=other, asked=options, listing=None)
-    rest = Filters().also(f"({scope.condition}) IS NOT TRUE")
-    against = Scope(scope.run, other) if other else None
+    rest, against = Filters().also(f"({scope.condition}) IS NOT TRUE"), _unless_empty(scope.run, other)
     asked = options | {"against_where": against and against.condition}
     step = scope.counting() or (against and against.counting())
     listing = Listing(step=step) if step else _findings(scope, "keyness", page, asked)
-    return render(request, "compare_slices", other=other, against=against, rest=rest, asked=asked, listing=listing)
+    # A finding's own page has the documents of both sides, over the field that tells them apart.
+    both = scope.filters.shared_with(other) if against else Filters()
+    differing = [name.partition(".")[2] for name in scope.filters.names if not both[name]]
+    by = next((axis for axis in scope.axes if axis in differing), None)
+    by = by or next((axis for axis, field in scope.axes.items() if field.name in differing), None)
+    sides = {"other": other, "against": against, "rest": rest, "both": both, "by": by}
+    return render(request, "compare_slices", asked=asked, listing=listing, **sides)
+
+
+def _unless_empty(run: Run, filters: Filters) -> Scope | None:
+    try:
+        return Scope(run, filters) if filters else None
+    except UsageError as problem:
+        if str(problem).startswith(EMPTY_SLICE):
+            return None
+        raise
 
 
 @router.get("/runs")

@@ -11,9 +11,11 @@ from termchurn.dashboard.listings import slowly
 from termchurn.dashboard.marking import Name
 from termchurn.dashboard.parameters import PAGE_ROWS, Page, Typed
 from termchurn.dashboard.rendering import render
-from termchurn.dashboard.scope import Searched
+from termchurn.dashboard.scope import SECONDS_TO_OPEN, Searched
 
 router = APIRouter()
+
+ALIKE = 5
 
 _OWN_COLUMNS = ("doc_id", "id", "path", "line")
 
@@ -37,9 +39,18 @@ def document(
     excerpt, hits, namesakes = scope.whole.apply(
         marking.with_hits, Name(id, doc), q, flags, start, marking.SHOWN_CHARACTERS
     )
+    alike = slowly(scope, "find", SECONDS_TO_OPEN, like_doc_id=excerpt.row["doc_id"], limit=ALIKE)
     own_fields = {name: value for name, value in excerpt.row.items() if name not in _OWN_COLUMNS and value is not None}
     return render(
-        request, "document", excerpt=excerpt, hits=hits, own_fields=own_fields, namesakes=namesakes, q=q, flags=flags
+        request,
+        "document",
+        excerpt=excerpt,
+        hits=hits,
+        own_fields=own_fields,
+        namesakes=namesakes,
+        alike=alike,
+        q=q,
+        flags=flags,
     )
 
 

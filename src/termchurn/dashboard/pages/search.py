@@ -6,14 +6,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from termchurn.corpus.search.syntax import escaped, has_signs
+from termchurn.corpus.search.syntax import WIDEST_GAP, escaped, has_signs
+from termchurn.corpus.shards.annotations import POS_TAGS
 from termchurn.dashboard.filters import Filters
-from termchurn.dashboard.links import Links
-from termchurn.dashboard.listings import Listing, listed, paged
+from termchurn.dashboard.links import Links, token_pattern
+from termchurn.dashboard.listings import Listing, listed, paged, slowly
 from termchurn.dashboard.pages.trends import trend_of
-from termchurn.dashboard.parameters import BLANK_IS_NONE, Page, Typed, declared
+from termchurn.dashboard.parameters import BLANK_IS_NONE, PAGE_ROWS, Page, Typed, declared
 from termchurn.dashboard.rendering import OtherPage, render
-from termchurn.dashboard.scope import Scope, Searched
+from termchurn.dashboard.scope import SECONDS_TO_OPEN, Scope, Searched
 from termchurn.dashboard.word_profiles import histograms, profiles
 from termchurn.store import Store
 
@@ -21,10 +22,18 @@ router = APIRouter()
 
 CONTEXT_TOKENS = 14
 COMPLETIONS = 8
+RANKED_DOCUMENTS = 20
+# Shared among the places of a collocate.
+NEAR_LINES = 100
+NEAR_WORDS = 3
+# The parts of speech that a word's page lists the collocates of.
+OPEN_CLASSES = {"ADJ": "Adjectives", "NOUN": "Nouns", "VERB": "Verbs", "ADV": "Adverbs"}
 WORDS_THAT_BEGIN = "SELECT word FROM words WHERE starts_with(word, ?) ORDER BY tf DESC, word LIMIT 200"
 
 Window = Annotated[int, Query(ge=0, le=int(declared("collocates", "left").mark.most))]
 Order: Any = declared("search", "sort").kind
+Unit: Any = declared("collocates", "unit").kind
+PartOfSpeech = Annotated[str, Query(pattern="^[A-Z]*$")]
 Association: Any = declared("collocates", "by").kind
 
 
@@ -63,7 +72,8 @@ def _search(
     counted = listed(scope.store, "count", [q], **flags) if q.strip() else Listing()
     if not (counted.rows and counted.rows[0]["tf"]):
         offered = _alternatives(Links(request), scope, q, flags)
-        raise OtherPage("search_nothing", q=q, flags=flags, problem=counted.problem, **offered)
+        ranked = _ranked(scope, q, literal, RANKED_DOCUMENTS) if counted.rows else Listing()
+        raise OtherPage("search_nothing", q=q, flags=flags, problem=counted.problem, ranked=ranked, **offered)
     segments = [] if has_signs(q) and not literal else scope.whole.apply(Store.tokenize, q)
     if segments and scope.has_word_pieces:
         segments = [q.split()]
@@ -85,6 +95,7 @@ def summary(request: Request, scope: Searched, search: Found, by: str = "", besi
         forms=Listing() if search.tokens else listed(store, "count", [q], forms=True, limit=8, **flags),
         hits=listed(store, "search", q, limit=8, context=CONTEXT_TOKENS, **flags),
         beside=beside,
+        by_part_of_speech=_by_part_of_speech(scope, search),
         **_statistics(scope, search, beside),
     )
 
@@ -105,6 +116,12 @@ def hits(
     return render(request, "search_hits", search=search, asked=asked, listing=listing)
 
 
+@router.get("/search/documents")
+def documents(request: Request, scope: Searched, search: Found) -> Response:
+    ranked = _ranked(scope, search.q, search.flags["literal"], PAGE_ROWS)
+    return render(request, "search_documents", search=search, ranked=ranked)
+
+
 @router.get("/search/collocates")
 def collocates(
     request: Request,
@@ -114,32 +131,49 @@ def collocates(
     right: Window = 5,
     by: Association = "logdice",
     min_count: Annotated[int | None, Query(ge=1), BLANK_IS_NONE] = None,
+    unit: Unit = "word",
+    pos: PartOfSpeech = "",
     page: Page = 1,
 ) -> Response:
     least = min_count or min(3, search.counts["tf"])
-    asked = search.flags | {"left": left, "right": right, "by": by, "min_count": least}
+    asked = search.flags | {
+        "left": left,
+        "right": right,
+        "by": by,
+        "min_count": least,
+        "unit": unit,
+        "pos": pos or None,
+    }
     listing = paged(scope, "collocates", page, pattern=search.q, **asked)
-    return render(request, "search_collocates", search=search, asked=asked, listing=listing)
+    tags = POS_TAGS if scope.kept(Store.is_annotated) else ()
+    return render(request, "search_collocates", search=search, asked=asked, listing=listing, tags=tags)
 
 
 @router.get("/search/near")
 def near(
-    request: Request, scope: Searched, search: Found, word: Typed, left: Window = 5, right: Window = 5
+    request: Request,
+    scope: Searched,
+    search: Found,
+    word: Typed,
+    left: Window = 5,
+    right: Window = 5,
+    unit: Unit = "word",
+    pos: PartOfSpeech = "",
 ) -> Response:
-    """The evidence for a collocate: a pattern for each side on which it may stand."""
-    flags, sides = {"across_breaks": search.flags["across_breaks"]}, {}
-    if left:
-        sides["before"] = f"{escaped(word)} {_gap(left - 1)} {search.pattern}"
-    if right:
-        sides["after"] = f"{search.pattern} {_gap(right - 1)} {escaped(word)}"
-    found = {
-        side: (
-            scope.store.count([pattern], **flags).row(0, named=True),
-            listed(scope.store, "search", pattern, context=CONTEXT_TOKENS, **flags),
-        )
-        for side, pattern in sides.items()
-    }
-    return render(request, "search_near", search=search, word=word, sides=found, flags=flags)
+    """The hits that a collocate's count is made of. One hit may have it twice, so each place has its own pattern."""
+    flags, token = {"across_breaks": search.flags["across_breaks"]}, token_pattern(word, unit, pos)
+    patterns = {-distance: _apart(token, distance, search.pattern) for distance in range(left, 0, -1)}
+    patterns |= {distance: _apart(search.pattern, distance, token) for distance in range(1, right + 1)}
+    counts = scope.store.count(list(patterns.values()), **flags)["tf"] if patterns else []
+    places = [
+        {"offset": offset, "pattern": patterns[offset], "tf": tf}
+        for offset, tf in zip(patterns, counts, strict=True)
+        if tf
+    ]
+    for place in places:
+        lines = NEAR_LINES // len(places)
+        place["hits"] = listed(scope.store, "search", place["pattern"], context=CONTEXT_TOKENS, limit=lines, **flags)
+    return render(request, "search_near", search=search, word=word, unit=unit, pos=pos, places=places, flags=flags)
 
 
 @router.get("/search/forms")
@@ -154,9 +188,9 @@ def completions(request: Request, scope: Searched, q: Typed = "") -> list[dict[s
     return [{"text": text, "tf": tf, "href": links.term(text)} for text, tf in _completed(scope, q)]
 
 
-def _gap(most: int) -> str:
-    """One gap spans up to 20 tokens."""
-    return " ".join(f"{{0,{min(20, most - spanned)}}}" for spanned in range(0, most, 20))
+def _apart(first: str, distance: int, second: str) -> str:
+    gaps = [f"{{{min(WIDEST_GAP, distance - 1 - spanned)}}}" for spanned in range(0, distance - 1, WIDEST_GAP)]
+    return " ".join([first, *gaps, second])
 
 
 def _completed(scope: Scope, typed: str) -> list[tuple[str, int]]:
@@ -196,6 +230,31 @@ def _alternatives(links: Links, scope: Scope, q: str, flags: dict[str, Any]) -> 
     return {"offers": offers, "alike": _completed(scope, q) or _completed(scope, q.rstrip()[:-2])}
 
 
+def _ranked(scope: Scope, q: str, literal: bool, limit: int) -> Listing:
+    if scope.is_pattern(q) and not literal:
+        return Listing(problem="Documents are ranked by plain words, and this is a pattern.")
+    return listed(scope.store, "find", q, limit=limit)
+
+
+def _similar(scope: Scope, word: str) -> Listing:
+    """The first call counts the contexts of all words, whichever it asks about, so all pages wait for the same one."""
+    first = slowly(scope, "similar", SECONDS_TO_OPEN, word="a", limit=1)
+    return first if first.step else listed(scope.store, "similar", word, limit=10)
+
+
+def _by_part_of_speech(scope: Scope, search: Search) -> list[tuple[str, dict[str, Any], Listing]]:
+    """A title, the arguments of `collocates`, and its rows."""
+    if not scope.kept(Store.is_annotated):
+        return []
+    shared = search.flags | {"left": NEAR_WORDS, "right": NEAR_WORDS, "unit": "lemma"}
+    asked = {title: shared | {"pos": pos} for pos, title in OPEN_CLASSES.items()}
+    least = 2 if search.counts["tf"] >= 50 else 1
+    return [
+        (title, each, listed(scope.store, "collocates", search.q, min_count=least, limit=6, **each))
+        for title, each in asked.items()
+    ]
+
+
 def _statistics(scope: Scope, search: Search, beside: str) -> dict[str, Any]:
     """What the run's tables know of a word or an n-gram. In a slice, these wait for its count."""
     tokens, longest = search.tokens, scope.run.settings.ngrams[1]
@@ -206,10 +265,11 @@ def _statistics(scope: Scope, search: Search, beside: str) -> dict[str, Any]:
     store, phrase = scope.store, " ".join(tokens)
     if len(tokens) > 1:
         return {"scores": listed(store, "ngram", phrase), "phrases": listed(store, "extensions", phrase, limit=8)}
-    words = store.apply(profiles, phrase, beside)
+    words = store.apply(profiles, phrase, "" if scope.is_pattern(beside) else beside)
     shares = [max(row["left_count"], row["right_count"]) / word["total"] for word in words for row in word["neighbors"]]
     return {
         "words": words,
+        "similar": _similar(scope, phrase),
         "largest_share": max(shares, default=0),
         "histograms": scope.kept(histograms),
         "phrases": listed(store, "extensions", phrase, limit=8 if words[1:] else 6),

@@ -6,12 +6,13 @@ from importlib import resources
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
+from xxhash import xxh3_64_hexdigest
 
 from termchurn import documents
+from termchurn.dashboard.access.guards import comes_from_another_site
 from termchurn.dashboard.api import response
-from termchurn.dashboard.guards import comes_from_another_site
 from termchurn.dashboard.links import LONGEST_URL, Links
 from termchurn.dashboard.listings import Listing, listed
 from termchurn.dashboard.parameters import MAX_QUERY_CHARACTERS, MAX_TEXT_CHARACTERS, Typed
@@ -37,15 +38,26 @@ def _form(*names: str) -> Any:
     return Depends(read)
 
 
+# Stands in an address for a text that is too long for it. page.js keeps the text in the tab under this name.
+Omitted = Annotated[str, Query(pattern="^[0-9a-f]*$")]
+
+
 @router.get("/try")
-def try_it(request: Request, scope: Counted, q: Typed = "", text: str = "") -> Response:
-    return render(request, "try", q=q, text=text, **_about_query(scope.store, q), **_about_text(scope.store, text))
+def try_it(request: Request, scope: Counted, q: Typed = "", text: str = "", omitted: Omitted = "") -> Response:
+    about = _about_query(scope.store, q) | _about_text(scope.store, text)
+    return render(request, "try", q=q, text=text, omitted=omitted, **about)
 
 
 @router.post("/try")
-def submit_text(request: Request, scope: Searched, form: Annotated[dict[str, str], _form("q", "text")]) -> Response:
+def submit_text(
+    request: Request,
+    scope: Searched,
+    form: Annotated[dict[str, str], _form("q", "text")],
+    q: Typed = "",
+    omitted: Omitted = "",
+) -> Response:
     q, text = form.get("q", ""), form.get("text", "")
-    return _as_address(request, q=q, text=text) or try_it(request, scope, q, text)
+    return _redirection(request, omitted, {"text": text, "q": q}) or try_it(request, scope, q, text, omitted)
 
 
 def _about_query(store: Store, q: str) -> dict[str, Any]:
@@ -65,7 +77,7 @@ def _about_query(store: Store, q: str) -> dict[str, Any]:
 def _about_text(store: Store, text: str) -> dict[str, Any]:
     if len(text) > MAX_TEXT_CHARACTERS:
         limit = f"This text has {len(text):,} characters, and the page takes up to {MAX_TEXT_CHARACTERS:,}."
-        return {"tags": Listing(problem=f"{limit} `termchurn tag` and `termchurn overlap` take any length.")}
+        return {"tags": Listing(problem=limit)}
     if not text:
         return {}
     tags = _with_hits(store, listed(store, "tag", documents([text])), "tag")
@@ -81,9 +93,10 @@ def _with_hits(store: Store, listing: Listing, column: str) -> Listing:
 
 
 @router.get("/sql")
-def sql(request: Request, scope: Counted, query: str = "") -> Response:
+def sql(request: Request, scope: Counted, query: str = "", omitted: Omitted = "") -> Response:
     outcome: dict[str, Any] = {
         "query": query,
+        "omitted": omitted,
         "examples": EXAMPLES,
         "limits": {"seconds": scope.store.allowance.seconds, "rows": ROWS},
     }
@@ -99,12 +112,12 @@ def sql(request: Request, scope: Counted, query: str = "") -> Response:
 
 @router.post("/sql")
 def submit_query(
-    request: Request, scope: Searched, form: Annotated[dict[str, str], _form("query", "output")]
+    request: Request, scope: Searched, form: Annotated[dict[str, str], _form("query", "output")], omitted: Omitted = ""
 ) -> Response:
     query = form.get("query", "")
     if form.get("output") == "csv":
         return response("query", "csv", _console(scope, query).csv)
-    return _as_address(request, query=query) or sql(request, scope, query)
+    return _redirection(request, omitted, {"query": query}) or sql(request, scope, query, omitted)
 
 
 def _console(scope: Scope, query: str) -> Answer:
@@ -113,11 +126,11 @@ def _console(scope: Scope, query: str) -> Answer:
     return scope.store.apply(Store.console, query)
 
 
-@router.get("/api")
-def reference(request: Request) -> Response:
-    return render(request, "api", document=request.app.openapi())
-
-
-def _as_address(request: Request, **fields: Any) -> Response | None:
-    address = Links(request).url(request.url.path, **fields)
-    return RedirectResponse(address, 303) if len(address) <= LONGEST_URL else None
+def _redirection(request: Request, omitted: str, fields: dict[str, str]) -> Response | None:
+    """A form that fits becomes an address. Another is posted again, to an address which says that it lacks the text."""
+    links, path = Links(request), request.url.path
+    if len(address := links.url(path, None, **fields)) <= LONGEST_URL:
+        return RedirectResponse(address, 303)
+    name = xxh3_64_hexdigest(repr(fields).encode())
+    q = fields.get("q") if len(links.url(path, q=fields.get("q"))) <= LONGEST_URL - 100 else None
+    return None if omitted == name else RedirectResponse(links.url(path, q=q, omitted=name), 307)

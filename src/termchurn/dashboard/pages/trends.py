@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
+from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Query, Request, Response
 
-from termchurn.dashboard.fields import periods_of
+from termchurn.dashboard.fields import periods_of, unit_for_spikes
 from termchurn.dashboard.listings import PATIENCE_SECONDS, STRONGEST, Listing, listed, slowly
 from termchurn.dashboard.parameters import Page, Typed
 from termchurn.dashboard.rendering import render
@@ -18,13 +19,17 @@ router = APIRouter(prefix="/trends")
 # Each has a colour of its own.
 MOST_PHRASES = 6
 CHARTED_CATEGORIES = 30
+SPIKES_COOKIE, COOKIE_SECONDS = "termchurn-spikes", 400 * 86400
 
 Measure = Literal["per_million", "tf", "df"]
 
 
 @dataclass(frozen=True)
 class Trend:
-    """The chart has `buckets`, of the listing's `size`, and in `series` each pattern's figures for those."""
+    """The chart has `buckets`, of the listing's `size`, and in `series` each pattern's figures for those.
+
+    A series also has its `undated` hits, which are in no period.
+    """
 
     by: str
     listing: Listing
@@ -52,8 +57,30 @@ def trend_of(scope: Scope, patterns: list[str], by: str, flags: dict[str, Any]) 
     series = []
     for pattern in patterns if listing.rows else ():
         rows = [row for row in listing.rows if row["pattern"] == pattern and row["bucket"] in charted]
-        series.append({"pattern": pattern} | {name: [row[name] for row in rows] for name in get_args(Measure)})
+        undated = sum(row["tf"] for row in listing.rows if row["pattern"] == pattern and row["bucket"] == NO_GROUP)
+        series.append(
+            {"pattern": pattern, "undated": undated * is_ordered}
+            | {name: [row[name] for row in rows] for name in get_args(Measure)}
+        )
     return Trend(by, listing, is_ordered, [bucket for bucket in hits if bucket in charted], len(hits), series)
+
+
+def spike_axes(scope: Scope) -> list[str]:
+    return [axis for axis, field in scope.axes.items() if field.is_time]
+
+
+def usual_spike_axis(request: Request, scope: Scope) -> str:
+    """The one that this browser last chose on the overview, or else one that fits the documents."""
+    axes = spike_axes(scope)
+    if (chosen := unquote(request.cookies.get(SPIKES_COOKIE, ""))) in axes:
+        return chosen
+    if axes and (field := scope.axes[axes[0]]).kind == "date":
+        return f"{field.name}:{scope.kept(unit_for_spikes, field.name)}"
+    return next(iter(axes), "")
+
+
+def keep_spike_axis(response: Response, by: str) -> None:
+    response.set_cookie(SPIKES_COOKIE, quote(by), max_age=COOKIE_SECONDS, httponly=True, samesite="lax")
 
 
 def spikes_of(scope: Scope, by: str, period: str = "", patience: float = PATIENCE_SECONDS) -> Listing:
@@ -78,9 +105,8 @@ def trends(
 
 @router.get("/spikes")
 def spikes(request: Request, scope: Searched, by: str = "", period: str = "", page: Page = 1) -> Response:
-    axes = [axis for axis, field in scope.axes.items() if field.is_time]
-    if not (by := by or next(iter(axes), "")):
+    if not (by := by or usual_spike_axis(request, scope)):
         return render(request, "spikes")
     periods = scope.kept(periods_of, by)
     listing = spikes_of(scope, by, period if period in periods else "").strongest(page)
-    return render(request, "spikes", axes=axes, by=by, periods=periods, listing=listing)
+    return render(request, "spikes", axes=spike_axes(scope), by=by, periods=periods, listing=listing)

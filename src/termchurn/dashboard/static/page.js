@@ -24,6 +24,23 @@ document.addEventListener("formdata", ({ formData }) => {
   for (const [name, value] of filled) formData.append(name, value);
 });
 
+// A text that is too long for the address stays in this tab, so that a change of slice does not lose it.
+function keepLongText() {
+  const notice = document.querySelector("[data-omitted]");
+  if (!notice) return;
+  const { omitted, form: id, isPresent } = notice.dataset;
+  const form = document.getElementById(id);
+  const kept = JSON.parse(sessionStorage.getItem("long text"));
+  if (isPresent !== undefined) {
+    sessionStorage.setItem("long text", JSON.stringify({ omitted, fields: [...new FormData(form)] }));
+  } else if (kept?.omitted === omitted) {
+    for (const [name, value] of kept.fields) form.elements[name].value = value;
+    // Going back must not post it yet again.
+    if (performance.getEntriesByType("navigation")[0].type === "back_forward") notice.remove();
+    else form.requestSubmit();
+  }
+}
+
 // Only the part that waits is replaced, so what is being typed elsewhere stays.
 async function awaitResult() {
   let waiting;
@@ -39,10 +56,12 @@ async function awaitResult() {
       document.getElementById(region.id).replaceWith(region);
       document.title = fresh.title;
       drawCharts(region);
+      keepLongText();
     }
   }
 }
 
 offerCompletions(document.querySelector("[data-completions]"));
 drawCharts(document);
+keepLongText();
 awaitResult();

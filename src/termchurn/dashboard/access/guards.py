@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from termchurn.dashboard.peers import is_owner_or_root
+from termchurn.dashboard.access.peers import is_owner_or_root
 
 MAX_BODY_BYTES = 1_000_000
 

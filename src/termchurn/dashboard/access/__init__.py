@@ -1,0 +1,1 @@
+"""Who may ask, and how much a request may use."""
