@@ -8,6 +8,8 @@ import pytest
 from dashboard.helpdesk import CHINESE
 from dashboard.reading import figure, link, links_of, opened, parameters_of, rows_of, text_of
 
+from termchurn.dashboard.links import Links
+
 
 def test_the_overview_shows_this_weeks_spike_and_keeps_another_choice(helpdesk):
     with httpx.Client(base_url=helpdesk.base_url, timeout=60, trust_env=False) as browser:
@@ -104,8 +106,10 @@ def test_an_error_speaks_of_the_page(helpdesk, address):
     assert not re.search(r'--\w|termchurn|\\|"product"|::', html.unescape(message))
 
 
-def test_a_chinese_passage_is_not_cut_at_its_only_space(helpdesk):
-    assert CHINESE * 3 in text_of(opened(helpdesk, "/terms/repeats")).partition("Order ")[2]
+def test_a_chinese_passage_is_shown_whole(helpdesk):
+    assert 'class="lines flowing"' in opened(helpdesk, "/search/hits", q=CHINESE)
+    assert f"Order {CHINESE * 9}" in text_of(opened(helpdesk, "/search", q=f"Order {CHINESE * 9}"))
+    assert CHINESE * 7 in Links.sought(f"Order {CHINESE * 9}")["q"]
 
 
 def test_every_call_of_the_api_page_fits_the_store(helpdesk):

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from termchurn.errors import TransientError, UsageError
 
-# The alarm ends a call whose pool has been killed. A pool that lives acts first.
-GRACE_SECONDS = 2
+# On an overloaded machine the clock runs slower, by up to this factor, so that plain requests are still answered.
+MOST_SLOWING = 4
 
 
 class Step(NamedTuple):
@@ -38,7 +38,8 @@ class Limits:
     is_building: bool = False
 
     def set_alarm(self) -> None:
-        signal.alarm(math.ceil(self.seconds) + GRACE_SECONDS)
+        """It ends a call whose pool has been killed. A pool that lives acts first."""
+        signal.alarm(math.ceil(self.seconds * MOST_SLOWING) + 2)
 
 
 # None, unless this process is a sandbox.

@@ -37,6 +37,8 @@ SECONDS_BETWEEN_CHECKS = 0.02
 SECONDS_TO_FINISH = 0.5
 SECONDS_TO_TIDY = 3
 
+_CORES = os.cpu_count() or 1
+
 
 @dataclass
 class Allowance:
@@ -54,7 +56,8 @@ class Allowance:
             raise TransientError("Nobody is waiting for the answer.")
 
     def spend(self, seconds: float, grown_bytes: int) -> None:
-        self.spent_seconds += seconds
+        overload = os.getloadavg()[0] / (2 * _CORES)
+        self.spent_seconds += seconds / min(max(overload, 1), sandbox.MOST_SLOWING)
         if self.spent_seconds > self.seconds:
             raise UsageError(f"The query was stopped at the limit of {self.seconds:g} seconds. Ask for less.")
         if grown_bytes > self.memory:
