@@ -149,12 +149,20 @@ def test_a_folder_reads_what_is_text_and_lists_the_rest(save, tmp_path):
     for name in "b.log", "b.log.1", "c.rst", "d.markdown", "NOTES":
         save(f"in/{name}", "red")
     save("in/part-00000", '{"text": "fox"}')
-    for name in "program", "logo.png", ".draft.txt", ".git/a.txt", ".DS_Store", "LICENSE":
+    for name in "program", "logo.png", "a.csv.1", ".draft.txt", ".git/a.txt", ".DS_Store", "LICENSE":
         save(f"in/{name}", "\0")
     save("in/export", "id,text\n1,owl\n")
     assert sorted(read(tmp_path / "in").texts) == ["fox", *["red"] * 5]
     left_out = survey(tmp_path / "in", Settings(), tmp_path / "spool").left_out
-    assert list(map(os.path.basename, left_out)) == [".draft.txt", ".git", "LICENSE", "export", "logo.png", "program"]
+    assert list(map(os.path.basename, left_out)) == [
+        ".draft.txt",
+        ".git",
+        "LICENSE",
+        "a.csv.1",
+        "export",
+        "logo.png",
+        "program",
+    ]
 
 
 @pytest.mark.parametrize("where", [None, "line > 0"])

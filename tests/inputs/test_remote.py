@@ -141,7 +141,7 @@ def test_an_object_is_streamed(s3):
     (file,) = files("s3://corpus/lines.txt")
     assert remote.Download(file).read(4) == b"line"
     assert s3.requests.count("/corpus/lines.txt") == 1
-    assert texts(file.path) and s3.requests.count("/corpus/lines.txt") == 2
+    assert texts(file.path) and s3.requests.count("/corpus/lines.txt") == 3
 
 
 def test_a_change_is_a_new_version_and_stops_a_read(place, tmp_path):

@@ -16,6 +16,7 @@ UNKNOWN = "its format is not known. To read it, name it, or give --format."
 LITTER = re.compile(r"(?:^|/)(?:\._|~\$|__MACOSX(?:/|$)|\.DS_Store$|\.[^/]*\.crc$|_SUCCESS$)")
 
 _EXTENSIONS = {extension: format for format, declared in FORMATS.items() for extension in declared.extensions}
+_DOUBTFUL_NAMES = {format: re.compile(declared.names) for format, declared in FORMATS.items() if declared.names}
 _HIDDEN = re.compile(r"(?:^|/)\.(?!\./)")
 _BESIDE_RECORDS = re.compile(
     r"(?:^|/)(?:_temporary/.*|cache-\w+\.arrow|(?:readme|licen[cs]e|copying|citation|changelog)(?:\.(?:md|txt|rst))?"
@@ -36,8 +37,9 @@ def _bare_name(path: str) -> str:
 
 
 def _extension(path: str) -> str:
-    """The number of a rotated log is none."""
-    name = re.sub(r"(?:\.[\d-]+)+$", "", _bare_name(path))
+    """The number of a rotated log is no extension."""
+    if (name := _bare_name(path))[-1:].isdigit():
+        name = re.sub(r"(^[^.]*|\.log)(?:\.[\d-]+)+$", r"\1", name)
     return name.rpartition(".")[2] if "." in name else ""
 
 
@@ -53,8 +55,8 @@ def format_of(name: str, settings: Settings, read_start: Callable[[], bytes], is
     by_extension = format_by_extension(name) or ""
     if settings.format:
         return by_extension if by_extension and FORMATS[by_extension].holds == "files" else settings.format
-    for format, declared in FORMATS.items():
-        if declared.names and re.fullmatch(declared.names, _bare_name(name)) and declared.starts(read_start()):
+    for format, names in _DOUBTFUL_NAMES.items():
+        if names.fullmatch(_bare_name(name)) and FORMATS[format].starts(read_start()):
             return format
     if by_extension or (_extension(name) and not is_named):
         return by_extension

@@ -22,7 +22,7 @@ SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
 LEAST_ARCHIVE_BYTES = 1_000_000
 
 # Each read of an object store is a request.
-_REQUEST_BYTES = 1 << 22
+_REQUEST_BYTES = 1 << 23
 _MAGIC = re.compile(
     rb"(?P<gzip>\x1f\x8b)|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
     rb"|(?P<bzip2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))|(?P<xz>\xfd7zXZ\x00)"

@@ -34,8 +34,7 @@ def _store(url: str) -> Iterator[fsspec.AbstractFileSystem]:
     if public_name(url) != url:
         raise Fault(f"its address holds a login or a query. {credentials}")
     try:
-        # A process that runs again must see what has changed since, so nothing is cached.
-        yield fsspec.filesystem(protocol, use_listings_cache=False)
+        yield fsspec.filesystem(protocol)
     except ImportError:
         raise Fault(f"{protocol}:// needs a package. Install it: pip install {package}") from None
     except Exception as problem:
@@ -50,6 +49,7 @@ def _store(url: str) -> Iterator[fsspec.AbstractFileSystem]:
 def files(url: str) -> tuple[str, list[InputFile]]:
     protocol, _, path = url.rstrip("/").partition("://")
     with _store(url) as store:
+        # A process that runs again must see what has changed since.
         store.invalidate_cache()
         if re.search(r"[*?[]", root := path) and not store.isfile(path):
             root = re.split(r"[*?[]", path)[0].rpartition("/")[0]
@@ -72,6 +72,7 @@ def files(url: str) -> tuple[str, list[InputFile]]:
 
 def opened(file: InputFile, position: int) -> BinaryIO:
     with _store(file.path) as store:
+        store.invalidate_cache(file.path)
         stream = store.open(file.path, cache_type="none")
         if _version(stream.details) != file.version:
             raise Changed

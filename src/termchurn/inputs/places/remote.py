@@ -13,6 +13,8 @@ from termchurn.inputs.files import InputFile
 from termchurn.inputs.places import WITHHELD, is_web, public_name
 
 TRIES = 5
+# The first read from a place is small, as it may be for a header. Each that follows it may be twice as large.
+_FIRST_READ_BYTES = 1 << 18
 
 
 class Changed(Exception):
@@ -50,6 +52,7 @@ class Download(io.RawIOBase):
     """An object as a file. It never ends before the size that was listed."""
 
     _body: Any = None
+    _reach = _FIRST_READ_BYTES
 
     def __init__(self, file: InputFile) -> None:
         self._file, self._service, self._position = file, _service(file.path), 0
@@ -75,9 +78,9 @@ class Download(io.RawIOBase):
             for _ in range(TRIES):
                 self._body = self._body or self._service.opened(self._file, self._position)
                 with contextlib.suppress(*self._service.CUT_SHORT):
-                    size = self._body.readinto(buffer)
+                    size = self._body.readinto(memoryview(buffer)[: self._reach])
                     if size or self._position >= self._file.size:
-                        self._position += size
+                        self._position, self._reach = self._position + size, max(self._reach, 2 * size)
                         return size
                 self._hang_up()
             raise ConnectionError(f"{TRIES} replies in a row ended at byte {self._position:,}")
@@ -85,7 +88,7 @@ class Download(io.RawIOBase):
     def _hang_up(self) -> None:
         if self._body:
             self._body.close()
-        self._body = None
+        self._body, self._reach = None, _FIRST_READ_BYTES
 
     def close(self) -> None:
         self._hang_up()

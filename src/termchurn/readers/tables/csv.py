@@ -123,7 +123,7 @@ def parse(file: InputFile, piece: Piece[Header], settings: Settings, rejects: Re
     if not has_odd_quotes and is_utf8(data) and not stringzilla.contains(data, BOM_UTF8):
         with suppress(pa.ArrowInvalid):
             table = _table(data, *layout)
-    if table is None or table.column(0).index(next(iter(places))).as_py() >= 0:
+    if table is None or len(table) != len(lines) or table.column(0).index(next(iter(places))).as_py() >= 0:
         rows = {}
         for line, start, stop in zip(lines.tolist(), offsets.tolist(), offsets[1:].tolist(), strict=False):
             try:
