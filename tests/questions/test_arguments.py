@@ -31,8 +31,10 @@ def test_no_look_up_reads_across_a_typed_break(demo_store):
     assert demo_store.ngram("Supreme Court")["tf"].item() > 100
     typed = "supreme. court"
     assert demo_store.search(typed).is_empty()
-    for rows in (demo_store.ngram(typed), demo_store.extensions(typed), demo_store.neighbors(typed)):
+    for rows in (demo_store.ngram(typed), demo_store.extensions(typed)):
         assert rows.is_empty()
+    with pytest.raises(UsageError, match="more than one token"):
+        demo_store.neighbors(typed)
     assert demo_store.top(contains=typed).is_empty()
     assert demo_store.phrases(contains=typed).is_empty()
     assert not demo_store.count([typed], literal=True)["tf"].sum()

@@ -106,7 +106,7 @@ def test_conditions_that_are_given_together_all_hold(river_store, north_store, r
     [
         ("tema = 'a'", r"no field 'tema'.*created, team, user.side, labels.*tokens"),
         ("team = 'z'", "slice is empty"),
-        (" ", "condition is empty"),
+        (" ", "expression is empty"),
         ("tokens", "not true or false"),
         ("true) OR (true", "syntax error"),
         ("due > '2024-03-01'", "--date-format"),

@@ -40,7 +40,7 @@ SUMMARIES = {
         "extensions": "List the commonest longer phrases that hold a word or a phrase.",
         "neighbors": "List a word's 20 most frequent neighbours.",
         "ngram": "Give an n-gram's counts and scores.",
-        "search": "Find a pattern's hits, and quote them in their original wording.",
+        "search": "Find a pattern's hits, and quote them in their original text.",
         "show": "Show a document's text and fields. Documents that share the id get a row each.",
     },
     Heading.COMPARE: {
