@@ -15,7 +15,7 @@ from termchurn.errors import UsageError
 from termchurn.sql.names import field_named, items_of, quoted
 from termchurn.sql.periods import column_of, format_for
 from termchurn.sql.syntax_tree import Node, Trees, children, constant, function_name, operands
-from termchurn.sql.values import Reading, label
+from termchurn.sql.values import Reading, Unsettled, label
 
 Kind = Literal["date", "number", "digits", "words"]
 # The fields whose items the parameters of lambdas stand for.
@@ -148,7 +148,10 @@ class Comparisons:
 
     def _reading(self, field: str, purpose: str) -> Reading | None:
         if (field, purpose) not in self._readings:
-            self._readings[field, purpose] = self._find_reading(field, purpose)
+            try:
+                self._readings[field, purpose] = self._find_reading(field, purpose)
+            except Unsettled as problem:
+                raise Unsettled(f"{problem} To use it as text, write {quoted(field)}::VARCHAR.") from None
         return self._readings[field, purpose]
 
     def _find_reading(self, field: str, purpose: str) -> Reading | None:

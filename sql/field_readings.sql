@@ -15,17 +15,26 @@ CREATE OR REPLACE TEMPORARY MACRO is_missing(value) AS value IS NULL OR lower(va
 
 CREATE OR REPLACE TEMPORARY MACRO as_boolean(value) AS CASE lower(value) WHEN 'true' THEN true WHEN 'false' THEN false END;
 
+-- Full-width digits as plain ones, and a minus in front for accountants' `(5)` and `5-`.
+CREATE OR REPLACE TEMPORARY MACRO plain_digits(value) AS regexp_replace(
+    translate(value, '０１２３４５６７８９．，－−', '0123456789.,--'), '^\((\d.*)\)$|^(\d.*)-$', '-\1\2'
+);
+
 -- A number without its grouping, and with a decimal point. Thousands may be grouped by the other mark, a space or an
 -- apostrophe, or as in India. `007` is a code, and so is a run of digits that a DOUBLE would round.
 CREATE OR REPLACE TEMPORARY MACRO with_decimal_point(value) AS CASE
-    WHEN regexp_full_match(value, '-?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE]([-+]?\d\d?|[-+][0-2]\d\d))?') THEN value
-    WHEN regexp_full_match(value, '[-+−]?(0|[1-9]\d{0,14}|[1-9]\d{0,2}([,''’\pZ]\d{3}){1,4}|[1-9]\d?(,\d\d){1,5},\d{3})(\.\d+)?')
-        THEN replace(regexp_replace(value, '[,''’\pZ]', '', 'g'), '−', '-')
+    WHEN regexp_full_match(
+        value, '-?(((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE]([-+]?\d\d?|[-+][0-2]\d\d))?|[Ii]nf(inity)?)'
+    ) THEN value
+    WHEN regexp_full_match(
+        plain_digits(value), '[-+]?(0|[1-9]\d{0,14}|[1-9]\d{0,2}([,''’\pZ]\d{3}){1,4}|[1-9]\d?(,\d\d){1,5},\d{3})(\.\d+)?'
+    ) THEN regexp_replace(plain_digits(value), '[,''’\pZ]', '', 'g')
 END;
 
 CREATE OR REPLACE TEMPORARY MACRO with_decimal_comma(value) AS CASE
-    WHEN regexp_full_match(value, '[-+−]?(0|[1-9]\d{0,14}|[1-9]\d{0,2}([.''’\pZ]\d{3}){1,4})(,\d+)?([eE][-+]\d\d?)?')
-        THEN translate(regexp_replace(value, '[.''’\pZ]', '', 'g'), '−,', '-.')
+    WHEN regexp_full_match(
+        plain_digits(value), '[-+]?(0|[1-9]\d{0,14}|[1-9]\d{0,2}([.''’\pZ]\d{3}){1,4})(,\d+)?([eE][-+]\d\d?)?'
+    ) THEN replace(regexp_replace(plain_digits(value), '[.''’\pZ]', '', 'g'), ',', '.')
 END;
 
 CREATE OR REPLACE TEMPORARY MACRO zone_pattern() AS '(?:GMT|UTC)?[-+]\d\d?(?::?\d\d)?|Z|UTC?|[A-Z]{2,4}T\b';

@@ -22,7 +22,7 @@ _DATE_LIKE = re.compile(
     r"|^(?=.*\d\d).*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|t?ember|ober)?\b",
     re.IGNORECASE,
 )
-_NUMBER_LIKE = re.compile(r"[^\w]{0,3}\d[\d.,'’\s]*([eE][-+]?\d+)?[^\w]{0,3}")
+_NUMBER_LIKE = re.compile(r"([A-Z]{3} )?\W{0,3}\d[\d.,．，'’\s]*([eE][-+]?\d+)?(\W{0,3}|(?<= )[^\W\d]{1,3})")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _LONGEST_DATE = 80
 _SKIPPING = "--on-error skip to leave out values that do not fit"
@@ -184,18 +184,21 @@ class Column:
             elif unclear and not mark:
                 raise self._unsettled(f"numbers such as {unclear!r} can be read in two ways", remedy)
         digits = _digits(mark if mark in fitting else fitting[0])
-        has_fractions = self._example(f"regexp_matches({digits('value')}, '[.eE]')")
+        has_fractions = self._example(f"regexp_matches({digits('value')}, '[.eEf]')")
 
         def reading(text: str) -> str:
             return f"try_cast({digits(text)} AS {'DOUBLE' if has_fractions else 'BIGINT'})"
 
-        if not (mark and is_asked) and (cause := self._merges(reading, digits)) and not were_numbers():
+        if not (mark and is_asked) and (cause := self._loss(digits)) and not were_numbers():
             raise self._unsettled(cause, remedy)
         return reading
 
-    def _merges(self, reading: Reading, digits: Reading) -> str | None:
+    def _loss(self, digits: Reading) -> str | None:
         """What reading the values as numbers would lose. Their grouping is no loss."""
-        if (signed := self._example("value[1] = '+'")) and not self._example("value[1] IN ('-', '−')"):
+        signed = self._example("prefix(value, '+') OR prefix(value, '(') OR suffix(value, '-')")
+        if signed and not self._example(
+            f"prefix(value, '-') OR prefix(value, '−') OR contains({digits('value')}, '.')"
+        ):
             return f"{signed!r} may be a code, such as a telephone number"
         twins = self._connection.execute(
             f"SELECT min(written), max(written) FROM (SELECT {digits('value')} AS written FROM ({self._texts})) "

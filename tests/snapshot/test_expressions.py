@@ -138,6 +138,11 @@ def test_a_run_takes_content_conditions(inputs, store, tmp_path):
     assert matching(chosen.snapshot(), "has('fox*') AND length(text) > 0").size == len(chosen.sql(ids))
 
 
+def test_a_run_stems_its_condition_in_the_language_that_it_recognises(tmp_path):
+    texts = [PROSE["de"], "Die Häuser sind noch nicht verkauft, und wir wissen nicht, ob sie es werden."] * 40
+    assert termchurn.run(termchurn.documents(texts), store=tmp_path, where="has('~haus')").snapshot().documents == 40
+
+
 def test_a_lean_store_answers_what_needs_no_text(inputs, store, tmp_path):
     lean = termchurn.run(inputs, store=tmp_path, lean=True)
     for condition in ("tf('fox*') > 1", "has('owl') AND id IN (SELECT text FROM (SELECT id AS text FROM documents))"):

@@ -70,6 +70,23 @@ def test_what_has_begun_is_found_in_an_unfinished_period(store):
     assert error.select("count", "baseline_count", "expected").rows() == [(11, 32, 2)]
 
 
+def test_the_latest_period_is_not_after_today(tmp_path):
+    records = [{"text": "refund", "created": "2024-05-01"}] * 50 + [{"text": "error", "created": "2024-06-01"}] * 20
+    records.append({"text": "typo", "created": "2999-01-01"})
+    store = termchurn.run(
+        write_jsonl(tmp_path / "a.jsonl", records), store=tmp_path / "store", group_by="created:month"
+    )
+    periods = {
+        "created:month": "2024-06",
+        "created": "2024-06-01",
+        "group_name": "2024-06",
+        "created - 1:month": "2024-05",
+    }
+    for by, period in periods.items():
+        assert store.spikes(by)["ngram", "period"].rows() == [("error", period)]
+    assert store.ask("spikes", by="created:year", period="2999").beside["documents"] == 1
+
+
 def test_it_says_when_the_cut_off_may_hide_a_spike(tmp_path):
     records = [{"text": "error" if day == 9 else "refund", "day": day} for day in range(10) for _ in range(10)]
     store = termchurn.run(write_jsonl(tmp_path / "a.jsonl", records), store=tmp_path / "store", min_count=20)

@@ -1,5 +1,6 @@
 """Documents by the value of an expression, or by the period of a date, and a pattern's counts in each such bucket."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -29,6 +30,7 @@ MOST_PERIODS = 200_000
 
 # A step that passes over no period.
 _DAYS_A_STEP = {"year": 365, "month": 28, "week": 7, "day": 1}
+_DATE = re.compile(r"(19|2\d)\d\d(-W?\d\d|$)")
 
 DateFormat = Annotated[
     str | None,
@@ -45,8 +47,6 @@ class Buckets:
     numbers: I64
     lengths: I64
     unit: str | None = None
-    # Whether the names start with a year, as periods and dates do.
-    are_dates: bool = False
 
     @classmethod
     def of(
@@ -98,9 +98,7 @@ class Buckets:
         cursor.execute(f"CREATE TEMPORARY TABLE buckets AS {statement('compare/buckets')}", {"none": NO_GROUP})
         names = [name for (name,) in cursor.sql("SELECT name FROM buckets ORDER BY bucket").fetchall()]
         members = cursor.sql(statement("compare/bucket_members")).fetchnumpy()
-        return cls(
-            names, members["doc_id"], members["bucket"], members["tokens"], are_dates=kind in ("date", "timestamp")
-        )
+        return cls(names, members["doc_id"], members["bucket"], members["tokens"])
 
     def _with_periods(self, unit: str | None, reach: int | None) -> Self:
         if unit is None:
@@ -109,7 +107,7 @@ class Buckets:
         listed = _periods(unit, known, reach) + [NO_GROUP] * (NO_GROUP in self.names)
         number_of = {name: number for number, name in enumerate(listed)}
         numbers = np.array([number_of[name] for name in self.names], np.int64)[self.numbers]
-        return replace(self, names=listed, numbers=numbers, unit=unit, are_dates=True)
+        return replace(self, names=listed, numbers=numbers, unit=unit)
 
     @property
     def periods(self) -> list[str]:
@@ -118,9 +116,10 @@ class Buckets:
     def periods_so_far(self) -> list[str]:
         """Those that end with the latest to have a document. One that is wrongly dated must not hide the present."""
         periods, sizes = self.periods, self.sums()
-        present = present_period(self.unit or "day")
+        present = present_period(self.unit or ("week" if any("-W" in name for name in periods) else "day"))
         begun = [at for at, name in enumerate(periods) if sizes[at] and name[: len(present)] <= present]
-        return periods[: begun[-1] + 1] if self.are_dates and begun else periods
+        are_dates = self.unit or all(map(_DATE.match, periods))
+        return periods[: begun[-1] + 1] if are_dates and begun else periods
 
     def sums(self, weights: np.ndarray | None = None) -> I64:
         """For each bucket, over its entries. With no weights, its documents."""
