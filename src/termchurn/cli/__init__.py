@@ -86,8 +86,9 @@ def main() -> None:
         termchurn(prog_name="termchurn")
     except TermchurnError as error:
         from termchurn.inputs.faults import as_typed
+        from termchurn.inputs.places import public_name
 
-        notice(f"Error: {as_typed(str(error), sys.argv[1:])}")
+        notice(f"Error: {as_typed(str(error), [*map(public_name, sys.argv[1:])])}")
         sys.exit(error.exit_status)
     finally:
         # Spares the exit from searching every module for garbage.

@@ -8,7 +8,6 @@ from termchurn.errors import InputError
 from termchurn.escaping import printable
 from termchurn.formats import FORMATS
 from termchurn.inputs.files import InputFile, Unreadable
-from termchurn.inputs.places import public_name
 from termchurn.settings import Settings
 
 # It starts a line, which quoted input cannot, since its line ends are escaped.
@@ -60,7 +59,10 @@ def refusal(file: InputFile, line: int, problem: Unreadable) -> InputError:
 
 
 def as_typed(message: str, arguments: Sequence[str]) -> str:
-    """An error whose suggested command is the user's own, with the suggested flags in place of any like them."""
+    """An error whose suggested command is the user's own, with the suggested flags in place of any like them.
+
+    The `arguments` are shown, so they must hold no secret.
+    """
     start, found, command = message.partition(_TRY)
     if not found:
         return message
@@ -70,7 +72,7 @@ def as_typed(message: str, arguments: Sequence[str]) -> str:
         if word in flags[::2]:
             next(words, None)
         elif word.partition("=")[0] not in flags[::2]:
-            kept.append(public_name(word))
+            kept.append(word)
     return start + _TRY + printable(shlex.join([*kept[:1], *flags, *kept[1:]] if "--" in kept else kept + flags))
 
 
