@@ -104,7 +104,9 @@ def test_a_cut_takes_only_the_passage(tmp_path, options, content):
     assert json.loads(rewritten(tmp_path / "a.jsonl", **options).read_text()) == {"text": "".join(parts[::2])}
 
 
-@pytest.mark.parametrize(("text", "left"), [("one(sent from café)two", "one()two"), ("5天6", "5 6")])
+@pytest.mark.parametrize(
+    ("text", "left"), [("one(sent from café)two", "one()two"), ("5天6", "5 6"), ("it<b>is", "it<>is")]
+)
 def test_a_cut_joins_no_words(text, left):
     record, data = {"text": Cell.of(text)}, text.encode()
     starts, ends = token_spans(data, Settings())

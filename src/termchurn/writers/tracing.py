@@ -14,6 +14,8 @@ from termchurn.readers.visible_text import BREAK_MARK, REFERENCE_START, visible_
 from termchurn.settings import Settings
 
 _LINE_END = re.compile(r"\r\n?")
+# White space, a break, and the punctuation of scripts without spaces.
+_PARTING = re.compile(f"[\\s{BREAK_MARK}、。，！？；「」（）]")
 _REFERENCE = re.compile(r"&#?\w+;?")
 # Every run of text in a page starts at one of these places. So do some in comments and scripts, which does no harm.
 _TEXT_START = re.compile(r"(?:\A|>)[ \t\r\n\f]*+(?=[^<]|<(?![a-zA-Z/!?]))")
@@ -80,12 +82,20 @@ class Traced:
             return self.original
         starts, stops = spans[spans[:, 0].argsort()].T
         gaps = (starts[1:] > stops[:-1]).nonzero()[0].tolist()
-        kept = [self.original[: starts[0]]]
-        for piece in [*(self.original[stops[gap] : starts[gap + 1]] for gap in gaps), self.original[stops[-1] :]]:
-            # In a script without spaces, a cut could make one word of two.
-            kept.append(" " + piece if _would_join(kept[-1][-1:], piece[:1]) else piece)
-        return "".join(kept)
+        seams = {
+            int(self.spans[start, 0])
+            for start, stop in np.flatnonzero(np.diff(is_cut, prepend=False, append=False)).reshape(-1, 2).tolist()
+            if start and stop < len(self.text) and _could_join(self.text[start - 1] + self.text[stop])
+        }
+        kept, done = list[str](), 0
+        for start, stop in zip(
+            starts[[0, *(gap + 1 for gap in gaps)]].tolist(), stops[[*gaps, -1]].tolist(), strict=True
+        ):
+            kept += self.original[done:start], " " * (start in seams)
+            done = stop
+        return "".join([*kept, self.original[done:]])
 
 
-def _would_join(before: str, after: str) -> bool:
-    return after.isalnum() and (before.isalnum() or before in tuple(".,:-'"))
+def _could_join(neighbours: str) -> bool:
+    """Whether the two characters around a cut could make one word of two, so that a space must take its place."""
+    return any(map(str.isalnum, neighbours)) and not _PARTING.search(neighbours)
