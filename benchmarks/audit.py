@@ -10,7 +10,6 @@ python benchmarks/audit.py overlap FILE INPUT      `overlap` of INPUT, beside a 
 import argparse
 import csv
 import itertools
-import os
 import random
 import shutil
 import statistics
@@ -29,24 +28,19 @@ SIMILARITY, SHINGLE = 0.8, 5
 
 class Cost(NamedTuple):
     seconds: float
-    cpu_seconds: float
     output: str
 
 
 def cost_of(*commands: Command) -> Cost:
-    before, done = os.times(), [measure(command) for command in commands]
-    after = os.times()
-    cpu_seconds = after.children_user + after.children_system - before.children_user - before.children_system
-    return Cost(sum(each.seconds for each in done), cpu_seconds, done[-1].output)
+    done = [measure(command) for command in commands]
+    return Cost(sum(each.seconds for each in done), done[-1].output)
 
 
 def in_turn(jobs: dict[str, Callable[[], Cost]], rounds: int) -> dict[str, Cost]:
-    """Each job's medians, and its last output."""
+    """Each job's median, and its last output."""
     costs = [{name: job() for name, job in jobs.items()} for _ in range(rounds)]
-    seconds, cpu_seconds = (
-        {name: statistics.median(each[name][at] for each in costs) for name in jobs} for at in (0, 1)
-    )
-    return {name: Cost(seconds[name], cpu_seconds[name], costs[-1][name].output) for name in jobs}
+    seconds = {name: statistics.median(each[name].seconds for each in costs) for name in jobs}
+    return {name: Cost(seconds[name], costs[-1][name].output) for name in jobs}
 
 
 def duplicates(bench: Bench, *flags: str) -> Command:
@@ -83,8 +77,8 @@ def peer(bench: Bench, corpus: Path, rounds: int) -> None:
         found = {tuple(map(int, line.split())) for line in cost.output.splitlines()} if "rensa" in name else true
         if any(map(is_similar, found - true)):
             sys.exit(f"{name} found a similar pair that is in no cluster.")
-        rows.append([name, cost.seconds, cost.cpu_seconds, len(found), len(true - found), len(found - true)])
-    print_table(["", "Seconds", "Processor seconds", "Pairs", "Missed", "Invented"], rows)
+        rows.append([name, cost.seconds, len(found), len(true - found), len(found - true)])
+    print_table(["", "Seconds", "Pairs", "Missed", "Invented"], rows)
 
 
 def shingles(words: list[str]) -> set[tuple[str, ...]]:
@@ -98,8 +92,8 @@ def size(bench: Bench, corpora: list[Path], rounds: int, flags: list[str]) -> No
         cost = in_turn({"": lambda: cost_of(duplicates(bench, *flags))}, rounds)[""]
         peak = measure(duplicates(bench, *flags), with_memory=True).peak_bytes / 1e6
         clusters = clusters_in(cost.output)
-        rows.append([corpus.name, cost.seconds, cost.cpu_seconds, round(peak), len(clusters), sum(map(len, clusters))])
-    print_table(["Corpus", "Seconds", "Processor seconds", "Peak MB", "Clusters", "Documents in them"], rows)
+        rows.append([corpus.name, cost.seconds, round(peak), len(clusters), sum(map(len, clusters))])
+    print_table(["Corpus", "Seconds", "Peak MB", "Clusters", "Documents in them"], rows)
 
 
 def skewed_corpora(folder: Path, counts: list[int]) -> Iterator[Path]:
@@ -147,7 +141,7 @@ def overlap(bench: Bench, corpus: Path, given: Path, rounds: int) -> None:
 
     asking = [*TERMCHURN, "overlap", given, "--store", bench.store, "--output", "csv"]
     costs = in_turn({"run": run, "overlap": lambda: cost_of(asking)}, rounds)
-    print_table(["", "Seconds", "Processor seconds"], [[name, *cost[:2]] for name, cost in costs.items()])
+    print_table(["", "Seconds"], [[name, cost.seconds] for name, cost in costs.items()])
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from readers.samples import zipped
 
 from termchurn.inputs.gathering import gather
 from termchurn.inputs.streams import raw_blocks
@@ -113,10 +114,12 @@ def test_a_cut_joins_no_words(text, left):
     assert cut_record(record, Cuts(data, [(starts[1], ends[-2])]), Settings())[0].written == left
 
 
-def test_json_may_nest_deeply(tmp_path):
-    line = '{"text": "Hi %s", "deep": ' + '{"a": [' * 300 + '"x"' + "]}" * 300 + "}\n"
-    (tmp_path / "a.jsonl").write_text(line % "sent from café")
-    assert rewritten(tmp_path / "a.jsonl").read_text() == line % ""
+@pytest.mark.parametrize(("name", "depth"), [("a.jsonl", 1000), ("a.zip", 600)])
+def test_json_may_nest_deeply(tmp_path, name, depth):
+    deep = '{"a":[' * (depth // 2) + '"x"' + "]}" * (depth // 2)
+    line = f'{{"text":"Hi sent from café","deep":{deep}}}\n'
+    (tmp_path / name).write_bytes(zipped({"b.jsonl": line}) if name == "a.zip" else line.encode())
+    assert f'"text":"Hi ","deep":{deep}}}' in rewritten(tmp_path / name).read_text()
 
 
 @pytest.mark.parametrize("suffix", [".gz", ".zst", ".bz2", ".xz"])

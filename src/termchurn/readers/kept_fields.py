@@ -2,6 +2,7 @@
 
 import base64
 import datetime
+import json
 import math
 import re
 import sys
@@ -110,6 +111,9 @@ class FieldKeeper:
             # What JSON cannot hold, such as half of a surrogate pair, is replaced in flattening.
             with suppress(TypeError):
                 return memoryview(orjson.dumps(record, _as_written, orjson.OPT_NON_STR_KEYS)).tobytes()
+            # orjson reads deeper nesting than it writes.
+            with suppress(TypeError, ValueError):
+                return json.dumps(record, default=_as_written, ensure_ascii=False, allow_nan=False).encode()
         if self.extra:
             found = (find(record, path) for path in (self.extra, unprefixed(self.extra)))
             record = record | {self.extra: next((value for value in found if value is not MISSING), None)}

@@ -1,5 +1,6 @@
 """The formats that are written as JSON lines."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -59,7 +60,7 @@ def write_documents(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO, s
             if cuts.ranges:
                 record = _cut(record, cuts, settings, title_is_text=format in ("html", "xml"))
             record |= {path: _paragraphs(record[path]) for path in settings.text_field if path in record}
-            sink.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+            sink.write(json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode() + b"\n")
 
 
 def _cut(record: dict[str, Any], cuts: Cuts, settings: Settings, title_is_text: bool) -> dict[str, Any]:

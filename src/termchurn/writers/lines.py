@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
+import orjson
+
 from termchurn.inputs.decoding import marked_encoding
 from termchurn.inputs.streams import inflated
 from termchurn.readers import InputFile, Piece
@@ -75,7 +77,12 @@ def cut_json(record: str, cuts: Cuts, settings: Settings) -> str:
     strings = [found for found in _JSON_STRING.finditer(record) if not found[2]]
     cells = [Cell.of(found[1], _JSON_ESCAPES) for found in strings]
     spans = [found.span(1) for found in strings]
-    outline = json.loads(_spliced(record, spans, map(str, itertools.count())).lstrip("\ufeff"), strict=False)
+    numbered = _spliced(record, spans, map(str, itertools.count())).lstrip("\ufeff")
+    try:
+        outline = json.loads(numbered, strict=False)
+    except RecursionError:
+        # It reads deeper nesting, but not NaN.
+        outline = orjson.loads(numbered)
     cut_record(with_strings(outline, lambda number: cells[int(number)]), cuts, settings)
     return _spliced(record, spans, (cell.written for cell in cells))
 

@@ -65,7 +65,7 @@ class CleanCopy:
         except FileExistsError as clash:
             twice = Path(clash.filename).name
             raise UsageError(f"Two sources would both be written as {twice}. Rename one, and run again.") from None
-        except (OSError, UnicodeError, pa.ArrowException) as problem:
+        except (OSError, UnicodeError, RecursionError, pa.ArrowException) as problem:
             raise TermchurnError(f"Cannot write {self.folder} ({problem}). Nothing was written.") from None
 
     def _rewrite(self, judge: "_Judge", folder: Path) -> None:

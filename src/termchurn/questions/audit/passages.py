@@ -103,8 +103,8 @@ def _whole_or_long(batch: _Batch, is_common: np.ndarray, length: int) -> np.ndar
     """Which words are cut. A piece is the common words of one sentence or line that stand together."""
     words = batch.words
     is_start, tokens = _starts_of_sentences_and_lines(words), np.flatnonzero(words.is_token)
-    for word in np.flatnonzero(is_start[1:-1] & (is_common[1:] | is_common[:-1])) + 1:
-        is_start[word] = not _follows_a_title(words, word)
+    for word in np.flatnonzero(is_start[1:-1] & (is_common[1:] | is_common[:-1])).tolist():
+        is_start[word + 1] = not _follows_a_title(words, word + 1)
     # An author's emoji or link that stands apart before a sentence is no part of it.
     firsts = tokens[np.diff(is_start.cumsum()[tokens], prepend=0) > 0]
     is_start[firsts[~is_common[firsts - 1] & (words.ends[firsts - 1] < words.starts[firsts])]] = True

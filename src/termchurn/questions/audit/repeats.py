@@ -53,7 +53,7 @@ def repeats(
     ranking = snapshot.cursor().sql(statement("audit/repeats"), params={"by": by, "everything": everything})
     batches = ranking.to_arrow_reader(BATCH_ROWS)
     every_row = (row for batch in batches for row in batch.to_pylist())
-    rows = every_row if everything else without_variants(batches, snapshot.recorded.repeats)
+    rows = every_row if everything else without_variants(batches, snapshot.recorded.repeats or 0)
     wanted = itertools.islice(rows, offset, offset + limit if limit else None)
 
     def parts() -> Iterator[duckdb.DuckDBPyRelation]:

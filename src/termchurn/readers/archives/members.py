@@ -1,5 +1,6 @@
 """Reads the files inside an archive, each in its own format. To the rest of a run, the archive is one file."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -111,4 +112,13 @@ def _fields(documents: Documents, name: str, settings: Settings) -> list[bytes]:
     if documents.fields is None:
         return [memoryview(orjson.dumps(of_path)).tobytes()] * len(documents.texts)
     own = listed(documents.fields, len(documents.texts))
-    return [memoryview(orjson.dumps(of_path | orjson.loads(fields))).tobytes() for fields in own]
+    return [_joined(of_path, fields) for fields in own]
+
+
+def _joined(of_path: dict[str, str], fields: str | bytes) -> bytes:
+    merged = of_path | orjson.loads(fields)
+    try:
+        return memoryview(orjson.dumps(merged)).tobytes()
+    except TypeError:
+        # A whole record may nest deeper than orjson writes.
+        return json.dumps(merged).encode()
