@@ -194,6 +194,9 @@ def test_phrases_from_a_file_are_literal_and_keep_their_order(small, tmp_path):
         (r"/\w+@\w+/", "e-mail addresses", 0),
         (r"/liberty\sand/", "no token holds a space", 1),
         ('[word="the U.S"]', "no token holds a space", 1),
+        (r'[word="U\.S\."]', "counted as U.S. This", 1),
+        ('[word=","]', "punctuation is not counted", 2),
+        ("3 %", "the sign %", 0),
         ("x" * 2000, "over 1,024 bytes", 0),
     ],
 )

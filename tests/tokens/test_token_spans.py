@@ -7,7 +7,7 @@ from tokens.test_token_batches import OPTIONS, random_texts
 from tokens.token_settings import settings_of
 
 from termchurn.settings import Settings
-from termchurn.tokens import stems, token_spans, tokenize, words
+from termchurn.tokens import counted_spans, stems, token_spans, tokenize, words
 from termchurn.tokens.kernels.clean import LONGEST_STRETCH
 from termchurn.tokens.texts import Texts
 
@@ -54,3 +54,12 @@ def test_each_span_holds_its_token(options, monkeypatch):
 def test_stems_follow_the_first_language_that_has_a_stemmer():
     assert stems(["taxes", "häuser"], Settings()) == ["tax", "häuser"]
     assert stems(["häuser"], Settings(language=["zh", "de-AT", "en"])) == ["haus"]
+
+
+@pytest.mark.parametrize("settings", [Settings(), Settings(links="keep", social=True), Settings(language="zh")])
+def test_a_long_text_has_the_same_spans_in_stretches(settings, monkeypatch):
+    monkeypatch.setattr("termchurn.tokens.STRETCH_BYTES", 20)
+    text = "in a".join(random_texts("stretches", 300)).encode()
+    starts, ends = token_spans(text, settings)
+    in_stretches = counted_spans(text, len(starts), settings)
+    assert [each.tolist() for each in in_stretches] == [starts.tolist(), ends.tolist()]

@@ -53,7 +53,7 @@ def require_unit(snapshot: Snapshot, unit: Unit) -> None:
         require_attribute(part, mask, unit)
 
 
-def across_breaks_note(snapshot: Snapshot, query: Query, patterns: Sequence[str]) -> list[str]:
+def no_hit_notes(snapshot: Snapshot, query: Query, patterns: Sequence[str]) -> list[str]:
     """For patterns that have no hit: the query's own notes, what may have been meant, and the hits across breaks."""
     notes = [*query.notes, *islice(filter(None, map(no_hit_hint, patterns)), MOST_HINTS)]
     if query.across_breaks or not (tf := corpus_of(snapshot).count(query.ignoring_breaks())[0]).any():

@@ -25,7 +25,7 @@ from termchurn.corpus.search.elements import (
 )
 from termchurn.corpus.search.query import After, Step, trimmed
 from termchurn.corpus.search.re2_text import as_in_tokens, asks_for_capital
-from termchurn.corpus.search.refusals import uncounted_in_expression, uncounted_in_text
+from termchurn.corpus.search.refusals import no_whole_token, uncounted_in_expression, uncounted_in_text
 from termchurn.corpus.search.syntax import parse
 from termchurn.corpus.search.token_tests import matches
 from termchurn.corpus.shards.annotations import POS_TAGS
@@ -241,17 +241,18 @@ class Readings:
                 f"there is no stemmer for this store's language ({', '.join(self._settings.languages)}). "
                 f"Give the word's start with a wildcard, as in {stem.text[:-1] or stem.text}*.",
             )
-        found = [
-            tuple(Words(stemmed=(step,)) if isinstance(step, str) else step for step in reading)
-            for reading in self._plain(Plain(stem.text, stem.at + 1), is_first=True)
-            if sum(isinstance(step, str) for step in reading) == 1
-        ]
-        if not found:
+        readings = self._plain(Plain(stem.text, stem.at + 1), is_first=True)
+        is_one_token = [sum(isinstance(step, str) for step in reading) == 1 for reading in readings]
+        if not any(is_one_token):
             raise self._refusal(stem.at, "a ~ needs one token after it.")
-        return list(found)
+        # Where a model has the word in pieces, the word itself is still found.
+        return [
+            tuple(Words(stemmed=(step,)) if is_whole and isinstance(step, str) else step for step in reading)
+            for reading, is_whole in zip(readings, is_one_token, strict=True)
+        ]
 
     def _expression(self, expression: Expression) -> Words | Condition:
-        text = self._checked(expression.text, expression.at)
+        text = self._checked(Value("word", expression.text, at=expression.at))
         is_lower_case = segments("A", self._settings) == segments("a", self._settings)
         if is_lower_case and asks_for_capital(text):
             return self._condition(Value("word", text, at=expression.at))
@@ -271,13 +272,18 @@ class Readings:
             return value
         if value.attribute == "word" and self._run.recorded.lean and self._settings.tokenizer != "whitespace":
             raise self._refusal(at, f"a token's case can only be told from the documents' text. {HOW_TO_KEEP_TEXT}")
-        return replace(value, expression=self._checked(value.expression, at, value.is_negated))
+        return replace(value, expression=self._checked(value))
 
-    def _checked(self, expression: str, at: int, is_negated: bool = False) -> str:
+    def _checked(self, value: Value) -> str:
         """The expression as it is matched, if tokens can hold what it asks for."""
+        expression, at = value.expression, value.at
         self._check_syntax(expression, at)
         text = as_in_tokens(expression) if self._settings.tokenizer == "words" else expression
-        if not is_negated and (found := uncounted_in_expression(text, self._settings)):
+        found = uncounted_in_expression(text, self._settings)
+        # A lemma may have a period that its token lacks.
+        if value.attribute == "word" or not any(map(str.isalnum, text)):
+            found = found or no_whole_token(text, self._settings)
+        if found and not value.is_negated:
             flags = "" if asks_for_capital(text) else "(?i)"
             raise self._refusal(at, found.explained(flags + expression, self._run.recorded))
         return text

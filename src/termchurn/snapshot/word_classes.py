@@ -16,7 +16,7 @@ from termchurn.tokens import segments, stems
 
 # How byte-level models and SentencePiece write the space before a word.
 _SPACE_IN_MODELS = "[Ġ▁]?"
-_ASCII_SIGN = re.compile(r"[!-/:-@[-`{-~]")
+_SIGN_OF_RE2 = re.compile(r"[\\.^$*+?()\[\]{}|]")
 # Letters and digits, with the marks and invisible characters that follow them.
 _WORD_PART = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\p{Cf}]*"
 
@@ -73,7 +73,7 @@ def _part_of_word(text: str, settings: Settings) -> str:
 
 
 def escaped_for_re2(text: str) -> str:
-    return _ASCII_SIGN.sub(r"\\\g<0>", text)
+    return _SIGN_OF_RE2.sub(r"\\\g<0>", text)
 
 
 def same_stems(run: Snapshot, words: list[str]) -> list[str]:

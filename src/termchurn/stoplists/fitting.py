@@ -7,7 +7,6 @@ from termchurn.settings import Settings
 from termchurn.settings.languages import WITH_STOPLIST
 from termchurn.settings.recorded import Recorded
 from termchurn.stoplists import built_in_list, language_of
-from termchurn.tokens import plain_text
 
 # The words by which a language is known.
 COMMONEST_WORDS = 2000
@@ -49,7 +48,8 @@ def recognised(counts: Mapping[str, int], tokens: int, settings: Settings) -> tu
         return ()
     words: Counter[str] = Counter()
     for token, count in counts.items():
-        words[plain_text(token, settings).strip()] += count
+        # Models write the space before a word as one of these.
+        words[token.lstrip("Ġ▁") if settings.model else token] += count
     return tuple(languages_of(words, tokens))
 
 

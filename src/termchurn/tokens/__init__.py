@@ -1,5 +1,6 @@
 """Turns text into tokens and breaks. docs/tokens.md states the rules. A tokeniser's libraries load when it is used."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -29,6 +30,10 @@ __all__ = [
     "typed_readings",
 ]
 
+STRETCH_BYTES = 1 << 21
+
+# No rule looks across a space between Latin, Greek or Cyrillic letters.
+_BETWEEN_WORDS = re.compile(rb"(?:[a-z]{2}|[\xce-\xd1].) (?=[a-z\xce-\xd1])")
 _IS_IN_TOKEN = np.array([byte != BREAK_BYTE and not bytes([byte]).isspace() for byte in range(256)])
 
 
@@ -63,10 +68,24 @@ def token_spans(text: bytes, settings: Settings) -> tuple[I64, I64]:
     return word_spans(text, settings)
 
 
-def counted_spans(text: bytes, tokens: int, settings: Settings) -> tuple[I64, I64]:
-    """The `token_spans` of a stored text, in which its run counted so many tokens."""
-    starts, ends = token_spans(text, settings)
-    if len(starts) != tokens:
+def counted_spans(text: bytes, tokens: int, settings: Settings, wanted: I64 | None = None) -> tuple[I64, I64]:
+    """The `token_spans` of a stored text, in which its run counted so many tokens, or of those that `wanted` numbers.
+
+    A long text is tokenised in stretches, which needs far less memory.
+    """
+    wanted = np.arange(tokens) if wanted is None else wanted
+    starts, ends = np.empty((2, len(wanted)), np.int64)
+    at = passed = 0
+    while at < len(text):
+        # A model's tokens may reach over a space.
+        cut = None if settings.model else _BETWEEN_WORDS.search(text, at + STRETCH_BYTES)
+        stop = cut.end() if cut else len(text)
+        own_starts, own_ends = token_spans(text[at:stop], settings)
+        is_here = (passed <= wanted) & (wanted < passed + len(own_starts))
+        numbers = wanted[is_here] - passed
+        starts[is_here], ends[is_here] = at + own_starts[numbers], at + own_ends[numbers]
+        at, passed = stop, passed + len(own_starts)
+    if passed != tokens:
         raise UsageError(
             "This termchurn's Unicode tables divide a document into other words than the run's did, so it cannot "
             "find them in the text. Run termchurn again on the same store."

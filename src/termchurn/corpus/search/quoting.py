@@ -21,15 +21,17 @@ def quoted(hits: Hits, width: int, settings: Settings) -> dict[str, pa.Array]:
     characters = np.empty((len(hits), 2), np.int64)
     groups = list(by_document(documents))
     for (document, chosen), text in zip(groups, part.wording.texts(document for document, _ in groups), strict=True):
-        starts, ends = counted_spans(text, part.shard.lengths[document], settings)
-        first, last = firsts[chosen], stops[chosen] - 1
-        before = np.where(first >= width, starts[np.maximum(first - width, 0)], 0)
-        after = np.where(last + width < len(ends), ends[np.minimum(last + width, len(ends) - 1)], len(text.rstrip()))
-        edges = np.column_stack([before, starts[first], ends[last], np.maximum(after, ends[last])])
+        first, last, count = firsts[chosen], stops[chosen] - 1, part.shard.lengths[document]
+        numbers = np.concatenate([first - width, first, last, last + width]).clip(0, count - 1)
+        starts, ends = (each.reshape(4, -1) for each in counted_spans(text, count, settings, numbers))
+        before = np.where(first >= width, starts[0], 0)
+        after = np.where(last + width < count, ends[3], len(text.rstrip()))
+        edges = np.column_stack([before, starts[1], ends[2], np.maximum(after, ends[2])])
         for hit, (left, start, end, right) in zip(chosen.tolist(), edges.tolist(), strict=True):
             texts[hit] = readable(text[left:start]), readable(text[start:end]), readable(text[end:right])
-        # In UTF-8, the bytes 0x80 to 0xBF go on with a character, and every other starts one.
-        going_on = np.flatnonzero(np.frombuffer(text, np.uint8) & 0xC0 == 0x80)
+        # In UTF-8, the bytes 0x80 to 0xBF go on with a character, and every other starts one. Signed, they are
+        # the lowest.
+        going_on = np.flatnonzero(np.frombuffer(text, np.int8) < 0xC0 - 0x100)
         characters[chosen] = edges[:, 1:3] - going_on.searchsorted(edges[:, 1:3])
     columns = {name: [row[at] for row in texts] for at, name in enumerate(("left", "match", "right"))}
     return {name: pa.array(values, pa.large_string()) for name, values in columns.items()} | {

@@ -31,6 +31,12 @@ def for_lower_case(expression: str) -> str | None:
     return f"(?i:{expression})|.*[ı{'i' * (not _with_codes_read(expression).isascii())}].*"
 
 
+def only_text(expression: str) -> str | None:
+    """The one text that it matches, if it has no sign but escaped ones."""
+    is_plain = re.fullmatch(r"(?:[^\\.^$*+?()\[\]{}|]|\\\W)+", expression)
+    return re.sub(r"\\(.)", r"\1", expression) if is_plain else None
+
+
 def characters_asked_for(expression: str) -> str:
     """Those that it names, with a space for any white space. A class such as `[ -~]` may just be too wide."""
     found = []

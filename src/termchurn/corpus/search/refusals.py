@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from termchurn.corpus.search.open_shard import BREAK_SIGN
-from termchurn.corpus.search.re2_text import characters_asked_for
+from termchurn.corpus.search.re2_text import characters_asked_for, only_text
 from termchurn.settings import Settings
 from termchurn.tokens import character_spans, segments
 from termchurn.tokens.case import cleaned
@@ -79,6 +79,18 @@ def uncounted_in_expression(expression: str, settings: Settings) -> Uncounted | 
             if character not in "".join(tokens):
                 return _sign(0, character)
     return None
+
+
+def no_whole_token(expression: str, settings: Settings) -> Uncounted | None:
+    """For an expression such as `U\\.S\\.` or `,`, whose one text is never a token."""
+    if settings.tokenizer != "words" or not (text := only_text(expression)) or text.isalnum():
+        return None
+    starts, ends = character_spans(text, settings)
+    if (starts, ends) == ([0], [len(text)]):
+        return None
+    tokens = " ".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+    found = f"this text is counted as {tokens}" if tokens else "punctuation is not counted. A | on its own matches it"
+    return Uncounted(0, f"an expression must match one whole token, and {found}")
 
 
 def _is_symbol(character: str) -> bool:

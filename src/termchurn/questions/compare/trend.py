@@ -9,7 +9,7 @@ from termchurn.questions.arguments import each_text
 from termchurn.questions.compare.buckets import Buckets, DateFormat
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import AcrossBreaks, Argument, IsLiteral, Limit, Offset, Option, Texts
-from termchurn.snapshot.hits import across_breaks_note
+from termchurn.snapshot.hits import no_hit_notes
 from termchurn.snapshot.patterns import one_pattern
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
@@ -58,6 +58,6 @@ def trend(
         if second_names is not None:
             counts = counts.add_column(1, "bucket_2", pa.array(second_names, pa.string()))
         tables.append(counts.add_column(0, "pattern", pa.repeat(pattern, len(counts))))
-        notes += query.notes if counts["tf"].to_numpy().any() else across_breaks_note(snapshot, query, [pattern])
+        notes += query.notes if counts["tf"].to_numpy().any() else no_hit_notes(snapshot, query, [pattern])
     cursor = snapshot.whole.cursor()
     return Rows(cursor, [cursor.from_arrow(pa.concat_tables(tables))], snapshot, notes).page(limit, offset)

@@ -15,7 +15,7 @@ from termchurn.errors import UsageError
 from termchurn.questions.arguments import page
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import AcrossBreaks, IsLiteral, Limit, Offset, Option, PatternText
-from termchurn.snapshot.hits import across_breaks_note, corpus_of, require_unit
+from termchurn.snapshot.hits import corpus_of, no_hit_notes, require_unit
 from termchurn.snapshot.patterns import one_pattern
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
@@ -60,7 +60,7 @@ def collocates(
     cursor.register("frequencies", cursor.table("words") if is_in_words else neighbours.frequencies(corpus))
     sizes = {"hits": total_hits, "window": window, "tokens": snapshot.tokens}
     parameters = {name: float(size) for name, size in sizes.items()} | {"by": by, "min_count": min_count}
-    notes = list(query.notes) if total_hits else across_breaks_note(snapshot, query, [pattern])
+    notes = list(query.notes) if total_hits else no_hit_notes(snapshot, query, [pattern])
     return Rows(
         cursor, [cursor.sql(statement("search/collocates"), params=parameters | page(limit, offset))], snapshot, notes
     )

@@ -22,7 +22,7 @@ from termchurn.questions.parameters import (
     OptionalLimit,
     Texts,
 )
-from termchurn.snapshot.hits import across_breaks_note, corpus_of, require_unit
+from termchurn.snapshot.hits import corpus_of, no_hit_notes, require_unit
 from termchurn.snapshot.patterns import compiled, one_pattern
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
@@ -74,7 +74,7 @@ def count(
     cursor = snapshot.whole.cursor()
     table = pa.table({"pattern": pa.array([text for text, _ in asked], pa.string()), **columns})
     absent = [text for (text, _), hits in zip(places, tf.tolist(), strict=True) if not hits]
-    notes = across_breaks_note(snapshot, query.only(tf == 0), absent) if absent else list(query.notes)
+    notes = no_hit_notes(snapshot, query.only(tf == 0), absent) if absent else list(query.notes)
     return Rows(cursor, [cursor.from_arrow(table)], snapshot, notes)
 
 
@@ -90,6 +90,6 @@ def _lines(path: FilePath) -> list[str]:
 def _forms(snapshot: Snapshot, query: Query, pattern: str, unit: Unit, limit: int, offset: int) -> Rows:
     require_unit(snapshot, unit)
     forms = Forms(corpus_of(snapshot).hits(query), unit, with_breaks=not query.across_breaks)
-    notes = list(query.notes) if len(forms) else across_breaks_note(snapshot, query, [pattern])
+    notes = list(query.notes) if len(forms) else no_hit_notes(snapshot, query, [pattern])
     cursor = snapshot.whole.cursor()
     return Rows(cursor, [cursor.from_arrow(forms.page(limit, offset))], snapshot, notes)

@@ -16,7 +16,7 @@ from termchurn.errors import UsageError
 from termchurn.questions.declaration import TableLayout, question
 from termchurn.questions.parameters import AcrossBreaks, Context, IsLiteral, Limit, Offset, Option, PatternText, Shown
 from termchurn.snapshot.expressions import with_shown
-from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT, across_breaks_note, corpus_of, on_page, with_documents
+from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT, corpus_of, no_hit_notes, on_page, with_documents
 from termchurn.snapshot.patterns import one_pattern
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
@@ -80,7 +80,7 @@ def _noting(snapshot: Snapshot, query: Query, pattern: str, notes: list[str]) ->
     for hits in corpus_of(snapshot).hits(query):
         yield hits
     if hits is None:
-        notes += [note for note in across_breaks_note(snapshot, query, [pattern]) if note not in notes]
+        notes += [note for note in no_hit_notes(snapshot, query, [pattern]) if note not in notes]
 
 
 def _sampled(corpus: Corpus, query: Query, found: Iterator[Hits], size: int, seed: int) -> Iterator[Hits]:
