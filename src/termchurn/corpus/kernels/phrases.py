@@ -103,8 +103,8 @@ def count_phrases(
         soon = min(row + AHEAD // 2, size - 1)
         for place in range(ranges[soon, LOW_PLACE], min(ranges[soon, HIGH_PLACE], ranges[soon, LOW_PLACE] + 2 * AHEAD)):
             prefetch(tokens, position_at(positions, place))
-        number, anchor = np.int64(ranges[row, PHRASE]), np.int64(ranges[row, ANCHOR])
-        length, high = edges[number + 1] - edges[number], np.int64(ranges[row, HIGH_PLACE])
+        number, anchor = int(np.int64(ranges[row, PHRASE])), int(np.int64(ranges[row, ANCHOR]))
+        length, high = edges[number + 1] - edges[number], int(np.int64(ranges[row, HIGH_PLACE]))
         for at in range(length):
             phrase[at] = ids[words[edges[number] + at]]
         for place in range(np.int64(ranges[row, LOW_PLACE]), high):

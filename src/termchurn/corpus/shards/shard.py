@@ -71,9 +71,9 @@ class Shard(Stored):
         remains = tf > 0
         remains[BREAK] = True
         tokens = (remains.cumsum(dtype=np.uint32) - np.uint32(1))[tokens]
-        counts = {"tf": tf[remains], "df": df[remains], "ends": ends, "lengths": lengths}
-        no_fields = dict.fromkeys(("fields", "long_fields"), Strings.of([]))
-        return replace(self, tokens=tokens, words=self.words.only(remains), **counts, **no_fields)
+        bare = replace(self, tokens=tokens, fields=Strings.of([]), long_fields=Strings.of([]))
+        words = self.words.only(remains)
+        return replace(bare, words=words, tf=tf[remains], df=df[remains], ends=ends, lengths=lengths)
 
 
 def count_words(tokens: np.ndarray, ends: np.ndarray, words: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

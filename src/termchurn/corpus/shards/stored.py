@@ -22,7 +22,7 @@ class Stored:
 
     def write(self, shard_path: Path, unfinished: Path) -> None:
         """Write to `unfinished`, which is on the same file system, and then rename."""
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for name in (field.name for field in fields(self)):
             if isinstance(values := getattr(self, name), Strings):
                 arrays |= {f"{name}.{part}": getattr(values, part) for part in _PARTS_OF_STRINGS}

@@ -58,7 +58,7 @@ class Strings:
     def nulled(self, dropped: np.ndarray) -> Self:
         """With a null in place of each that a mask picks."""
         offsets = np.append(0, (np.diff(self.offsets) * ~dropped).cumsum())
-        nulls = dropped.view(np.uint8) | (self.nulls if len(self.nulls) else 0)
+        nulls = (dropped | self.nulls if len(self.nulls) else dropped).astype(np.uint8)
         return type(self)(self.only(~dropped).text, offsets, nulls)
 
     @cached_property
