@@ -10,7 +10,7 @@ import numpy as np
 from termchurn.compute.count.cutoff import Cutoff
 from termchurn.compute.count.groups import GroupWriter
 from termchurn.compute.count.layout import Layout
-from termchurn.compute.count.neighbours import spool_bigrams
+from termchurn.compute.count.neighbours import PAIR, spool_bigrams
 from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes, in_rounds
 from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
@@ -23,6 +23,8 @@ LEAST_PHRASE_TF = 5
 
 
 def ngram_layout(settings: Settings, with_bigrams: bool) -> Layout:
+    if settings.ngrams[1] == 1:
+        return PAIR
     shortest = 2 if with_bigrams else max(2, settings.ngrams[0])
     return Layout(shortest, settings.ngrams[1], settings.phrases, bool(settings.group_by))
 
@@ -47,7 +49,7 @@ def count_ngrams(worker: WorkerState, sub: int, parts: int, cutoff: Cutoff, bigr
                 if n == 2 and bigrams is not None:
                     spool_bigrams(found, bigrams, worker.job.bounds.pair_count)
                     found = found.where(found.tf >= cutoff.value)
-                if n >= settings.ngrams[0] and len(found.tf):
+                if settings.ngrams[0] <= n <= settings.ngrams[1] and len(found.tf):
                     writer.write(found)
 
 

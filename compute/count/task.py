@@ -35,8 +35,8 @@ def _run_passes(worker: WorkerState) -> Choices:
     suffix_sub = settings.sub or max(sub, SUB_FOR_SUFFIXES)
 
     # Entropy is cheapest after the n-grams, from their bigrams, but an automatic stoplist needs it first.
-    entropy_first = "auto" in settings.stoplist or settings.ngrams[1] == 1
-    sums = np.zeros((len(dictionary), 2)) if "auto" in settings.stoplist else None
+    entropy_first = "auto" in settings.stoplist
+    sums = np.zeros((len(dictionary), 2)) if entropy_first else None
     if entropy_first:
         with team.metrics.stage("entropy"):
             count_neighbours(worker, for_pairs, None, sums)
@@ -46,7 +46,7 @@ def _run_passes(worker: WorkerState) -> Choices:
     cutoff = Cutoff(settings, worker.corpus.documents)
     cutoff.observe(1, dictionary.tf, dictionary.df, worker.is_stop.view(bool))
     with worker.spool(PAIR.width) as bigrams:
-        if settings.ngrams[1] > 1:
+        if settings.ngrams[1] > 1 or not entropy_first:
             count_ngrams(worker, suffix_sub, parts, cutoff, None if entropy_first else bigrams)
         if not entropy_first:
             with team.metrics.stage("entropy"):
