@@ -28,9 +28,6 @@ from measure import TERMCHURN
 
 LONGEST_RUN_SECONDS = 600
 
-# The console starts the process for its next query in advance, which helps a person more than it does a loop.
-PAUSES = {"sql, a second apart": 1}
-
 
 @contextmanager
 def dashboard(store: str) -> Iterator[tuple[httpx.Client, psutil.Process]]:
@@ -80,6 +77,7 @@ def pages(client: httpx.Client) -> dict[str, str]:
         "pattern": page("/search", q=f"{rare[:3]}* {{0,2}} {common}"),
         "completions": page("/completions", q=common[:2]),
         "collocates": page("/search/collocates", q=rare),
+        "ranked documents": page("/search/documents", q=rare),
         "document": page("/document", doc=hit["doc_id"], q=rare),
         "trends": page("/trends", q=[rare, phrase]),
         "map": "/map",
@@ -88,7 +86,6 @@ def pages(client: httpx.Client) -> dict[str, str]:
         "refine": page("/try", q=f"{phrase} {rare} unheard-of"),
         "tag": page("/try", text=text),
         "sql": sql,
-        "sql, a second apart": sql,
         "concordance, common word": page("/search/hits", q=common),
         "concordance, rare word": page("/search/hits", q=rare),
         "concordance, phrase": page("/search/hits", q=phrase, page=20),
@@ -96,9 +93,8 @@ def pages(client: httpx.Client) -> dict[str, str]:
     }
 
 
-def timed(client: httpx.Client, path: str, pause: float = 0) -> tuple[float, bool]:
+def timed(client: httpx.Client, path: str) -> tuple[float, bool]:
     """Milliseconds, and whether it succeeded."""
-    time.sleep(pause)
     start = time.perf_counter()
     try:
         client.get(path).raise_for_status()
@@ -108,14 +104,20 @@ def timed(client: httpx.Client, path: str, pause: float = 0) -> tuple[float, boo
     return 1000 * (time.perf_counter() - start), True
 
 
+def cpu_seconds(server: psutil.Process) -> float:
+    return sum(sum(process.cpu_times()[:4]) for process in [server, *server.children()])
+
+
 def alone(client: httpx.Client, server: psutil.Process, paths: dict[str, str], repeats: int) -> int:
     print(f"{'One client, in ms':28}{'first':>8}{'median':>8}{'slowest':>8}{'CPU':>8}")
     failures, medians = 0, []
     for name, path in paths.items():
         first = timed(client, path)
-        before = sum(server.cpu_times()[:4])
-        times, successes = zip(*(timed(client, path, PAUSES.get(name, 0)) for _ in range(repeats)), strict=True)
-        cpu = 1000 * (sum(server.cpu_times()[:4]) - before) / repeats
+        while "data-waiting" in client.get(path).text:
+            time.sleep(1)
+        before = cpu_seconds(server)
+        times, successes = zip(*(timed(client, path) for _ in range(repeats)), strict=True)
+        cpu = 1000 * (cpu_seconds(server) - before) / repeats
         print(f"{name:28}{first[0]:8.0f}{statistics.median(times):8.0f}{max(times):8.0f}{cpu:8.0f}", flush=True)
         failures += [first[1], *successes].count(False)
         medians.append(statistics.median(times))
@@ -187,7 +189,8 @@ def main() -> int:
             is_new = client.get("/api/info").json()["run_id"] != before["run_id"]
             print("The new run appeared." if is_new else "No new run appeared.")
             failures += not is_new
-        print(f"The server now holds {server.memory_info().rss / 1e6:.0f} MB.")
+        memory = sum(process.memory_full_info().pss for process in [server, *server.children()])
+        print(f"The server and its sandboxes now hold {memory / 1e6:.0f} MB.")
     return 1 if failures else 0
 
 

@@ -161,6 +161,13 @@ def test_a_page_or_a_post_refuses_an_unknown_parameter(client):
         assert "lenght" in answer.text
 
 
+@pytest.mark.parametrize("asked", ["trend?q=the&by=", "spikes?by=", "search?q=the&show=", "duplicates?prefer="])
+def test_no_expression_reads_a_file(client, tmp_path, asked):
+    (private := tmp_path / "private.txt").write_text("confidential")
+    refusal = client.get(f"/api/{asked}(SELECT content FROM read_text('{private}'))")
+    assert (refusal.status_code, "confidential" in refusal.text) == (400, False)
+
+
 def test_two_conditions_both_hold(client):
     both = {"where": ["doc_id >= 10 -- a comment", "doc_id < 13"]}
     assert len(client.get("/api/fields", params=both | {"field": "id"}).json()["rows"]) == 3

@@ -229,6 +229,19 @@ def test_a_marked_word_of_a_crowded_map_opens_itself_and_a_double_click_only_zoo
         expect(page.locator("h1")).to_have_text("Map")
 
 
+def test_no_label_of_the_map_lies_under_another(page):
+    page.set_viewport_size(PHONE)
+    open_fully(page, "/map?q=printer+cable+screen+driver")
+    page.locator(".chart").scroll_into_view_if_needed()
+    page.wait_for_function("""() => [...document.querySelectorAll(".annotation-text")].every((label) => {
+        const { x, y, width, height } = label.getBoundingClientRect();
+        const top = document.elementFromPoint(x + width / 2, y + height / 2);
+        return !label.textContent.trim() || top.closest(".annotation") === label.closest(".annotation");
+    })""")
+    page.mouse.click(*middle(page.locator(".annotation-text:text-is('cable')")))
+    expect(page.locator("h1")).to_have_text("cable")
+
+
 def test_the_map_keeps_text_as_text_in_both_themes(page):
     open_fully(page, "/map?" + urlencode({"q": "<b>bold</b>"}))
     dot = page.locator(".scatterlayer .trace:last-child .point")

@@ -134,6 +134,7 @@ def test_a_slice_shows_progress_and_twenty_clients_get_no_error(messy, messy_sto
 def test_a_link_from_another_site_runs_no_condition(messy):
     headers = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
     assert "Read it, then go on" in messy.get("/search?q=the&where=error('ran')", headers=headers).text
+    assert "Read it, then go on" in messy.get("/search?q=the&by=error('ran')", headers=headers).text
     assert "Occurrences" in messy.get("/search/hits?q=the&is.file=kept.jsonl", headers=headers).text
 
 

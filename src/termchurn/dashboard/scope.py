@@ -95,9 +95,13 @@ def _slot(key: Hashable) -> list[Any]:
 
 def _scope(request: Request, whole: OpenRun) -> Scope:
     run = request.state.run = Run(whole, request.state.info)
-    if comes_from_another_site(request.headers) and any(name.endswith("where") for name in request.query_params):
+    if comes_from_another_site(request.headers):
         # As in the console, another site's link runs no SQL until the visitor has read it.
-        raise OtherPage("linked")
+        plain = {"", *axes_of(run.fields.offered)}
+        given = request.query_params.multi_items()
+        sql = [text for name, text in given if name.endswith("where") or (name == "by" and text not in plain)]
+        if sql := [text for text in sql if not text.isidentifier()]:
+            raise OtherPage("linked", sql=sql)
     request.state.scope = Scope(run, Filters.among(request.query_params.multi_items()))
     return request.state.scope
 

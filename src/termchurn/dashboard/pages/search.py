@@ -73,7 +73,9 @@ def _search(
     if not (counted.rows and counted.rows[0]["tf"]):
         offered = _alternatives(Links(request), scope, q, flags)
         ranked = _ranked(scope, q, literal, RANKED_DOCUMENTS) if counted.rows else Listing()
-        raise OtherPage("search_nothing", q=q, flags=flags, problem=counted.problem, ranked=ranked, **offered)
+        raise OtherPage(
+            "search_nothing", q=q, flags=flags, problem=counted.problem, notes=counted.notes, ranked=ranked, **offered
+        )
     segments = [] if has_signs(q) and not literal else scope.whole.apply(Store.tokenize, q)
     if segments and scope.has_word_pieces:
         segments = [q.split()]

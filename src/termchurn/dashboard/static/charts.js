@@ -96,10 +96,10 @@ const charts = {
         xaxis: axis("occurrences", { type: "log", dtick: 1, tickformat: "~s", fixedrange: false }),
         yaxis: axis("← specific · entropy in bits · generic →", { fixedrange: false }),
         annotations: [
-          ...edges.lowest.map((row) => label(row, { yshift: -9, xanchor: "left" })),
-          ...edges.highest.map((row) => label(row, { yshift: 9, xanchor: "right" })),
-          ...marked.map((row) => label(row, { yshift: 22, bgcolor: token("card"), bordercolor: token("ink"), borderpad: 3 })),
           ...marked.map(cover),
+          ...marked.map((row) => label(row, { yshift: 22, bgcolor: token("card"), bordercolor: token("ink"), borderpad: 3, crowded: "raise" })),
+          ...edges.lowest.map((row) => label(row, { yshift: -9, xanchor: "left", crowded: "hide" })),
+          ...edges.highest.map((row) => label(row, { yshift: 9, xanchor: "right", crowded: "hide" })),
         ],
       },
     };
@@ -153,6 +153,22 @@ function outline(words, count) {
   };
 }
 
+// A label that lies under another would open the other's word. So it is raised, or hidden, as its `crowded` says.
+function untangle(element) {
+  const [taken, changes] = [[], {}];
+  const isFree = (box) => taken.every((other) => box.right <= other.left || other.right <= box.left || box.bottom <= other.top || other.bottom <= box.top);
+  for (const [index, { crowded, yshift }] of (element.layout.annotations ?? []).entries()) {
+    const box = element.querySelector(`.annotation[data-index="${index}"] .bg`)?.getBoundingClientRect();
+    if (!box) continue;
+    const { y } = box;
+    while (crowded === "raise" && !isFree(box)) box.y -= 4;
+    if (box.y !== y) changes[`annotations[${index}].yshift`] = yshift + y - box.y;
+    if (crowded === "hide" && !isFree(box)) changes[`annotations[${index}].visible`] = false;
+    else taken.push(box);
+  }
+  return Object.keys(changes).length && Plotly.relayout(element, changes);
+}
+
 function draw(element) {
   const { data, layout } = charts[element.dataset.chart](JSON.parse(element.dataset.values), element);
   const theme = {
@@ -167,7 +183,7 @@ function draw(element) {
   };
   // No mode bar: it has a button that uploads the chart.
   const config = { displayModeBar: false, responsive: true, showTips: false, doubleClickDelay: DOUBLE_CLICK_MS };
-  return Plotly.react(element, data, { ...theme, ...layout }, config);
+  return Plotly.react(element, data, { ...theme, ...layout }, config).then(untangle);
 }
 
 // Where a chart zooms, a click waits to see whether it is the first of two, which zoom out.
