@@ -3,7 +3,7 @@ import shutil
 from urllib.parse import urlencode
 
 import pytest
-from dashboard.reading import parameters_of
+from dashboard.reading import opened, parameters_of
 from dashboard.serving import GROUPS, MARKUP, dashboard
 from playwright.sync_api import expect, sync_playwright
 
@@ -166,6 +166,7 @@ def test_by_keyboard_to_a_similar_word_and_to_a_words_verbs(page, helpdesk, anno
     follow(page, page.locator("#similar .term").first)
     expect(page.locator("h1")).to_have_text(word)
 
+    opened(annotated, "/search?q=fox")
     open_fully(page, annotated.base_url.join("/search?q=fox"))
     follow(page, page.get_by_role("link", name="Verbs", exact=True))
     expect(page.locator("td .term")).to_have_text(["run"])
@@ -181,6 +182,8 @@ def test_the_download_and_the_next_hit_are_within_reach(page, demo_store):
         page.get_by_role("link", name="Next").click()
         expect(page.get_by_label("Hits")).to_contain_text("Hit 2 of")
         expect(page.locator("#hit")).to_be_in_viewport()
+        # It must not ask a server that has stopped.
+        page.goto("about:blank")
 
 
 def test_a_point_of_a_trend_opens_its_hits(page, messy):

@@ -74,7 +74,9 @@ class Scope:
 
     def counting(self) -> Step | None:
         """None once rankings can answer. Searches and trends always can."""
-        found = self.filters and background.outcome(self.key, self.store, Served.info, SECONDS_TO_OPEN)
+        if not self.filters:
+            return None
+        found = background.outcome(self.key, self.store, lambda store: store.info(), SECONDS_TO_OPEN)
         return found if isinstance(found, Step) else None
 
     def require_counts(self) -> None:

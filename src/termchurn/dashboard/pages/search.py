@@ -166,7 +166,7 @@ def near(
     flags, token = {"across_breaks": search.flags["across_breaks"]}, token_pattern(word, unit, pos)
     patterns = {-distance: _apart(token, distance, search.pattern) for distance in range(left, 0, -1)}
     patterns |= {distance: _apart(search.pattern, distance, token) for distance in range(1, right + 1)}
-    counts = scope.store.count(list(patterns.values()), **flags)["tf"] if patterns else []
+    counts = scope.store.count(list(patterns.values()), **flags)["tf"].to_list() if patterns else []
     places = [
         {"offset": offset, "pattern": patterns[offset], "tf": tf}
         for offset, tf in zip(patterns, counts, strict=True)
