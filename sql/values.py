@@ -221,9 +221,8 @@ class Column:
 
     def dates(self, format: str | None = None, unit: str | None = None) -> Reading:
         """With a `unit`, a value need not give more than that: `2024` and `March 2024` have a year."""
-        coarse = [] if unit is None else list(map(_macro, _COARSE.get(unit, ["as_leading_day"])))
         if format is None:
-            written = self._settled_order(coarse)
+            written = self._settled_order(unit)
         else:
             written = _first_of(self._checked(format), _in_order())
             self._skip_misfits(written, "dates")
@@ -237,8 +236,9 @@ class Column:
             return _unless_missing(written)
         return _unless_missing(lambda text: f"({written(text)})::DATE")
 
-    def _settled_order(self, coarse: list[Reading]) -> Reading:
+    def _settled_order(self, unit: str | None) -> Reading:
         """One `15/03/2024` settles a column as day-first. A short year may stand first too, but is never taken to."""
+        coarse = [] if unit is None else list(map(_macro, _COARSE.get(unit, ["as_leading_day"])))
         plain, *orders = (
             _first_of(_in_order(formats), *coarse) for formats in ([], _DAY_FIRST, _MONTH_FIRST, _SHORT_YEAR_FIRST)
         )
@@ -251,7 +251,7 @@ class Column:
             misfit = self._misfit(_first_of(*orders[:2])) or self._misfit(orders[0])
             formats = "such as %d/%m/%Y, unix, unix-ms or excel"
             raise self._unsettled(
-                f"{misfit!r} cannot be read as a date" + " with such a period" * bool(coarse),
+                f"{misfit!r} cannot be read as a date" + f" that gives a {unit}" * bool(unit),
                 f"Say how its dates are written with {flag}FORMAT, {formats}",
             )
         for other in fitting[1:]:

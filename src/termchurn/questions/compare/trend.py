@@ -49,7 +49,8 @@ def trend(
         raise UsageError("Give --by once or twice. `termchurn fields` lists what it can name.")
     buckets, *others = (Buckets.of(snapshot, division, date_format) for division in divisions)
     buckets, second_names = buckets.crossed(others[0], MOST_ROWS) if others else (buckets, None)
-    tables, notes = [], []
+    tables: list[pa.Table] = []
+    notes: list[str] = []
     if len(asked) * len(buckets.names) > MOST_ROWS:
         raise UsageError(f"That is over {MOST_ROWS:,} rows. Give fewer patterns, or a --by with fewer values.")
     for pattern in asked:
