@@ -73,7 +73,7 @@ def peer(corpus: Path, rounds: int) -> None:
         bench.once(bench.termchurn(corpus, *TOKENISED))
         store, folder, words = termchurn.Store(bench.store), Path(bench.name), Vocabulary()
         parts = corpus_of(store.snapshot()).parts
-        np.concatenate([words.intern_all(*part.spelling)[part.shard.tokens] for part in parts]).tofile(folder / "ids")
+        np.concatenate([words.intern_all(*part.word_bytes)[part.shard.tokens] for part in parts]).tofile(folder / "ids")
         text, offsets = words.text.tobytes(), words.offsets.tolist()
         ids = {text[offsets[at] : offsets[at + 1]].decode(): at for at in range(len(words))}
         phrases = drawn_phrases(store, PHRASES)

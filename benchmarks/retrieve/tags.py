@@ -79,13 +79,13 @@ class Labelled:
 
     def examples(self):
         parts = []
-        for shard, wording, places in self.shards():
+        for shard, original_text, places in self.shards():
             words = self.lexicon.describe(self.cursor, shard.words.to_pylist())
-            for block in blocks(shard, wording, self.lexicon.settings):
-                spelt = [normal(words.spellings[token]) for token in block.tokens]
+            for block in blocks(shard, original_text, self.lexicon.settings):
+                normalized = [normal(words.texts[token]) for token in block.tokens]
                 for found, features in described_candidates(block, words):
                     documents = places[block.documents[found.shown]]
-                    phrases = (sum(spelt[start : start + found.n], ()) for start in found.shown)
+                    phrases = (sum(normalized[start : start + found.n], ()) for start in found.shown)
                     is_gold = [phrase in self.gold[at] for phrase, at in zip(phrases, documents, strict=True)]
                     parts.append((np.array([*features.values()], np.float32).T, documents, is_gold))
         inputs, documents, is_gold = map(np.concatenate, zip(*parts, strict=True))
@@ -95,8 +95,8 @@ class Labelled:
 
     def tags(self, network):
         tags, tagger = defaultdict(list), Tagger(self.lexicon, network)
-        for shard, wording, places in self.shards():
-            for batch in tagger.tags(self.cursor, shard, wording, TOP):
+        for shard, original_text, places in self.shards():
+            for batch in tagger.tags(self.cursor, shard, original_text, TOP):
                 for row in batch.to_pylist():
                     tags[places[row["document"]]].append(row["tag"])
         return [tags[place] for place in range(len(self.records))]

@@ -12,8 +12,8 @@ from termchurn.compute.count.groups import GroupWriter
 from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.neighbours import PAIR, spool_bigrams
 from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes, in_rounds
-from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
+from termchurn.compute.count.text_builder import TextBuilder
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.kernels.classes import NUMBER, STOP_WORD
 from termchurn.compute.output import signed_df
@@ -56,7 +56,7 @@ def count_ngrams(worker: WorkerState, sub: int, parts: int, cutoff: Cutoff, bigr
 class _Writer:
     def __init__(self, worker: WorkerState, layout: Layout, cutoff: Cutoff) -> None:
         self._worker, self._layout, self._cutoff = worker, layout, cutoff
-        self._speller = Speller(worker)
+        self._text_builder = TextBuilder(worker)
         self._groups = GroupWriter(worker) if layout.with_group else None
         self._written = 0
         self._kinds = STOP_WORD * worker.is_stop
@@ -72,7 +72,7 @@ class _Writer:
             ids["ngram_id"] = len(self._worker.dictionary) + turns * self._worker.team.size + self._worker.team.rank
             self._written += len(found.tf)
             self._groups.write(found, ids["ngram_id"])
-        for rows, texts, is_stop in self._speller.ngrams(found.words):
+        for rows, texts, is_stop in self._text_builder.ngrams(found.words):
             self._cutoff.observe(n, found.tf[rows], found.df[rows], is_stop)
             self._write_rows("ngrams", found, rows, ids, ngram=texts, signed_df=signed_df(found.df[rows], is_stop))
         if self._layout.with_context:
@@ -89,12 +89,12 @@ class _Writer:
         is_whole = (columns["left_strongest"] < found.tf) & (columns["right_strongest"] < found.tf)
         columns = {name: values[is_whole] for name, values in columns.items()}
         found = found.where(is_whole)
-        for rows, texts, _ in self._speller.ngrams(found.words):
+        for rows, texts, _ in self._text_builder.ngrams(found.words):
             self._write_rows("phrases", found, rows, columns, ngram=texts)
 
     def _write_rows(
-        self, table: str, found: Classes, rows: slice, more: dict[str, np.ndarray], **spelt: object
+        self, table: str, found: Classes, rows: slice, more: dict[str, np.ndarray], **text_columns: object
     ) -> None:
         n = found.words.shape[1]
         columns = {name: values[rows] for name, values in {"tf": found.tf, "df": found.df, **more}.items()}
-        self._worker.output.write(table, n, n=np.full(rows.stop - rows.start, n, np.int32), **columns, **spelt)
+        self._worker.output.write(table, n, n=np.full(rows.stop - rows.start, n, np.int32), **columns, **text_columns)

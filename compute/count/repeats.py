@@ -15,8 +15,8 @@ import numpy as np
 
 from termchurn.compute.assignment import Assignment
 from termchurn.compute.count.returning import return_to_shards
-from termchurn.compute.count.speller import Speller
 from termchurn.compute.count.state import WorkerState
+from termchurn.compute.count.text_builder import TextBuilder
 from termchurn.compute.count.windows import Counted, count_windows
 from termchurn.compute.encoded_corpus import PlacedShard
 from termchurn.compute.exchange.bins import Bins, edges_of
@@ -35,11 +35,11 @@ def count_repeats(worker: WorkerState, length: int) -> None:
         return found.is_first & (found.rows[:, length] == found.of_rows(windows.FIRST_DOCUMENT))
 
     with _find_links(worker, length, is_first_occurrence) as arrived:
-        speller = Speller(worker)
+        text_builder = TextBuilder(worker)
         for index, (placed, shard, ids) in enumerate(worker.translated_shards()):
             if arrived.sizes[index]:
                 links = _Links(worker, arrived, index, placed, shard)
-                _write_passages(worker, speller, ids[shard.tokens[shard.tokens != BREAK]], links, length)
+                _write_passages(worker, text_builder, ids[shard.tokens[shard.tokens != BREAK]], links, length)
 
 
 def find_boilerplate(assignment: Assignment, length: int, min_df: int) -> I64:
@@ -97,7 +97,7 @@ class _Links:
         return flags
 
 
-def _write_passages(worker: WorkerState, speller: Speller, tokens: U32, links: _Links, length: int) -> None:
+def _write_passages(worker: WorkerState, text_builder: TextBuilder, tokens: U32, links: _Links, length: int) -> None:
     flags = links.flags()
     goes_on = (flags[:-1] & SAME_AFTER > 0) & (flags[1:] & SAME_BEFORE > 0)
     lasts = np.flatnonzero((flags[:-1] > 0) & ~goes_on)
@@ -107,7 +107,7 @@ def _write_passages(worker: WorkerState, speller: Speller, tokens: U32, links: _
         is_start = ~goes_on[places - 1]
         firsts, starts = rows[is_start].astype(np.int64), places[is_start]
         stops = lasts[np.searchsorted(lasts, starts)] + length
-        for chosen, texts, _ in speller.passages(tokens, starts, stops):
+        for chosen, texts, _ in text_builder.passages(tokens, starts, stops):
             worker.output.write(
                 "repeats",
                 text=texts,

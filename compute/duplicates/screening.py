@@ -46,7 +46,7 @@ def screened(assignment: Assignment, similarity: float) -> Assignment:
 
 def _cells(assignment: Assignment, sieve: U8) -> Iterator[tuple[Shard, U32, I64]]:
     for _, shard in assignment.shards():
-        (text, offsets), hashes = shard.spelling(), np.empty(len(shard.words), np.uint32)
+        (text, offsets), hashes = shard.word_bytes(), np.empty(len(shard.words), np.uint32)
         hash_words(text, offsets[:-1], offsets[1:], hashes)
         cells, edges = np.empty(len(shard.tokens), np.uint32), np.empty(len(shard.ends) + 1, np.int64)
         kernels.find_cells(shard.tokens, shard.ends, hashes, kernels.CELLS_PER_BYTE * len(sieve), cells, edges)

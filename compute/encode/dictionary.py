@@ -87,7 +87,7 @@ def largest_size(team: Team, shards: Iterable[Shard]) -> DictionarySize:
 def estimate_size(team: Team, shards: Iterable[Shard]) -> DictionarySize:
     """About what it will be, found in little memory."""
     own: dict[int, int] = {}
-    for text, offsets in (shard.spelling() for shard in shards):
+    for text, offsets in (shard.word_bytes() for shard in shards):
         hashes = np.empty(len(offsets) - 1, np.uint32)
         hash_words(text, offsets[:-1], offsets[1:], hashes)
         sampled = hashes < 2**32 // SAMPLING

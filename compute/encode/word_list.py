@@ -8,7 +8,7 @@ import numpy as np
 
 from termchurn.compute.exchange.bins import edges_of
 from termchurn.compute.kernels.word_lists import gather_spans, merge_words, place_words
-from termchurn.corpus.kernels.spelling import SPARE_BYTES
+from termchurn.corpus.kernels.token_text import SPARE_BYTES
 from termchurn.corpus.kernels.words import add_counts
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.vocabulary import Vocabulary, grown, require_ids_for
@@ -36,7 +36,7 @@ class WordList:
         vocabulary = Vocabulary()
         tf, df = np.zeros((2, 1), np.int64)
         for shard in shards:
-            note(ids := vocabulary.intern_all(*shard.spelling()))
+            note(ids := vocabulary.intern_all(*shard.word_bytes()))
             tf, df = grown(tf, len(vocabulary)), grown(df, len(vocabulary))
             add_counts(ids, shard.tf.astype(np.int64), tf)
             add_counts(ids, shard.df.astype(np.int64), df)

@@ -50,7 +50,7 @@ def test_word_lists_merge_in_byte_order_and_add_their_counts(seed):
         for total, column in zip((tf, df), counts[1:].T.tolist(), strict=True):
             total.update(dict(zip(words, column, strict=True)))
         texts = Texts.of([b"", *words])
-        return SimpleNamespace(spelling=lambda: (texts.data, texts.offsets), tf=counts[:, 0], df=counts[:, 1])
+        return SimpleNamespace(word_bytes=lambda: (texts.data, texts.offsets), tf=counts[:, 0], df=counts[:, 1])
 
     lists = [WordList.of([random_shard() for _ in range(rng.randint(0, 3))], id)[0] for _ in range(rng.randint(1, 5))]
     dictionary = functools.reduce(WordList.merged, lists)

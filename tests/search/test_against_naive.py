@@ -54,7 +54,7 @@ def nested_patterns(seed, count, more):
             yield elements, rng.random() < 0.3
 
 
-def spelled(tokens):
+def token_text(tokens):
     return " ".join(token or "|" for token in tokens)
 
 
@@ -106,7 +106,7 @@ def test_units(sample, unit):
 
     store, documents = sample.stores["annotated"].where("third = 1"), sample.documents[1::3]
     found = list(naive.hits(["*", ",", "*"], documents))
-    forms = Counter(spelled(map(named, tokens[start:end])) for _, tokens, start, end in found)
+    forms = Counter(token_text(map(named, tokens[start:end])) for _, tokens, start, end in found)
     listed = store.count("* | *", forms=True, unit=unit, limit=0).select("form", "tf").rows()
     assert listed == sorted(forms.items(), key=lambda row: (-row[1], row[0]))
 
@@ -167,7 +167,7 @@ def test_forms(store, sample, monkeypatch):
     monkeypatch.setattr("termchurn.corpus.search.forms.HITS_AT_ONCE", 100)
     for elements, across_breaks in random_patterns(3, 20):
         found = [
-            (spelled(tokens[start:end]), number)
+            (token_text(tokens[start:end]), number)
             for number, tokens, start, end in naive.hits(elements, sample.documents, across_breaks)
         ]
         tf, df = Counter(form for form, _ in found), Counter(form for form, _ in set(found))

@@ -160,7 +160,7 @@ class Naive:
             text = regex.sub(run, lambda found: "\0".join(WordBreaker(found[0], "zh")), text)
         return text
 
-    def spell(self, token):
+    def normal_form(self, token):
         for case in CAPITAL, SMALL:
             token = pattern(rf"(?<={case}\p{{Case_Ignorable}}*)-{LINE_END}(?={case})").sub("", token)
         token = pattern(rf"{LINE_END}|\0").sub("", token)
@@ -221,14 +221,14 @@ class Naive:
                 continue
             if is_break(text[gap:at], self.breaks):
                 yield None
-            yield from map(self.spell, found)
+            yield from map(self.normal_form, found)
             gap = at = pattern(r"\.?'?" if keeps_period else "'?").match(text, end).end()
         if is_break(text[gap:], self.breaks):
             yield None
 
     def split(self, token):
         if elision := ELISION.match(pattern(APOSTROPHES).sub("'", token) if self.is_new else token):
-            following = self.spell(elision[2])
+            following = self.normal_form(elision[2])
             if following == "h" or unicodedata.normalize("NFD", following)[0] in "aeiouyæœø":
                 return [elision[1], *self.split(token[elision.start(2) :])]
         return [token]
@@ -239,7 +239,7 @@ class Naive:
         url = rf"(?<=[<|]){start}(?:(?!\|){inside})*|{start}{inside}*"
         found = [[]]
         for index, piece in enumerate(pattern(f"({url}|{ADDRESS})").split(self.clean(text))):
-            link = [self.spell(piece) if self.links == "keep" else None]
+            link = [self.normal_form(piece) if self.links == "keep" else None]
             for token in link if index % 2 else self.tokens_and_breaks(piece):
                 if token is None or len(token.encode()) > 1024:
                     found.append([])

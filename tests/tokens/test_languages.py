@@ -43,7 +43,7 @@ def test_codes():
 
 
 @pytest.mark.parametrize("code", WITH_STOPLIST)
-def test_a_list_is_spelt_as_its_tokens_are(code):
+def test_a_list_is_normalised_as_its_tokens_are(code):
     words = built_in_list(code).split()
     assert len(set(words)) == len(words) > 60
     if code not in ("zh", "ja", "th"):

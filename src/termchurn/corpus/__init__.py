@@ -1,1 +1,1 @@
-"""What a store keeps of the text: shards of tokens, their wording and index, and the patterns that search them."""
+"""What a store keeps of the text: shards of tokens, the original text, an index, and pattern search."""

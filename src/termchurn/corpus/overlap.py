@@ -60,7 +60,7 @@ def find_overlap(given: Shard, corpus: Corpus, length: int) -> Overlap:
 class _Search:
     def __init__(self, given: Shard, length: int) -> None:
         self._length, self._lengths = length, given.lengths
-        self._spelling = *given.spelling(), word_keys(*given.spelling())
+        self._word_bytes = *given.word_bytes(), word_keys(*given.word_bytes())
         is_kept = given.tokens != BREAK
         is_kept[given.ends - 1] = True
         self._words = given.tokens[is_kept]
@@ -95,7 +95,7 @@ class _Search:
 
     def visit(self, part: Part, mask: U8) -> I64:
         """Take in one part's runs, and return its rows of `Overlap.matches`."""
-        shard, ids = part.shard, part.ids_of(*self._spelling)
+        shard, ids = part.shard, part.ids_of(*self._word_bytes)
         given_ids = np.zeros(len(shard.words), np.uint32)
         given_ids[ids] = np.arange(len(ids))
         given_ids[BREAK] = BREAK

@@ -34,7 +34,7 @@ class Block:
     inner_capitals: np.ndarray
 
 
-def blocks(shard: Shard, wording: OriginalText | None, settings: Settings) -> Iterator[Block]:
+def blocks(shard: Shard, original_text: OriginalText | None, settings: Settings) -> Iterator[Block]:
     """Without the original text, no word has a capital."""
     edges = np.concatenate([[0], shard.ends]).astype(np.int64)
     first = 0
@@ -49,8 +49,8 @@ def blocks(shard: Shard, wording: OriginalText | None, settings: Settings) -> It
         tokens[-1] = BREAK
         documents = np.arange(first, stop).repeat(sizes)
         capitals = np.zeros((2, len(tokens)), bool)
-        if wording is not None:
-            text = bytes([BREAK_BYTE]).join(wording.texts(first + np.flatnonzero(shard.lengths[first:stop])))
+        if original_text is not None:
+            text = bytes([BREAK_BYTE]).join(original_text.texts(first + np.flatnonzero(shard.lengths[first:stop])))
             if is_cut and len(text) > MOST_CUT_TEXT_BYTES:
                 text = text[: text.rfind(b" ", 0, MOST_CUT_TEXT_BYTES) + 1]
             words = np.flatnonzero(tokens != BREAK)

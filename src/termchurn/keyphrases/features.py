@@ -22,7 +22,7 @@ def described_candidates(block: Block, words: Words) -> Iterator[tuple[Candidate
     _, stem_tf = number_pairs(block.documents, words.stems[block.tokens])
     for found in candidates(block, words):
         features = _prominence(found, block, stem_tf) | _boundaries(found, block, words)
-        yield found, features | _capitals(found, block, words) | _wording(found, block, words)
+        yield found, features | _capitals(found, block, words) | _word_features(found, block, words)
 
 
 def _prominence(found: Candidates, block: Block, stem_tf: I64) -> Features:
@@ -76,7 +76,7 @@ def _capitals(found: Candidates, block: Block, words: Words) -> Features:
     }
 
 
-def _wording(found: Candidates, block: Block, words: Words) -> Features:
+def _word_features(found: Candidates, block: Block, words: Words) -> Features:
     """Its length, and what the store knows of the words of its commonest form."""
     tokens = found.tokens(block)
     is_content = words.is_content[tokens]

@@ -23,7 +23,7 @@ class Words:
     `absence` is the share of the store's documents that lack the word, and never 0.
     """
 
-    spellings: list[str]
+    texts: list[str]
     is_content: np.ndarray
     stems: I64
     absence: F64

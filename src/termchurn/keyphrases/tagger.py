@@ -30,7 +30,7 @@ class Tagger:
         self._lexicon, self._network = lexicon, network
 
     def tags(
-        self, cursor: duckdb.DuckDBPyConnection, shard: Shard, wording: OriginalText | None, most: int | None
+        self, cursor: duckdb.DuckDBPyConnection, shard: Shard, original_text: OriginalText | None, most: int | None
     ) -> Iterator[pa.RecordBatch]:
         """Rows of `TAGS` in order, up to `most` for each document. A document's tags do not depend on the others."""
         settings = self._lexicon.settings
@@ -38,13 +38,13 @@ class Tagger:
 
         @functools.cache
         def meaning(token: int) -> list[str]:
-            parts = [part for part in words.spellings[token].split("-") if part]
+            parts = [part for part in words.texts[token].split("-") if part]
             return stems(parts, settings) if words.is_content[token] else []
 
         def as_text(tokens: list[int]) -> str:
-            return plain_text(" ".join(words.spellings[token] for token in tokens), settings).strip()
+            return plain_text(" ".join(words.texts[token] for token in tokens), settings).strip()
 
-        for block in blocks(shard, wording, settings):
+        for block in blocks(shard, original_text, settings):
             rows = [
                 (document, rank, as_text(tokens), score)
                 for document, ranked in self._ranked(block, words)

@@ -41,9 +41,9 @@ def _tags(run: Run, connection: duckdb.DuckDBPyConnection, recognised: tuple[str
         own = "SELECT doc_id FROM document_rows WHERE doc_id BETWEEN ? AND ?"
         doc_ids = connection.execute(own, [first, first + documents - 1]).fetchnumpy()["doc_id"]
         path = run.folder.shards / name
-        shard, wording = Shard.read(path), None if run.settings.lean else OriginalText.read(path)
+        shard, original_text = Shard.read(path), None if run.settings.lean else OriginalText.read(path)
         if len(doc_ids) < documents:
             shard = shard.only(np.isin(first + np.arange(documents), doc_ids))
-        for batch in tagger.tags(connection, shard, wording, run.settings.tags):
+        for batch in tagger.tags(connection, shard, original_text, run.settings.tags):
             yield batch.append_column("doc_id", pc.add(batch["document"], first))
     run.progress("tags", len(shards), len(shards))

@@ -30,7 +30,7 @@ class Given:
     """One or more documents. Where one has no id, `ids` has its file and line."""
 
     shard: Shard
-    wording: OriginalText
+    original_text: OriginalText
     ids: pa.Array
     files: list[InputFile]
 

@@ -72,7 +72,7 @@ def _chosen(items: list[Any], name: str, wanted: str | None, rest: str) -> Any:
     values = [find(item, name) for item in items]
     if items and all(value is MISSING for value in values):
         return MISSING
-    single = [None if value is MISSING or isinstance(value, dict | list) else spelling(value) for value in values]
+    single = [None if value is MISSING or isinstance(value, dict | list) else value_text(value) for value in values]
     return find([item for item, value in zip(items, single, strict=True) if value == wanted], rest)
 
 
@@ -94,7 +94,7 @@ def paths_in(record: dict[str, Any], depth: int = 3) -> list[str]:
     return paths
 
 
-def spelling(value: Any) -> str | None:
+def value_text(value: Any) -> str | None:
     """A single value as text. Null and NaN have none."""
     if isinstance(value, str):
         # JSON can hold half of a surrogate pair, as in a post that was cut inside an emoji.
@@ -146,4 +146,4 @@ def _encoded(value: Any) -> bytes:
     try:
         return str.encode(value)
     except (TypeError, UnicodeEncodeError):
-        return value if isinstance(value, bytes) and is_utf8(value) else (spelling(value) or "").encode()
+        return value if isinstance(value, bytes) and is_utf8(value) else (value_text(value) or "").encode()

@@ -17,7 +17,7 @@ import orjson
 
 from termchurn.inputs.decoding import is_utf8
 from termchurn.inputs.faults import Fault
-from termchurn.readers.field_paths import MISSING, find, spelling, unprefixed
+from termchurn.readers.field_paths import MISSING, find, unprefixed, value_text
 from termchurn.settings import Settings
 from termchurn.settings.values import field_and_unit
 
@@ -137,7 +137,7 @@ class FieldKeeper:
 
     def _short_values(self, flat: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for name, value in flat.items():
-            label = str(spelling(name))
+            label = str(value_text(name))
             is_texts = isinstance(value, list) and value and isinstance(value[0], str)
             if isinstance(value, str | bytes | list) and len(value) > self.most_bytes and not is_texts:
                 self.long_fields.add(label)
@@ -198,5 +198,5 @@ def _scalar(value: Any) -> Any:
     if isinstance(value, bytes) and b"\0" in value:
         return None
     with suppress(Fault):
-        return spelling(value)
+        return value_text(value)
     return None

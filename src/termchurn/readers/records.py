@@ -9,7 +9,7 @@ import numpy as np
 
 from termchurn.inputs.faults import Fault, Rejects, quoted
 from termchurn.inputs.files import Documents
-from termchurn.readers.field_paths import MISSING, TEXT_BREAK, find, spelling, text_of
+from termchurn.readers.field_paths import MISSING, TEXT_BREAK, find, text_of, value_text
 from termchurn.readers.kept_fields import FieldKeeper, keeps_fields
 from termchurn.readers.suggestions import missing_text
 from termchurn.settings import Settings
@@ -79,8 +79,8 @@ def id_text(value: Any) -> str | None:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     try:
-        return spelling(value)
+        return value_text(value)
     except Fault:
         with contextlib.suppress(RecursionError, TypeError):
-            return spelling(json.dumps(value, ensure_ascii=False, default=str))
+            return value_text(json.dumps(value, ensure_ascii=False, default=str))
     return None

@@ -44,6 +44,6 @@ def _hits(snapshot: Snapshot, pattern: str, literal: bool, across_breaks: bool) 
     arrays = [pa.array([], _HIT)]
     for hits in corpus_of(snapshot).hits(one_pattern(snapshot, pattern, literal, across_breaks)):
         positions = hits.part.word_numbers(hits.starts, hits.documents)
-        forms = hits.part.spelled(hits.starts, hits.ends, breaks=not across_breaks)
+        forms = hits.part.token_text(hits.starts, hits.ends, breaks=not across_breaks)
         arrays.append(pa.StructArray.from_arrays([hits.doc_ids, positions, forms], fields=_HIT.fields))
     return pa.concat_arrays(arrays)

@@ -26,8 +26,8 @@ class ModelTokens:
     def __init__(self, definition: str) -> None:
         self._tokenizer = library().Tokenizer.from_str(definition).compile()
         self._ids = {token.translate(_PICTURES) or "␀": id for token, id in self._tokenizer.get_vocab().items()}
-        self._spellings = np.full(max(self._ids.values()) + 1, b"", object)
-        self._spellings[list(self._ids.values())] = np.array([token.encode() for token in self._ids], object)
+        self._token_bytes = np.full(max(self._ids.values()) + 1, b"", object)
+        self._token_bytes[list(self._ids.values())] = np.array([token.encode() for token in self._ids], object)
         self._definition = definition
         self._text_of = functools.cache(self._decode_within_text)
 
@@ -41,12 +41,12 @@ class ModelTokens:
         """Decoders treat a text's first token differently, and leave the `##` on it."""
         return self._decode([id, id])[len(self._decode([id])) :]
 
-    def _spelt(self, ids: list[int]) -> list[str]:
-        return [self._spellings[id].decode() for id in ids]
+    def _tokens_of(self, ids: list[int]) -> list[str]:
+        return [self._token_bytes[id].decode() for id in ids]
 
     def tokenize(self, texts: Texts) -> Texts:
         def tokens(part: bytes) -> bytes:
-            return b" ".join(self._spellings[self._encode(part.decode())].tolist())
+            return b" ".join(self._token_bytes[self._encode(part.decode())].tolist())
 
         return Texts.of([BREAK.join(map(tokens, texts[at].split(BREAK))) + b" " for at in range(len(texts))])
 
@@ -54,7 +54,7 @@ class ModelTokens:
         found, offset = [], 0
         for part in document.split(BREAK):
             ids = np.array(self._encode(part.decode()), np.int64)
-            is_counted = np.fromiter(map(len, self._spellings[ids]), np.int64, len(ids)) <= LONGEST_TOKEN_BYTES
+            is_counted = np.fromiter(map(len, self._token_bytes[ids]), np.int64, len(ids)) <= LONGEST_TOKEN_BYTES
             found.append(offset + self._spans(part, ids)[:, is_counted])
             offset += len(part) + 1
         starts, ends = np.concatenate(found, axis=1)
@@ -74,7 +74,7 @@ class ModelTokens:
         """A byte-level model spells each byte of the text as one character, except in the tokens added to it."""
         if (self._parsed.get("decoder") or {}).get("type") != "ByteLevel":
             return None
-        lengths = np.array([len(spelling.decode()) for spelling in self._spellings])
+        lengths = np.array([len(token.decode()) for token in self._token_bytes])
         for id, added in self._tokenizer.added_tokens.items():
             lengths[id] = len(added.content.encode())
         return lengths
@@ -86,7 +86,7 @@ class ModelTokens:
 
     def readings(self, text: str) -> list[list[str]]:
         """To many models, a word after a space is another token than the same word at the start of a line."""
-        if self._is_in_own_spelling(text):
+        if self._is_raw_tokens(text):
             return [text.split(" ")]
         spaced, bare = self._encode(" " + text.removeprefix(" ")), self._encode(text)
         # Where the space stays a token of its own, the bare reading finds those places too.
@@ -95,7 +95,7 @@ class ModelTokens:
 
     def unspaced_reading(self, text: str) -> list[str]:
         """Its tokens right after punctuation. SentencePiece puts a space before any text, so it must see them there."""
-        if text[:1].isspace() or self._is_in_own_spelling(text):
+        if text[:1].isspace() or self._is_raw_tokens(text):
             return []
         for punctuation in '("':
             before, ids = self._encode(punctuation), self._encode(punctuation + text)
@@ -103,25 +103,25 @@ class ModelTokens:
                 return self._typed_tokens(ids[len(before) :], text)
         return []
 
-    def _is_in_own_spelling(self, text: str) -> bool:
+    def _is_raw_tokens(self, text: str) -> bool:
         pieces = text.split(" ")
         return (
             all(piece in self._ids for piece in pieces)
             and [self._text_of(self._ids[piece]).strip() for piece in pieces] != pieces
-            and _PART_OF_A_CHARACTER not in self.plain_text(pieces, or_as_spelt=False)
+            and _PART_OF_A_CHARACTER not in self.plain_text(pieces, or_raw_tokens=False)
         )
 
     def _typed_tokens(self, ids: list[int], text: str) -> list[str]:
         """The model's token for unknown text stands for every such word of the corpus, and not for the one typed."""
-        unknown = {token for token in self._spelt(list(self._unknown)) if token not in text}
-        return [UNKNOWN if token in unknown else token for token in self._spelt(ids)]
+        unknown = {token for token in self._tokens_of(list(self._unknown)) if token not in text}
+        return [UNKNOWN if token in unknown else token for token in self._tokens_of(ids)]
 
-    def plain_text(self, tokens: list[str], or_as_spelt: bool = True) -> str:
+    def plain_text(self, tokens: list[str], or_raw_tokens: bool = True) -> str:
         """Tokens that hold only part of a character have no plain text."""
         if not all(token in self._ids for token in tokens):
             return " ".join(tokens)
         text = self._decode([self._ids[token] for token in tokens])
-        return " ".join(tokens) if or_as_spelt and (_PART_OF_A_CHARACTER in text or not text) else text
+        return " ".join(tokens) if or_raw_tokens and (_PART_OF_A_CHARACTER in text or not text) else text
 
     def stop_tokens(self, words: list[str]) -> set[str]:
         """The tokens that are one of the words, and those of punctuation or space, which here is no break."""
@@ -129,7 +129,7 @@ class ModelTokens:
         ids = {found[0] for found in map(self._encode, forms) if len(found) == 1} - self._unknown
         texts = {id: self._text_of(id) for id in self._ids.values()} if words else {}
         ids |= {id for id, text in texts.items() if all(map(_is_separator, text))}
-        return set(self._spelt(list(ids)))
+        return set(self._tokens_of(list(ids)))
 
 
 def _is_separator(character: str) -> bool:

@@ -74,7 +74,7 @@ def build_facts(rules: Rules) -> I64:
                 facts[run] |= flag
     facts[[*READ_AS, *rules.optional_marks]] |= flags.ROUGH
     if rules.repairs:
-        facts[list(map(ord, TYPED_FOR_APOSTROPHE))] |= ord("'") << flags.SPELLING_SHIFT
+        facts[list(map(ord, TYPED_FOR_APOSTROPHE))] |= ord("'") << flags.REPLACEMENT_SHIFT
     if rules.joins_lines:
         facts[ord("-")] |= flags.WRAPS
     if rules.dictionary_words:
@@ -84,7 +84,7 @@ def build_facts(rules: Rules) -> I64:
     for code in np.flatnonzero(facts & flags.CASED):
         letter = "ı" if rules.dotless_i and code == ord("I") else lower_case(characters[code])
         if letter != characters[code]:
-            facts[code] |= ord(letter) << flags.SPELLING_SHIFT
+            facts[code] |= ord(letter) << flags.REPLACEMENT_SHIFT
         if letter == "h" or unicodedata.normalize("NFD", letter)[0] in "aeiouyæœø":
             facts[code] |= flags.VOWEL_OR_H
     return _share_blocks(facts)

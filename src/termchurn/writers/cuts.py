@@ -9,7 +9,7 @@ import numpy as np
 
 from termchurn.inputs.decoding import is_utf8
 from termchurn.native import I64
-from termchurn.readers.field_paths import TEXT_BREAK, find, spelling, text_of, text_parts
+from termchurn.readers.field_paths import TEXT_BREAK, find, text_of, text_parts, value_text
 from termchurn.readers.visible_text import BREAK_MARK
 from termchurn.settings import Settings
 from termchurn.writers.tracing import Traced
@@ -74,7 +74,7 @@ def cut_record(record: dict[str, Any], cuts: Cuts, settings: Settings) -> list[C
     Where the cells cannot be traced to the counted text, none is cut, and the check of the written file then fails.
     """
     values = [part for path in settings.text_field for part in text_parts(find(record, path), path)]
-    cells = [value if isinstance(value, Cell) else Cell.of(spelling(value) or "") for value in values]
+    cells = [value if isinstance(value, Cell) else Cell.of(value_text(value) or "") for value in values]
     traces = [cell.traced().as_counted(settings) for cell in cells]
     text = BREAK_MARK.join(trace.text for trace in traces)
     encoded = text_of(text, "").replace(BREAK_MARK.encode(), TEXT_BREAK)

@@ -42,9 +42,9 @@ def test_everything_is_the_table_in_plain_order(mail):
 
 
 @pytest.mark.parametrize("where", [None, "third = 1"])
-def test_the_wording_is_that_of_the_first_document(kin, where):
+def test_the_original_text_is_that_of_the_first_document(kin, where):
     rows = kin.store.repeats(0, everything=True, where=where).select("text", "wording", "id").rows()
     assert len(rows) > 20
-    for text, wording, number in rows:
-        assert wording in kin.records[int(number)]["text"]
-        assert " ".join(map(" ".join, segments(wording, Settings()))) == text
+    for text, original_text, number in rows:
+        assert original_text in kin.records[int(number)]["text"]
+        assert " ".join(map(" ".join, segments(original_text, Settings()))) == text

@@ -16,7 +16,7 @@ def jsonl(*records):
 
 @pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
 @pytest.mark.parametrize(
-    "spell",
+    "serialize",
     [
         lambda records: jsonl(*records),
         lambda records: "\ufeff" + jsonl(*records).replace("\n", "\r\n\r\n"),
@@ -25,11 +25,11 @@ def jsonl(*records):
         lambda records: "\n".join(json.dumps(record, indent=1) for record in records),
     ],
 )
-def test_every_layout_gives_the_same_documents(save, any_blocks, name, spell):
+def test_every_layout_gives_the_same_documents(save, any_blocks, name, serialize):
     rng = random.Random(0)
     texts = ["x" + "".join(rng.choices('\\\\""[]{},:é', k=rng.randrange(9))) for _ in range(40)]
     records = [{"id": at, "more": [{"text": text}, []], "text": text} for at, text in enumerate(texts)]
-    corpus = read(save(name, spell(records)))
+    corpus = read(save(name, serialize(records)))
     assert (corpus.texts, corpus.ids) == (texts, [str(at) for at in range(40)])
 
 

@@ -9,7 +9,7 @@ from termchurn.corpus.kernels.form_hashes import hash_forms
 from termchurn.corpus.search.hits import Hits
 from termchurn.corpus.search.ordering import HITS_AT_ONCE, Ordering, picked
 from termchurn.corpus.search.units import Unit, column_of
-from termchurn.corpus.shards.strings import spelling_of
+from termchurn.corpus.shards.strings import bytes_and_offsets
 from termchurn.corpus.shards.vocabulary import Vocabulary, grown
 from termchurn.errors import UsageError
 
@@ -27,7 +27,7 @@ class Forms:
         digests, tokens = Vocabulary(), 0
         for hits in found:
             column = column_of(hits.part, unit)
-            ids, text = column.ids.astype(np.uint32, copy=False), spelling_of(column.values)
+            ids, text = column.ids.astype(np.uint32, copy=False), bytes_and_offsets(column.values)
             for at in range(0, len(hits), HITS_AT_ONCE):
                 some = hits[at : at + HITS_AT_ONCE]
                 tokens += int((some.ends - some.starts).sum())
@@ -73,6 +73,6 @@ class Forms:
             column = column_of(hits.part, self._unit)
             at_once = 1 + TOKENS_AT_ONCE // int((hits.ends - hits.starts).max())
             for some in (hits[at : at + at_once] for at in range(0, len(hits), at_once)):
-                texts.append(hits.part.spelled(some.starts, some.ends, self._with_breaks, column))
+                texts.append(hits.part.token_text(some.starts, some.ends, self._with_breaks, column))
         forms = pa.concat_arrays(texts).take(places.argsort())
         return pa.table({"form": forms, "tf": self._tf[numbers], "df": self._df[numbers].astype(np.int64)})

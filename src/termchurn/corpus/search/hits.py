@@ -59,9 +59,9 @@ class Hits:
         """`left`, `match` and `right` as tokens, with up to `width` tokens or breaks of the document on each side."""
         (firsts, lasts), starts, ends = self.part.extent(self.documents), self.starts, self.ends
         return {
-            "left": self.part.spelled(np.maximum(starts - width, firsts), starts),
-            "match": self.part.spelled(starts, ends),
-            "right": self.part.spelled(ends, np.minimum(ends + width, lasts)),
+            "left": self.part.token_text(np.maximum(starts - width, firsts), starts),
+            "match": self.part.token_text(starts, ends),
+            "right": self.part.token_text(ends, np.minimum(ends + width, lasts)),
         }
 
     def windows(self, column: Column, left: int, right: int, across_breaks: bool) -> I64:
@@ -104,7 +104,7 @@ class Corpus:
     def texts(self, doc_ids: Iterable[int]) -> Iterator[bytes]:
         """See `OriginalText.texts`. It is fastest in order of `doc_id`."""
         for part, located in groupby(map(self.locate, doc_ids), key=lambda found: found[0]):
-            yield from part.wording.texts(document for _, document in located)
+            yield from part.original_text.texts(document for _, document in located)
             part.release()
 
     def listed_doc_ids(self) -> Iterator[int]:
@@ -112,11 +112,11 @@ class Corpus:
         for part in self.parts:
             yield from (part.first_document + np.flatnonzero(part.shard.lines)).tolist()
 
-    def spelled_documents(self, breaks: bool) -> Iterator[tuple[int, int, bytes]]:
-        """The `doc_id`, the line and the tokens of each document, in order. See `Part.spelled`."""
+    def tokenized_documents(self, breaks: bool) -> Iterator[tuple[int, int, bytes]]:
+        """The `doc_id`, the line and the tokens of each document, in order. See `Part.token_text`."""
         for part, mask in self.masked_parts:
             documents = np.flatnonzero(mask) if len(mask) else np.arange(part.documents)
-            tokens = part.spelled(*part.extent(documents), breaks).cast(pa.large_binary()).to_pylist()
+            tokens = part.token_text(*part.extent(documents), breaks).cast(pa.large_binary()).to_pylist()
             doc_ids, lines = part.first_document + documents, part.shard.lines[documents]
             yield from zip(doc_ids.tolist(), lines.tolist(), tokens, strict=True)
             part.release()

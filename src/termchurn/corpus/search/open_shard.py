@@ -62,12 +62,12 @@ class Part:
         return self.file(Index)
 
     @property
-    def wording(self) -> OriginalText:
+    def original_text(self) -> OriginalText:
         return self.file(OriginalText)
 
     @property
-    def spelling(self) -> tuple[U8, I64]:
-        return self.shard.spelling()
+    def word_bytes(self) -> tuple[U8, I64]:
+        return self.shard.word_bytes()
 
     def file(self, kind: type[File]) -> File:
         """It stays open, with what was read of it, until the part is released or many others have been opened."""
@@ -104,7 +104,9 @@ class Part:
     def ids_of(self, text: U8, offsets: I64, keys: U64) -> U32:
         """The id here of each of some words that lie end to end, or `BREAK`. `keys` are their `word_keys`."""
         if len(keys) > FEW_WORDS:
-            find_words(text, offsets, keys, *self.spelling, self.index.word_keys, ids := np.empty(len(keys), np.uint32))
+            find_words(
+                text, offsets, keys, *self.word_bytes, self.index.word_keys, ids := np.empty(len(keys), np.uint32)
+            )
             return ids
         # A question often goes through the parts twice with the same words, and need not open those that lack one.
         asked, (last_asked, ids) = (text[: offsets[-1]].tobytes(), offsets.tobytes()), self._last_ids
@@ -137,7 +139,7 @@ class Part:
             firsts[early] += 1
         return firsts, ends[documents] - 1
 
-    def spelled(self, starts: I64, stops: I64, breaks: bool = True, column: Column | None = None) -> pa.Array:
+    def token_text(self, starts: I64, stops: I64, breaks: bool = True, column: Column | None = None) -> pa.Array:
         """The tokens of each range with spaces between them, and `BREAK_SIGN` for each break if `breaks`."""
         import pyarrow.compute as pc
 

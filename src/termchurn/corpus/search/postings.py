@@ -42,7 +42,7 @@ class Terms:
     def ids_in(self, part: Part) -> U32:
         """The id of each word of each form, or `BREAK`."""
         ids = np.empty(self.edges[-1], np.uint32)
-        find_words(*self._words, *part.spelling, part.index.word_keys, ids)
+        find_words(*self._words, *part.word_bytes, part.index.word_keys, ids)
         return ids
 
 
@@ -122,6 +122,6 @@ class Stretch:
         shard = self.part.shard
         if self.part.is_lean:
             return plain_text(" ".join(shard.words.take(self.ids).to_pylist()), settings)
-        [text] = self.part.wording.texts([self.document])
+        [text] = self.part.original_text.texts([self.document])
         starts, ends = counted_spans(text, shard.lengths[self.document], settings)
         return readable(text[starts[self.start] : ends[self.start + len(self.ids) - 1]])

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from termchurn.corpus.kernels import matching
 from termchurn.corpus.search.elements import Break, Condition, Gap
-from termchurn.corpus.shards.strings import spelling_of
+from termchurn.corpus.shards.strings import bytes_and_offsets
 from termchurn.corpus.shards.vocabulary import Vocabulary, word_keys
 from termchurn.errors import UsageError
 from termchurn.native import I64, U8, U32, U64, Rows
@@ -105,7 +105,7 @@ class Query:
         words, single_words = Vocabulary(), np.frombuffer(" ".join([*builder.words, ""]).encode(), np.uint8)
         ends = np.flatnonzero(single_words == ord(" "))
         members = [words.intern(single_words, np.append(0, ends + 1)[:-1], ends)]
-        members += (words.intern_all(*spelling_of(own.words.cast(pa.large_string()))) for own in builder.classes)
+        members += (words.intern_all(*bytes_and_offsets(own.words.cast(pa.large_string()))) for own in builder.classes)
 
         steps = np.zeros((len(builder.kinds), matching.TEST + 1), np.uint32)
         steps[:, matching.KIND] = np.frombuffer(builder.kinds, np.uint8)

@@ -20,7 +20,9 @@ def quoted(hits: Hits, width: int, settings: Settings) -> dict[str, pa.Array]:
     texts: list[tuple[str, ...]] = [()] * len(hits)
     characters = np.empty((len(hits), 2), np.int64)
     groups = list(by_document(documents))
-    for (document, chosen), text in zip(groups, part.wording.texts(document for document, _ in groups), strict=True):
+    for (document, chosen), text in zip(
+        groups, part.original_text.texts(document for document, _ in groups), strict=True
+    ):
         first, last, count = firsts[chosen], stops[chosen] - 1, part.shard.lengths[document]
         numbers = np.concatenate([first - width, first, last, last + width]).clip(0, count - 1)
         starts, ends = (each.reshape(4, -1) for each in counted_spans(text, count, settings, numbers))

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from termchurn.corpus.shards.strings import spelling_of, strings
+from termchurn.corpus.shards.strings import bytes_and_offsets, strings
 from termchurn.corpus.shards.vocabulary import Vocabulary, grown
 from termchurn.native import U32
 
@@ -20,7 +20,7 @@ class Tally:
 
     def rows_of(self, texts: pa.Array) -> U32:
         """The row of each text, which is made if it is new."""
-        return self._texts.intern_all(*spelling_of(texts))
+        return self._texts.intern_all(*bytes_and_offsets(texts))
 
     def add(self, column: str, rows: np.ndarray, counts: np.ndarray | int = 1) -> None:
         self._sums[column] = grown(self._sums[column], len(self._texts))

@@ -187,7 +187,7 @@ def _in_text(
         own = sizes[batch]
         positions = np.arange(own.sum()) + (shard.ends[batch] - own.cumsum()).repeat(own)
         positions = positions[shard.tokens[positions] != BREAK]
-        text = BREAK_TEXT.join(part.wording.texts(batch.tolist()))
+        text = BREAK_TEXT.join(part.original_text.texts(batch.tolist()))
         starts, ends = counted_spans(text, len(positions), settings)
         chosen = is_doubtful[shard.tokens[positions]]
         yield positions[chosen], np.frombuffer(text, np.uint8), starts[chosen], ends[chosen]

@@ -39,12 +39,12 @@ class Index(Stored):
             next_ends, word_starts = counters
             own = positions[POSITION_BYTES * start :]
             sort_section(shard.tokens, start, by_next, next_ends, word_starts, own, fences[-1])
-        return cls(word_keys(*shard.spelling()), np.array([section]), positions, np.concatenate(fences))
+        return cls(word_keys(*shard.word_bytes()), np.array([section]), positions, np.concatenate(fences))
 
     @classmethod
     def of_words(cls, shard: Shard) -> Self:
         """For a shard that was kept without an index. With no positions, a search scans its tokens."""
-        return cls(word_keys(*shard.spelling()), np.array([len(shard.tokens)]), np.empty(0, np.uint8), _NO_FENCES)
+        return cls(word_keys(*shard.word_bytes()), np.array([len(shard.tokens)]), np.empty(0, np.uint8), _NO_FENCES)
 
 
 def fence_count(tokens: int) -> int:

@@ -50,7 +50,7 @@ class Shard(Stored):
         """How many documents have an id."""
         return len(self.ids) - int(self.ids.nulls.sum())
 
-    def spelling(self) -> tuple[np.ndarray, np.ndarray]:
+    def word_bytes(self) -> tuple[np.ndarray, np.ndarray]:
         """The vocabulary's text and offsets."""
         return self.words.text, self.words.offsets
 

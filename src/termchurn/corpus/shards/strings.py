@@ -25,7 +25,7 @@ class Strings:
     def of(cls, values: "Sequence[str | bytes | None] | pa.Array") -> Self:
         if not isinstance(values, Sequence):
             nulls = values.is_null().to_numpy(zero_copy_only=False) if values.null_count else np.empty(0, bool)
-            return cls(*spelling_of(values.cast("large_string")), nulls.view(np.uint8))
+            return cls(*bytes_and_offsets(values.cast("large_string")), nulls.view(np.uint8))
         encoded = [value.encode() if isinstance(value, str) else value or b"" for value in values]
         offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
         nulls = np.array([value is None for value in values] if None in values else [], np.uint8)
@@ -73,7 +73,7 @@ class Strings:
         return list(self.arrow.to_pylist())
 
 
-def spelling_of(words: "pa.Array") -> tuple[U8, I64]:
+def bytes_and_offsets(words: "pa.Array") -> tuple[U8, I64]:
     """The text and offsets of an Arrow array of large strings, without a copy."""
     _, offsets, text = words.buffers()
     edges = np.frombuffer(offsets, np.int64, len(words) + 1, 8 * words.offset)

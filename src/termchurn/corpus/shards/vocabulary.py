@@ -3,7 +3,7 @@
 import numpy as np
 
 from termchurn.corpus.kernels.radix import DIGIT_COUNTERS
-from termchurn.corpus.kernels.spelling import SPARE_BYTES
+from termchurn.corpus.kernels.token_text import SPARE_BYTES
 from termchurn.corpus.kernels.words import hash_words, intern_words, move_slots, sort_words
 from termchurn.corpus.shards.strings import Strings
 from termchurn.errors import InputError

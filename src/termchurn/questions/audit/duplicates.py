@@ -104,7 +104,7 @@ def clustered(
             return Clusters(judged(sources.texts(doc_ids), word_settings(sources.settings)), [])
         except (LostSource, InputError) as problem:
             notes = [f"`keep` could not compare signs and links, since this run keeps no text. {problem}"]
-    tokens = (tokens for _, _, tokens in corpus_of(snapshot.whole).only(doc_ids).spelled_documents(breaks=False))
+    tokens = (tokens for _, _, tokens in corpus_of(snapshot.whole).only(doc_ids).tokenized_documents(breaks=False))
     return Clusters(judged(tokens, Settings(tokenizer="whitespace")), notes)
 
 

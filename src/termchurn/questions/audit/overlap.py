@@ -102,6 +102,6 @@ def _table(given: Given, found: Overlap, settings: Settings) -> pa.Table:
 def _passages(given: Given, items: I64, firsts: I64, sizes: I64, settings: Settings) -> list[str]:
     """The original text of some runs of tokens, each in one of the given documents."""
     quoted, places = np.unique(items, return_inverse=True)
-    text, lengths = TEXT_BREAK.join(given.wording.texts(quoted.tolist())), given.shard.lengths[quoted]
+    text, lengths = TEXT_BREAK.join(given.original_text.texts(quoted.tolist())), given.shard.lengths[quoted]
     (starts, ends), firsts = token_spans(text, settings), (lengths.cumsum() - lengths)[places] + firsts
     return [readable(text[start:end]) for start, end in zip(starts[firsts], ends[firsts + sizes - 1], strict=True)]

@@ -154,27 +154,27 @@ def _wraps(text: str, offsets: I64) -> list[int]:
 
 def _follows_a_title(words: Words, word: int) -> bool:
     """Or an initial, or a dotted abbreviation such as `U.S.` that no capital follows. Those end no sentence."""
-    before = words.spelled(word - 1)
-    is_open = "." not in before or not words.spelled(word)[0].isupper()
+    before = words.text_of(word - 1)
+    is_open = "." not in before or not words.text_of(word)[0].isupper()
     return words.gap(word) == b". " and is_open and _is_abbreviation(before)
 
 
 def _is_tail(words: Words, first: int, stop: int) -> bool:
     """Whether the piece only ends the author's sentence, after a wrapped line or an abbreviation."""
-    if _PERIOD.fullmatch(words.gap(first)) and _is_abbreviation(words.spelled(first - 1)):
+    if _PERIOD.fullmatch(words.gap(first)) and _is_abbreviation(words.text_of(first - 1)):
         return True
-    goes_on = words.spelled(first)[0].islower() and (words.gap(first) == b". " or _WRAP.fullmatch(words.gap(first)))
+    goes_on = words.text_of(first)[0].islower() and (words.gap(first) == b". " or _WRAP.fullmatch(words.gap(first)))
     is_ended = _SENTENCE_END.match(readable(words.gap(stop))) and stop < len(words.starts)
-    return bool(goes_on and is_ended and words.spelled(stop)[0].isupper())
+    return bool(goes_on and is_ended and words.text_of(stop)[0].isupper())
 
 
 def _is_head(words: Words, first: int, stop: int) -> bool:
     """Whether the piece only begins the author's sentence, before a wrapped line or with an abbreviation."""
     if _PERIOD.fullmatch(words.gap(stop)):
-        return _is_abbreviation(words.spelled(stop - 1))
+        return _is_abbreviation(words.text_of(stop - 1))
     is_mid_line = words.gap(first).endswith(b" ") and b"\n" not in words.gap(first)
-    goes_on = _WRAP.fullmatch(words.gap(stop)) and words.spelled(stop)[0].islower()
-    return bool(is_mid_line and goes_on and words.spelled(first)[0].isupper())
+    goes_on = _WRAP.fullmatch(words.gap(stop)) and words.text_of(stop)[0].islower()
+    return bool(is_mid_line and goes_on and words.text_of(first)[0].isupper())
 
 
 @functools.lru_cache(1 << 16)

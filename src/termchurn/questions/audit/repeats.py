@@ -59,14 +59,16 @@ def repeats(
     def parts() -> Iterator[duckdb.DuckDBPyRelation]:
         while True:
             table = pa.Table.from_pylist(list(itertools.islice(wanted, BATCH_ROWS)), batches.schema)
-            yield cursor.from_arrow(table.append_column("wording", pa.array(_wordings(snapshot, table), pa.string())))
+            yield cursor.from_arrow(
+                table.append_column("wording", pa.array(_original_texts(snapshot, table), pa.string()))
+            )
             if len(table) < BATCH_ROWS:
                 return
 
     return Rows(cursor, parts(), snapshot)
 
 
-def _wordings(snapshot: Snapshot, passages: pa.Table) -> list[str | None]:
+def _original_texts(snapshot: Snapshot, passages: pa.Table) -> list[str | None]:
     if not snapshot.whole.recorded.lean:
         with suppress(MissingShard):
             return _quoted(snapshot, passages)
@@ -74,15 +76,15 @@ def _wordings(snapshot: Snapshot, passages: pa.Table) -> list[str | None]:
 
 
 def _quoted(snapshot: Snapshot, passages: pa.Table) -> list[str | None]:
-    wordings: list[str | None] = [None] * len(passages)
+    originals: list[str | None] = [None] * len(passages)
     corpus, texts = corpus_of(snapshot), passages["text"].to_pylist()
     groups = list(by_document(passages["doc_id"].to_numpy()))
     for (doc_id, rows), written in zip(groups, corpus.texts(doc_id for doc_id, _ in groups), strict=True):
         part, document = corpus.locate(doc_id)
-        tokens = f" {part.spelled(*part.extent(np.array([document])), breaks=False)[0]} "
+        tokens = f" {part.token_text(*part.extent(np.array([document])), breaks=False)[0]} "
         starts, ends = token_spans(written, snapshot.tokenization)
         # Other Unicode tables than the run's may divide the text into other words.
         for row in rows.tolist() if len(starts) == part.shard.lengths[document] else ():
             first = tokens.count(" ", 0, tokens.index(f" {texts[row]} "))
-            wordings[row] = readable(written[starts[first] : ends[first + texts[row].count(" ")]])
-    return wordings
+            originals[row] = readable(written[starts[first] : ends[first + texts[row].count(" ")]])
+    return originals

@@ -60,13 +60,13 @@ class Words:
 
         is_number = np.isin(data[token_edges[0]], _NUMBER_STARTS)
         signs, sign_starts, sign_ends = _signs(text, starts, ends, is_number)
-        spelled, places = Texts.of(signs), starts.searchsorted(sign_starts)
-        ids = np.insert(ids, places, vocabulary.intern_all(spelled.data, spelled.offsets))
+        sign_texts, places = Texts.of(signs), starts.searchsorted(sign_starts)
+        ids = np.insert(ids, places, vocabulary.intern_all(sign_texts.data, sign_texts.offsets))
         is_token = np.insert(np.ones(len(starts), bool), places, False)
         starts, ends = np.insert(starts, places, sign_starts), np.insert(ends, places, sign_ends)
         return cls(text, offsets, starts.searchsorted(offsets), starts, ends, ids, is_token)
 
-    def spelled(self, word: int) -> str:
+    def text_of(self, word: int) -> str:
         return self.text[self.starts[word] : self.ends[word]].decode()
 
     def gap(self, word: int) -> bytes:

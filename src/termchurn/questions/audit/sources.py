@@ -76,7 +76,7 @@ class Sources:
         """
         from termchurn.writers import tokens_of
 
-        stored = corpus_of(self._run).spelled_documents(breaks=False)
+        stored = corpus_of(self._run).tokenized_documents(breaks=False)
         waiting, numbers = next(stored, None), corpus_of(self._run).listed_doc_ids()
         last_of = dict(self._run.cursor().execute("SELECT path, max(doc_id) FROM documents GROUP BY path").fetchall())
 

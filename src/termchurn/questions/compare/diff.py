@@ -95,7 +95,7 @@ def _changed_documents(change: Change, direction: Direction) -> Rows:
 
 def _digests(snapshot: Snapshot) -> pa.Table:
     """A hash of each document's tokens and breaks."""
-    documents = corpus_of(snapshot).spelled_documents(breaks=True)
+    documents = corpus_of(snapshot).tokenized_documents(breaks=True)
     digests = ((doc_id, xxhash.xxh3_64_intdigest(tokens)) for doc_id, _, tokens in documents)
     rows = np.fromiter(digests, [("doc_id", np.int64), ("digest", np.uint64)], snapshot.documents)
     return pa.table({name: rows[name] for name in ("doc_id", "digest")})

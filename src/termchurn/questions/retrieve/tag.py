@@ -40,7 +40,9 @@ def tag(
 
     def parts() -> Iterator[duckdb.DuckDBPyRelation]:
         for given in read_given(inputs, settings):
-            for tags in _tagger(snapshot).tags(cursor, given.shard, given.wording, offset + limit if limit else None):
+            for tags in _tagger(snapshot).tags(
+                cursor, given.shard, given.original_text, offset + limit if limit else None
+            ):
                 named = pa.table(tags).append_column("id", given.ids.take(tags["document"]))
                 yield cursor.from_arrow(named).filter(f"rank > {offset}").select("id", "tag", "score")
         yield cursor.sql(_NO_TAGS)

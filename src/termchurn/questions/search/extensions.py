@@ -20,10 +20,10 @@ def extensions(snapshot: Snapshot, phrase: Phrase, limit: Limit = 10, offset: Of
     In a store without phrases, any n-grams stand in.
     """
     refuse_pattern(snapshot, phrase, "`termchurn count --forms` lists the matches of a pattern.")
-    if not (spelled := typed_phrase(snapshot, phrase)):
+    if not (tokens := typed_phrase(snapshot, phrase)):
         raise UsageError(f"{phrase!r} has no word to look for.")
     if "phrases" in snapshot.tables:
-        return snapshot.rows("search/extensions", phrase=spelled, clue=clue_of(spelled), **page(limit, offset))
-    rows = top(snapshot, by="tf", limit=limit and offset + limit + 1, contains=spelled)
-    longer = [part.filter(f"n > {spelled.count(' ') + 1}").project("ngram, n, tf, df") for part in rows.parts]
+        return snapshot.rows("search/extensions", phrase=tokens, clue=clue_of(tokens), **page(limit, offset))
+    rows = top(snapshot, by="tf", limit=limit and offset + limit + 1, contains=tokens)
+    longer = [part.filter(f"n > {tokens.count(' ') + 1}").project("ngram, n, tf, df") for part in rows.parts]
     return replace(rows, parts=longer).page(limit, offset)

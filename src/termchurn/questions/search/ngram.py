@@ -16,8 +16,8 @@ def ngram(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset =
     One that is under the cut-off has no row.
     """
     refuse_pattern(snapshot, phrase, "`termchurn count` takes a pattern.")
-    spelled = typed_phrase(snapshot, phrase)
-    rows = snapshot.rows("search/ngram", ngram=spelled, n=spelled.count(" ") + 1).page(limit, offset)
-    if BREAK in spelled:
+    tokens = typed_phrase(snapshot, phrase)
+    rows = snapshot.rows("search/ngram", ngram=tokens, n=tokens.count(" ") + 1).page(limit, offset)
+    if BREAK in tokens:
         rows.notes.append(f"{phrase!r} has a break, which no n-gram crosses. `search` finds such a phrase.")
     return rows

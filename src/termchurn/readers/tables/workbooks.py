@@ -14,7 +14,7 @@ from termchurn.inputs.archives import ZIP_FAILURES
 from termchurn.inputs.faults import Fault, Rejects, damaged, listing, quoted, too_large
 from termchurn.inputs.files import Documents, InputFile, Piece, Unreadable
 from termchurn.inputs.streams import seekable
-from termchurn.readers.field_paths import spelling
+from termchurn.readers.field_paths import value_text
 from termchurn.readers.office import check_package
 from termchurn.readers.packing import Item, from_json, pack, read_packed
 from termchurn.readers.tables.header import MOST_TITLE_ROWS, RowReader, filled, find_header
@@ -103,7 +103,7 @@ def _value(cell: Any) -> str | float:
     """A fraction stays a number, since as text its point might be taken to group thousands."""
     if type(cell) is str or (type(cell) is float and cell % 1 > 0):
         return cell
-    return str(cell) if isinstance(cell, datetime.timedelta) else spelling(cell) or ""
+    return str(cell) if isinstance(cell, datetime.timedelta) else value_text(cell) or ""
 
 
 def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Rejects) -> Documents:

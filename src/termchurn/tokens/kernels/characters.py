@@ -3,7 +3,7 @@
 They work on *padded text*: documents that each end in `DOCUMENT_END`, with `PADDING` more of those bytes on either
 side. No scan passes such a byte, so none checks its bounds.
 
-A character's *facts* are one integer: the flags below and, from bit `SPELLING_SHIFT` up, what a token has in its place,
+A character's *facts* are one integer: the flags below and, from bit `REPLACEMENT_SHIFT` up, what a token has instead,
 if anything: a capital's lower case, say. Their table starts with the position of each block of 256 code points. The
 distinct blocks follow, ASCII's first. Each set of rules has its own table, in which a rule that is off flags nothing.
 """
@@ -20,7 +20,7 @@ PADDING = 80
 WORD_GAP = 0
 
 BLOCKS = 0x110000 // 256
-SPELLING_SHIFT = 40
+REPLACEMENT_SHIFT = 40
 
 # The classes of UAX #29. `tokenizer.unicode_facts` defines every flag.
 NEWLINE = 1 << 0

@@ -25,26 +25,26 @@ HYPHEN, AMPERSAND, PERIOD, SLASH, COLON, PLUS, HASH, PERCENT, APOSTROPHE, CAPITA
 BLANKS = tuple(b" \t")
 
 
-def _spellings(words: str) -> I64:
+def _packed_words(words: str) -> I64:
     """Words of at most 7 ASCII letters, each as one integer."""
     return np.array([int.from_bytes(word.encode(), "little") for word in words.split()], np.int64)
 
 
-ELISIONS = _spellings("c d j l m n s t qu jusqu lorsqu puisqu un all dall dell nell sull")
-TITLES = _spellings(
+ELISIONS = _packed_words("c d j l m n s t qu jusqu lorsqu puisqu un all dall dell nell sull")
+TITLES = _packed_words(
     "mr mrs ms mx messrs dr prof rev hon st sr jr pres gov sen rep gen adm col maj capt lt sgt mme mlle sra srta dott"
 )
 
 
 @inline
-def _is_among(spellings: I64, text: U8, start: int, end: int) -> bool:
+def _is_among(words: I64, text: U8, start: int, end: int) -> bool:
     if end - start > 7:
         return False
     # int.from_bytes(text[start:end].lower(), "little")
-    spelling = np.int64(load_word(text, start) | CASE_BITS) & (1 << 8 * (end - start)) - 1
+    word = np.int64(load_word(text, start) | CASE_BITS) & (1 << 8 * (end - start)) - 1
     found = False
-    for index in range(len(spellings)):
-        found |= spellings[index] == spelling
+    for index in range(len(words)):
+        found |= words[index] == word
     return found
 
 

@@ -14,9 +14,9 @@ from termchurn.tokens.kernels.characters import (
     NEWLINE,
     PADDING,
     PARAGRAPH_END,
+    REPLACEMENT_SHIFT,
     SIGIL,
     SPACE,
-    SPELLING_SHIFT,
     byte_at,
     character_at,
     leading_letters,
@@ -24,8 +24,8 @@ from termchurn.tokens.kernels.characters import (
 from termchurn.tokens.kernels.constants import BREAK_BYTE, LONGEST_TOKEN_BYTES
 from termchurn.tokens.kernels.joins import elision, is_price, join, pass_quiet_marks
 from termchurn.tokens.kernels.links import next_link
+from termchurn.tokens.kernels.normal_form import write_normal_form
 from termchurn.tokens.kernels.social import social_end
-from termchurn.tokens.kernels.spelling import write_spelling
 from termchurn.tokens.kernels.words import NEVER_FIRST, line_end_after, word_at
 
 BLANK, APOSTROPHE, CAPITAL_I, SMALL_I = b" 'Ii"
@@ -59,7 +59,7 @@ def _write_token(
     text: U8, facts: I64, start: int, end: int, tokens: U8, written: int, spans: I64, noted: int
 ) -> tuple[int, int]:
     """Returns the new `written` and `noted`."""
-    token_end = write_spelling(text, facts, start, end, tokens, written)
+    token_end = write_normal_form(text, facts, start, end, tokens, written)
     tokens[np.uint64(token_end)] = BLANK
     if len(spans) and token_end - written <= LONGEST_TOKEN_BYTES:
         spans[noted], spans[noted + 1] = start, end
@@ -82,7 +82,7 @@ def write_tokens(text: U8, facts: I64, breaking: int, keep_links: int, tokens: U
     link = link_end = PADDING
     hidden_byte = byte_at(text, link)
     line_is_blank = False
-    has_fast_path = len(spans) == 0 and facts[BLOCKS + CAPITAL_I] >> SPELLING_SHIFT == SMALL_I
+    has_fast_path = len(spans) == 0 and facts[BLOCKS + CAPITAL_I] >> REPLACEMENT_SHIFT == SMALL_I
     offsets[0] = 0
 
     while at < len(text) - PADDING:

@@ -9,7 +9,7 @@ SPARE_BYTES = 16
 
 
 @kernel
-def spell(
+def write_token_text(
     tokens: U32, starts: I64, stops: I64, text: U8, offsets: I64, is_stop: U8, out: U8, ends: U32, all_stop: U8
 ) -> int:
     """Write each `tokens[starts[i]:stops[i]]` with spaces between words, and whether all its words are stop words.

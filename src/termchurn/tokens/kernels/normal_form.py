@@ -8,8 +8,8 @@ from termchurn.tokens.kernels.characters import (
     CAPITAL,
     CASE_IGNORABLE,
     CASED,
+    REPLACEMENT_SHIFT,
     SPACE,
-    SPELLING_SHIFT,
     WORD_GAP,
     WRAPS,
     byte_at,
@@ -20,7 +20,7 @@ SIGMA, FINAL_SIGMA = map(ord, "σς")
 
 
 @inline
-def _next_spelt(text: U8, facts: I64, at: int, end: int, previous: int) -> int:
+def _next_kept(text: U8, facts: I64, at: int, end: int, previous: int) -> int:
     """The first character from `at` on that is part of the spelling. `previous` has the facts of the letter before.
 
     A line end in a token never is. The hyphen before it is, unless the letters on both sides have the same case.
@@ -41,7 +41,7 @@ def _next_spelt(text: U8, facts: I64, at: int, end: int, previous: int) -> int:
 def _cased_letter_follows(text: U8, facts: I64, at: int, end: int) -> bool:
     """After a capital sigma."""
     while at < end:
-        character, at = character_at(text, facts, _next_spelt(text, facts, at, end, CASED | CAPITAL))
+        character, at = character_at(text, facts, _next_kept(text, facts, at, end, CASED | CAPITAL))
         if not character & CASE_IGNORABLE:
             return character & CASED != 0
     return False
@@ -60,15 +60,15 @@ def _write_code_point(code: int, target: U8, written: int) -> int:
 
 
 @inline
-def write_spelling(text: U8, facts: I64, at: int, end: int, target: U8, written: int) -> int:
+def write_normal_form(text: U8, facts: I64, at: int, end: int, target: U8, written: int) -> int:
     """Write the token `text[at:end]`, and return where it ends. Spoils up to 7 bytes after that."""
     previous = 0
     while at < end:
-        start = _next_spelt(text, facts, at, end, previous)
+        start = _next_kept(text, facts, at, end, previous)
         if start == end:
             break
         character, at = character_at(text, facts, start)
-        code = character >> SPELLING_SHIFT
+        code = character >> REPLACEMENT_SHIFT
         if code == SIGMA and previous & CASED and not _cased_letter_follows(text, facts, at, end):
             code = FINAL_SIGMA
         if code:
