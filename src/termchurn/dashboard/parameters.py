@@ -7,7 +7,7 @@ from fastapi.dependencies.utils import get_flat_params
 from pydantic import BeforeValidator, Field
 
 from termchurn.dashboard.filters import is_filter
-from termchurn.dashboard.served import Documents, Served
+from termchurn.dashboard.served import Documents, Served, info_of
 from termchurn.errors import UsageError
 from termchurn.questions import catalog, choices
 from termchurn.questions.parameters import Parameter
@@ -30,7 +30,7 @@ def open_run(
 ) -> Served:
     store = Served(Documents(request.app.state.store, run or None), request.state.allowance)
     try:
-        request.state.info = store.ask("info").beside
+        request.state.info = store.apply(info_of)
     except UsageError as problem:
         raise (problem if run else NoStoreError(str(problem))) from None
     return store

@@ -66,6 +66,16 @@ def within_row_limit(store: Store, question: str, /, *args: Any, **kwargs: Any) 
     return reply
 
 
+def info_of(store: Store) -> dict[str, Any]:
+    """Every request needs it, so it is read once for each run."""
+    return _info(store, store.snapshot().identity)
+
+
+@functools.lru_cache(OPEN_RUNS)
+def _info(store: Store, identity: tuple[int, ...]) -> dict[str, Any]:
+    return store.ask("info").beside
+
+
 def _applied(documents: Documents, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:
     store = _opened(documents.store, documents.run)
     return function(store.where(documents.conditions) if documents.conditions else store, *args, **kwargs)

@@ -56,8 +56,7 @@ class Allowance:
             raise TransientError("Nobody is waiting for the answer.")
 
     def spend(self, seconds: float, grown_bytes: int) -> None:
-        overload = os.getloadavg()[0] / (2 * _CORES)
-        self.spent_seconds += seconds / min(max(overload, 1), sandbox.MOST_SLOWING)
+        self.spent_seconds += seconds
         if self.spent_seconds > self.seconds:
             raise UsageError(f"The query was stopped at the limit of {self.seconds:g} seconds. Ask for less.")
         if grown_bytes > self.memory:
@@ -91,16 +90,23 @@ class _Sandbox:
             return int(used.rss - getattr(used, "shared", 0))
         return 0
 
+    @property
+    def cpu_seconds(self) -> float:
+        with suppress(psutil.NoSuchProcess):
+            return float(sum(self._process.cpu_times()[:2]))
+        return 0
+
     def answer(self, call: Call, allowance: Allowance) -> Returned | Raised:
         """It sends None when it begins and when a build ends. The limits hold from then until its next message."""
         self._connection.send(call)
         may_be_ended = time.monotonic() + SECONDS_TO_FINISH
         is_limited, memory_before = False, 0
         while True:
-            since = time.monotonic()
+            since, cpu_before = time.monotonic(), self.cpu_seconds
             has_message = self._connection.poll(SECONDS_BETWEEN_CHECKS)
             if is_limited:
-                allowance.spend(time.monotonic() - since, self.memory - memory_before)
+                seconds = _charged(time.monotonic() - since, self.cpu_seconds - cpu_before)
+                allowance.spend(seconds, self.memory - memory_before)
             if since > may_be_ended:
                 allowance.require_wanted()
             if has_message:
@@ -176,6 +182,12 @@ class _Pool:
             self._idle.append(box)
             if len(self._idle) > ANSWERING + 1:
                 self._idle.pop(0).end()
+
+
+def _charged(seconds: float, cpu_seconds: float) -> float:
+    """All the time that has passed, unless an overloaded machine has kept the sandbox waiting for a core."""
+    overload = os.getloadavg()[0] / (2 * _CORES)
+    return max(min(seconds, cpu_seconds), seconds / min(max(overload, 1), sandbox.MOST_SLOWING))
 
 
 @contextmanager
