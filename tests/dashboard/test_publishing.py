@@ -18,7 +18,7 @@ def test_runs_appear_without_a_restart_and_without_an_error(tmp_path):
         publish(tmp_path, phrases=False)
         for path, advice in {
             "/": "Top n-grams",
-            "/word?q=card": "Neighbours of",
+            "/search?q=card": "Neighbours of",
             "/terms/phrases": "--no-phrases",
             "/terms/repeats": "--repeats",
             "/compare": "choose some documents",

@@ -271,8 +271,9 @@ def _statistics(scope: Scope, search: Search, beside: str) -> dict[str, Any]:
     shares = [max(row["left_count"], row["right_count"]) / word["total"] for word in words for row in word["neighbors"]]
     return {
         "words": words,
-        "similar": _similar(scope, phrase),
         "largest_share": max(shares, default=0),
         "histograms": scope.kept(histograms),
         "phrases": listed(store, "extensions", phrase, limit=8 if words[1:] else 6),
+        # Last, since it may take the warm sandbox into the background.
+        "similar": _similar(scope, phrase),
     }
