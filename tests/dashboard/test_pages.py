@@ -250,7 +250,7 @@ def test_a_text_that_is_too_long_is_kept_and_the_page_says_so(messy):
 
 
 def test_two_words_are_told_apart(demo):
-    assert "tariff is more specific than and" in text_of(opened(demo, "/word?q=and&beside=tariff"))
+    assert "tariff is more specific than and" in text_of(opened(demo, "/search?q=and&beside=tariff"))
 
 
 def test_the_map_names_the_words_that_it_lacks(demo):
