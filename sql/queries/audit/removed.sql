@@ -3,6 +3,6 @@ SELECT id, path, line, reason, tokens, kept_id, similarity, item_id, passage, do
 FROM (
     SELECT * FROM verdicts WHERE reason IS NOT NULL
     UNION ALL BY NAME
-    SELECT path, line, 'unreadable' AS reason FROM rejects
+    SELECT path, line, if(path IN (SELECT path FROM source_files), $reason, 'skipped') AS reason FROM rejects
 )
 ORDER BY path, if(doc_id IS NULL, 1, 0), doc_id, line

@@ -87,20 +87,21 @@ def find(names: list[str], settings: Settings, spool: Path) -> Inputs:
 
 def _once(files: list[InputFile], left_out: dict[str, str], settings: Settings) -> Inputs:
     """Leave out what is a packed copy of a loose file, and number addresses that differ only in their secrets."""
-    loose = {file.name: file for file in files if FORMATS[file.format].holds != "files"}
+    by_name = {file.name: file for file in files}
+    loose = [file for file in files if FORMATS[file.format].holds != "files"]
     kept, counts = list[InputFile](), Counter[str]()
     for file in files:
-        if loose and FORMATS[file.format].holds == "files":
-            from termchurn.inputs.archives import with_copies
-
-            file = with_copies(file, list(loose.values()), settings)
-        elif file.name.lower().endswith(SUFFIXES) and (plain := loose.get(file.name.rpartition(".")[0])):
+        if file.name.lower().endswith(SUFFIXES) and (plain := by_name.get(file.name.rpartition(".")[0])):
             from termchurn.inputs.archives import digest
 
             with suppress(Fault):
                 if digest(raw_blocks(file)) == digest(raw_blocks(plain)):
                     left_out[file.name] = "it is a compressed copy of another file, which is counted."
                     continue
+        if loose and FORMATS[file.format].holds == "files":
+            from termchurn.inputs.archives import with_copies
+
+            file = with_copies(file, loose, settings)
         counts[file.name] += 1
         kept.append(replace(file, name=f"{file.name}#{counts[file.name]}") if counts[file.name] > 1 else file)
     return Inputs(kept, left_out)

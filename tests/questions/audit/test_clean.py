@@ -1,5 +1,6 @@
 import fcntl
 import json
+import zipfile
 from collections import Counter
 
 import auditing_reference as reference
@@ -7,6 +8,7 @@ import duckdb
 import pytest
 from compatibility import sample
 from running import write_jsonl
+from tokens.tiny_models import write_models
 
 import termchurn
 from termchurn.errors import UsageError
@@ -248,6 +250,8 @@ WRAPPED = (
     "Telecommunications manufacturers underperformed\nsemiconductor conglomerates notwithstanding\n"
     "extraordinary intergovernmental subsidies,"
 )
+# No line starts with a small letter.
+AMOUNTS = "Telecommunications manufacturers underperformed\n28 companies notwithstanding intergovernmental aid of\n"
 # What must go stands between guillemets.
 ARTICLES = [
     *(f"Prices rose, {who} said. «{FOOTER}»" for who in ("the baker", "police", "forecasters", "we")),
@@ -257,6 +261,8 @@ ARTICLES = [
     *(f"{who} met Mr. Smith. «{FOOTER}»" for who in ("Ann", "Bob", "Eve")),
     *(f"I told {who} «{NOTICE}» {who}" for who in ("Ann", "Bob", "Eve")),
     *(f"{WRAPPED} {who} of the\nReserve Board said.\n«{FOOTER}»" for who in ("Ann", "Bob", "Eve")),
+    *(f"{AMOUNTS}Luxembourg's, {who} of the Federal Reserve\nBoard said.\n«{FOOTER}»" for who in ("Ann", "Bob", "Eve")),
+    *(f"«{FOOTER}»\nOur team, a subsidiary of\n{who}, knows.\n\n{WRAPPED} {who}." for who in ("Acme", "Bell", "Corn")),
     f"«{FOOTER}» 😍",
     f"https://example.org/mine «{FOOTER}»",
     "«Sign up for our newsletter today.» " + FOOTER.partition(". ")[2].replace("/leave", "/leave?me=7"),
@@ -274,3 +280,26 @@ def test_a_cut_takes_no_word_or_sign_of_the_authors(tmp_path, lean):
     assert removed["passage"].to_list() == [parts[0][1], "prices rose police", *(each[1] for each in parts[2:])]
     written = [record["text"] for record in records_in(tmp_path / "out" / "in.jsonl")]
     assert written == ["".join(each[::2]) for each in [parts[0], *parts[2:]]]
+
+
+def test_what_a_run_skipped_is_not_called_unreadable(tmp_path):
+    (raw := tmp_path / "raw").mkdir()
+    (raw / "a.txt").write_text("red fox")
+    (raw / "b.png").write_bytes(b"\x89PNG")
+    with zipfile.ZipFile(raw / "c.zip", "w") as archive:
+        archive.write(raw / "a.txt", "a.txt")
+    removed = clean(termchurn.run(raw, store=tmp_path / "store", workers=1), tmp_path / "out", drop_duplicates=True)
+    assert removed["reason"].to_list() == ["skipped"] * 2
+    assert records_in(tmp_path / "out.removed.jsonl") == removed.to_dicts()
+
+
+def test_a_models_tokens_between_blocks_are_not_counted_as_cut(tmp_path):
+    write_models(tmp_path)
+    texts = [f"<p>{who}</p><ul><li>red fox</li><li>the fox</li><li>the red fox</li></ul>" for who in "abc"]
+    options = {"markup": "html", "tokenizer": f"hf:{tmp_path / 'bytes.json'}", "workers": 1}
+    source = write_jsonl(tmp_path / "in.jsonl", [{"text": text} for text in texts])
+    store = termchurn.run(source, store=tmp_path / "store", **options)
+    removed = clean(store, tmp_path / "out", drop_repeats=3, length=5)
+    left = termchurn.run(tmp_path / "out", store=tmp_path / "left", **options)
+    before, after = (each.sql("SELECT sum(tokens) FROM documents").item() for each in (store, left))
+    assert removed["tokens"].sum() == before - after == 21

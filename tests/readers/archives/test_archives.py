@@ -124,3 +124,11 @@ def test_a_link_in_a_zip_is_not_its_targets_name(save):
 
 def test_a_name_in_utf8_that_a_zip_does_not_declare(save):
     assert read(save("a.zip", zipped({"cafXX.txt": "red"}).replace(b"XX", "é".encode()))).ids == ["café.txt"]
+
+
+def test_a_tar_file_beside_its_compressed_copy_counts_once(save, tmp_path):
+    (folder := tmp_path / "both").mkdir()
+    with tarfile.open(folder / "a.tar", "w") as archive:
+        archive.add(save("a.txt", "red fox"), "a.txt")
+    (folder / "a.tar.gz").write_bytes(gzip.compress((folder / "a.tar").read_bytes()))
+    assert read(folder).texts == ["red fox"]

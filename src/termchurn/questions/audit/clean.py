@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from termchurn.compute.tasks import FindBoilerplate
 from termchurn.errors import UsageError
-from termchurn.questions.audit.clean_copy import REMOVED, CleanCopy
+from termchurn.questions.audit.clean_copy import REMOVED, CleanCopy, reason_for_rejects
 from termchurn.questions.audit.duplicates import SIMILARITY, Preference, Similarity, clustered
 from termchurn.questions.audit.overlap import RUN_LENGTH, RunLength, matched_documents
 from termchurn.questions.audit.passages import CUTS, plan_cuts
@@ -36,6 +36,7 @@ _OUTCOMES = {
     "duplicate": "duplicate(s)",
     "emptied": "with nothing but repeats",
     "unreadable": "unreadable",
+    "skipped": "file(s) or part(s) that the run skipped",
 }
 
 log = logging.getLogger("termchurn")
@@ -105,7 +106,7 @@ def clean(
     cursor = plan.cursor()
     if copy:
         copy.write(plan.cursor().sql("FROM verdicts ORDER BY doc_id"), quoted_files)
-    removed = cursor.sql(statement("audit/removed"))
+    removed = cursor.sql(statement("audit/removed"), params={"reason": reason_for_rejects(snapshot)})
     unlisted = sum(part.documents for part in corpus_of(snapshot).parts) - snapshot.whole.documents
     return Rows(cursor, [removed], snapshot, _summary(removed, unlisted, copy) + notes).page(limit, offset)
 

@@ -31,6 +31,11 @@ REMOVED = (
 )
 
 
+def reason_for_rejects(snapshot: Snapshot) -> str:
+    """A fault stops a run by default. Its rejects are then sound parts, such as attachments and an archive's copies."""
+    return "unreadable" if snapshot.recorded.on_error == "skip" else "skipped"
+
+
 class CleanCopy:
     """Making one checks the folder and the sources, so that a refusal comes before any long work."""
 
@@ -116,18 +121,18 @@ class _Judge:
     """Gives each record its verdict, and lists what is removed."""
 
     def __init__(self, snapshot: Snapshot, verdicts: duckdb.DuckDBPyRelation, listing: BinaryIO) -> None:
-        self._listing = listing
+        self._listing, self._rejected = listing, reason_for_rejects(snapshot)
         self._keeps_empty = snapshot.doc_ids is None and not snapshot.recorded.where
         self._rows = (row for batch in verdicts.to_arrow_reader(BATCH_ROWS) for row in batch.to_pylist())
         self._next = next(self._rows, None)
         unread_files = "SELECT path, line FROM rejects ANTI JOIN source_files USING (path) ORDER BY ALL"
         for path, line in snapshot.whole.cursor().execute(unread_files).fetchall():
-            self._list({"path": path, "line": line, "reason": "unreadable"})
+            self._list({"path": path, "line": line, "reason": "skipped"})
 
     def judged(self, file: InputFile, read: Reread) -> Judged:
         documents, verdicts = read.documents, list[Cuts | None]()
         for line, _ in documents.rejects:
-            self._list({"path": file.name, "line": line, "reason": "unreadable"})
+            self._list({"path": file.name, "line": line, "reason": self._rejected})
         ids = listed(documents.ids, len(read.doc_ids))
         for at, (doc_id, tokens) in enumerate(zip(read.doc_ids, read.tokens, strict=True)):
             if self._next and self._next["doc_id"] == doc_id:

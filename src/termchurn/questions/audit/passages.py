@@ -19,6 +19,7 @@ from termchurn.corpus.shards.vocabulary import Vocabulary
 from termchurn.native import I64
 from termchurn.questions.audit.signs import Words, batches, is_inside, word_settings
 from termchurn.questions.audit.sources import Sources
+from termchurn.readers.field_paths import TEXT_BREAK
 from termchurn.settings import Settings
 from termchurn.tokens import segments, token_spans
 
@@ -28,16 +29,15 @@ CUTS = pa.schema(
     | {"passage": pa.large_string(), "is_all": pa.bool_()}
 )
 BETWEEN_CUTS = "\n[…]\n"
-# The characters in a full line of wrapped text, such as mail.
-LEAST_WIDTH, MOST_WIDTH = 40, 100
+# The characters in a full line of wrapped text, such as mail. A line that lost a dateline or a margin is narrower.
+NARROW_WIDTH, LEAST_WIDTH, MOST_WIDTH = 25, 40, 100
 
 _TERMINAL = r"""[\p{STerm}…][\p{STerm}…\p{Pe}\p{Pf}"']*+(?![\p{Ll}\d])"""
 _END = regex.compile(rf"[\n-\r\x85\u2028\u2029]|{_TERMINAL}")
 _SENTENCE_END = regex.compile(_TERMINAL)
-# The end of a long line that another follows. The group says that a sentence plainly goes on there.
-_FULL_LINE = regex.compile(
-    rf"\n(?<=^[^\n]{{{LEAST_WIDTH},{MOST_WIDTH}}}\n)(?=[ \t]*+(?:(\p{{Ll}})|\S))", regex.MULTILINE
-)
+_LINE_END = regex.compile(rf"\n(?<=^([^\n]{{{NARROW_WIDTH},{MOST_WIDTH}}})\n)(?=[ \t]*+\S)", regex.MULTILINE)
+# A sentence plainly goes on past a line end before a small letter, after a word such as `of`, or before an amount.
+_GOES_ON = regex.compile(r"[ \t]*+\p{Ll}|(?<= \p{Ll}{1,3} ?\n)|(?<= \p{Ll}+ ?\n)[ \t]*+\d[\d.,]*\d \p{Ll}")
 _PERIOD = regex.compile(rb"\.(?: +|\r?\n[ \t]*)")
 _WRAP = regex.compile(rb"[,;]?[ \t]*\r?\n[ \t]*")
 _CLINGING_BEFORE = regex.compile(r"(?r)(?<=\s)\p{P}+\Z")
@@ -96,7 +96,15 @@ def _batches(sources: Sources, stretches: I64, vocabulary: Vocabulary) -> Iterat
         shifts = starts.searchsorted(words.offsets[own.searchsorted(documents)])
         spans = starts.take(shifts + firsts, mode="clip"), ends.take(shifts + stops - 1, mode="clip")
         is_in_stretch = is_inside(*spans, len(words.text))
+        if settings.model:
+            # Reading puts a line end on each side of a break between blocks. No cut removes those from the source.
+            is_text = np.array([not _is_block_edge(words.text, *span) for span in zip(starts, ends, strict=True)])
+            starts, ends = starts[is_text], ends[is_text]
         yield _Batch(own, words, (starts, ends), is_in_stretch[words.starts] & is_in_stretch[words.ends - 1])
+
+
+def _is_block_edge(text: bytes, start: int, end: int) -> bool:
+    return text[start:end].isspace() and TEXT_BREAK in text[max(start - 1, 0) : end + 1]
 
 
 def _whole_or_long(batch: _Batch, is_common: np.ndarray, length: int) -> np.ndarray:
@@ -143,12 +151,14 @@ def _starts_of_sentences_and_lines(words: Words) -> np.ndarray:
 
 
 def _wraps(text: str, offsets: I64) -> list[int]:
-    """Where the full lines end in documents of wrapped prose, in which a sentence goes on past two or more."""
+    """The line ends that are only spaces. A document is wrapped if a sentence goes on past two of its full lines."""
     wraps = []
     for start, stop in itertools.pairwise(offsets.tolist()):
-        lines = list(_FULL_LINE.finditer(text, start, stop - 1))
-        if sum(bool(line[1]) for line in lines) > 1 and not text[start:stop].islower():
-            wraps += [line.end() for line in lines]
+        widths = {line.end(): len(line[1]) for line in _LINE_END.finditer(text, start, stop - 1)}
+        full = {end for end, width in widths.items() if width >= LEAST_WIDTH}
+        going_on = {end for end in widths if _GOES_ON.match(text, end)}
+        if len(full & going_on) > 1 and not text[start:stop].islower():
+            wraps += full | going_on
     return wraps
 
 
