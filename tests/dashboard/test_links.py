@@ -64,7 +64,7 @@ def bare(request, tmp_path_factory):
         texts = termchurn.documents([f"{FOOTER} The cable {number % 3} is loose." for number in range(9)])
         path, remedy = termchurn.run(texts, store=folder, workers=1, lean=True, repeats=8).path, "without --lean"
     else:
-        path, remedy = sample.unpack(1, folder).path, "again on the same inputs"
+        path, remedy = sample.unpack(1, folder).path, "without --lean"
     with TestClient(create_app(str(path)), base_url="http://localhost") as client:
         yield client, remedy
 
