@@ -48,6 +48,8 @@ def checkout(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_the_examples_print_what_the_docs_show(checkout):
     cli("run", "examples/sotu.jsonl.gz", "--group-by", "party", "--repeats", 12, "--no-prefect")
+    (gopher_rules,) = blocks(page("recipes.md"), "sql")
+    (checkout / "gopher.sql").write_text(gopher_rules, encoding="utf-8")
     sessions = "".join(block for text in PAGES.values() for block in blocks(text, "console"))
     examples = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", sessions, re.MULTILINE)
     assert {command.split()[1] for command, _ in examples} >= command_line.commands.keys() - {"schedule", "dashboard"}
