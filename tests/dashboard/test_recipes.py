@@ -4,7 +4,7 @@ import pytest
 from running import ADDRESSES, ROOT, query
 
 import termchurn
-from termchurn.dashboard.tool_pages import EXAMPLES
+from termchurn.dashboard.pages.tools import EXAMPLES
 
 MANUAL = (ROOT / "docs" / "sql.md").read_text(encoding="utf-8")
 RECIPES = dict(re.findall(r"^### (.+)\n(?:[^#`].*\n|`[^`].*\n|\n)*```sql\n((?s:.*?))```", MANUAL, re.MULTILINE))
