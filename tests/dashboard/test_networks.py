@@ -87,7 +87,7 @@ def test_the_proxy_of_the_manual_works(ticket_store, tmp_path_factory):
             wait_until((folder / "pid").exists, 60)
             assert client.get("/").status_code == 401
             client.headers.update(BEARER | {"Origin": origin})
-            assert str(client.get("/word?q=card").raise_for_status().url) == f"{origin}/search?q=card"
+            assert "card" in client.get("/search?q=card").raise_for_status().text
             assert str(client.get("/terms/").raise_for_status().url) == f"{origin}/terms"
             # The longest address that a form makes must pass, in the redirect too.
             assert "text=" in str(

@@ -49,12 +49,12 @@ def test_a_question_has_a_method_and_the_shared_flags(name):
 
 @pytest.mark.parametrize("name", ROUTES)
 def test_a_routes_example_gives_the_declared_columns_in_each_form(client, name):
-    [(method, route)] = client.get("/api/openapi.json").json()["paths"][f"/api/{name.replace('_', '-')}"].items()
-    url, body = route["x-example"]["url"], route["x-example"].get("body")
+    path = f"/api/{name.replace('_', '-')}"
+    [(method, route)] = client.get("/api/openapi.json").json()["paths"][path].items()
+    query, body = route["x-example"]["query"], route["x-example"].get("body")
 
     def asked(**more):
-        address = client.base_url.join(url).copy_merge_params(more)
-        return client.request(method, address, json=body).raise_for_status()
+        return client.request(method, path, params=query | more, json=body).raise_for_status()
 
     columns = [column for column in QUESTIONS[name].columns if not (body and column == "id")]
     header = asked(output="csv").text.partition("\n")[0].split(",")

@@ -81,7 +81,7 @@ def known(tmp_path_factory):
         ("SELECT ngram FROM top_ngrams WHERE ngram IN ('bank of england', 'in the first')", [("bank of england",)]),
         ("SELECT tf, df FROM ngrams WHERE ngram IN ('red fox', 'u v', 'v u', 'grey wolf')", [(2, 1)] * 4),
         ("SELECT count(*) FROM words WHERE word IN ('unk', 'null', 'nan', 'na')", [(4,)]),
-        ("SELECT oversized_tokens, format_version FROM run", [(1, 2)]),
+        ("SELECT oversized_tokens, format_version FROM run", [(1, 3)]),
         ("SELECT line, tokens, id = path || ':1' FROM documents WHERE doc_id = 0", [(1, 2, True)]),
     ],
 )

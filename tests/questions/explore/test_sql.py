@@ -21,5 +21,5 @@ def test_a_mistake_in_sql_is_shown_on_its_own_line(bare_store):
     for ask in (bare_store.console, bare_store.sql):
         with pytest.raises(UsageError, match="LINE 1: SELECT word"):
             ask(query)
-    with pytest.raises(UsageError, match="To use a file of your own, run `termchurn sql`"):
+    with pytest.raises(UsageError, match="can read your own files"):
         bare_store.console("FROM 'mine.csv'")
