@@ -22,7 +22,7 @@ class Heading(Enum):
     SEARCH = "Search and look up"
     COMPARE = "Compare and follow over time"
     AUDIT = "Audit and clean"
-    RETRIEVE = "Rank and tag documents, and improve queries"
+    RETRIEVE = "Retrieve and tag documents, and improve queries"
     EXPLORE = "Explore the store"
 
 
