@@ -7,14 +7,14 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Format:
-    """How a format's files are recognised, and what the number of a record in one counts."""
+    """How a format's files are recognised and read. `unit` is what errors count in, such as lines or rows."""
 
     # The module of `termchurn.readers` that has its `cut` and `parse`.
     reader: str
     extensions: tuple[str, ...] = ()
-    # A regular expression for the first bytes, which decides where the name says nothing.
+    # A regular expression for the first bytes. It is used when the file's name does not tell the format.
     start: bytes = b""
-    # A regular expression for names that other files have too, so that `start` must confirm them.
+    # A regular expression for file names that other formats use too. Such a file must also match `start`.
     names: str = ""
     is_binary: bool = False
     # `--docs` divides prose, and `--text-field` picks from records.
@@ -40,7 +40,7 @@ FORMATS = {
     "csv": Format("tables.csv", extensions=("csv",)),
     "docx": Format("prose.docx", extensions=("docx", "docm", "dotx"), holds="prose"),
     "eml": Format(
-        "mail.eml",
+        "mail.mbox",
         extensions=("eml",),
         start=rb"(?i)(?:Return-Path|Delivered-To|Received|Message-ID|MIME-Version): .*\n\s*\S",
     ),

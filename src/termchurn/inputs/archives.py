@@ -26,7 +26,7 @@ _ENCRYPTED, _UTF8_NAME = 1, 1 << 11
 
 @dataclass(frozen=True)
 class Listed:
-    """A member. Its blocks can be read only until the next is listed. A link or a device has none."""
+    """A member of an archive. Read its blocks before the next member is listed. A link or a device has none."""
 
     name: str
     size: int
@@ -35,7 +35,7 @@ class Listed:
 
 @contextlib.contextmanager
 def opened(file: InputFile) -> Iterator[Callable[[Allowance], Iterator[Listed]]]:
-    """A function that goes through the members, each time that it is called."""
+    """Yield a function that lists the members from the first, each time that it is called."""
     if file.format == "tar" and not file.entry:
         yield lambda allowance: _tar_members(inflated(file, allowance), file.size, allowance)
         return
@@ -51,7 +51,7 @@ def glance(file: InputFile, settings: Settings) -> Iterator[Listed]:
 
 
 def with_copies(archive: InputFile, loose: list[InputFile], settings: Settings) -> InputFile:
-    """A download or a backup often lies beside what was unpacked from it."""
+    """Mark the members that equal a loose file. An archive often lies beside the files unpacked from it."""
     by_size: dict[int, list[InputFile]] = {}
     for file in loose:
         by_size.setdefault(file.size, []).append(file)
@@ -104,8 +104,8 @@ def _zip_members(stream: BinaryIO, size: int, allowance: Allowance) -> Iterator[
 
 def _zip_blocks(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
     if entry.flag_bits & _ENCRYPTED:
-        raise Fault("the member needs a password. Unpack the archive.")
-    # These two methods inflate all that they read, however much that gives.
+        raise Fault("the member needs a password. Unpack the archive, and run on its files.")
+    # zipfile sets no limit on what one read of bzip2 or LZMA inflates to, so those are read in small steps.
     size = 1 << 12 if entry.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA) else BLOCK_BYTES
     try:
         with archive.open(entry) as member:
@@ -117,7 +117,7 @@ def _zip_blocks(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[by
 
 
 class _Header(tarfile.TarInfo):
-    """`tarfile` would take a damaged or missing header for the archive's end, which only a block of zeros is."""
+    """`tarfile` takes a damaged or missing header for the archive's end. Here only a block of zeros ends it."""
 
     @classmethod
     def fromtarfile(cls, archive: Any) -> Self:
@@ -139,7 +139,7 @@ def _tar_members(stream: BinaryIO, size: int, allowance: Allowance) -> Iterator[
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_Header, ignore_zeros=True) as archive:
             while entry := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]
-                # Holes expand with no inflating, and a member that cannot fit need not be inflated to know it.
+                # A sparse member expands without being inflated. A member too large to fit is refused at once.
                 if entry.issparse() or entry.size > size + allowance.left + BLOCK_BYTES:
                     spend(allowance, entry.size)
                 if not entry.isdir():

@@ -1,4 +1,4 @@
-"""Turns a file of any encoding and line ends into UTF-8 with LF. Bad bytes stay bad, for `parse` to place."""
+"""Turns a file of any encoding and line ends into UTF-8 with LF. Invalid bytes stay, so that errors have a line."""
 
 import codecs
 import itertools
@@ -29,16 +29,16 @@ def open_text(
 ) -> tuple[bytes, Iterator[bytes]]:
     """The start of the text, to look at, and the whole text in blocks.
 
-    A byte-order mark outranks `encoding`. So does the name that a format's `declaration` finds, unless one was given.
+    A byte-order mark overrides `encoding`. An encoding that `declaration` finds in the file overrides only the default.
     """
     start, blocks = peeked(raw_blocks(file), START_BYTES)
     if reason := why_not_text(start):
         raise Fault(reason)
     errors = "termchurn.mark"
     if declaration and encoding == "utf-8" and (declared := declaration.search(start, 0, START_BYTES)):
-        # What could be read as ASCII is in no wide encoding, whatever it says.
+        # The declaration was readable as ASCII, so the file is not UTF-16 or UTF-32, even if it says so.
         encoding = re.sub("utf-(16|32).*", "utf-8", declared_encoding(declared[1].decode()) or encoding)
-        # As in a browser. Python's Windows-1252, for one, lacks five bytes that pages have.
+        # Browsers replace bad bytes too. Real pages use five bytes that Python's Windows-1252 lacks.
         errors = "replace"
     encoding = marked_encoding(start, encoding)
     if encoding not in ("utf-8", "utf-8-sig"):
@@ -59,7 +59,7 @@ def declared_encoding(label: str) -> str | None:
     import webencodings
 
     found = webencodings.lookup(label)
-    # Browsers refuse a few that Python reads.
+    # Python knows a few encodings that browsers do not.
     for name in (found and found.codec_info.name, label):
         with suppress(ValueError):
             return "gb18030" if name == "gbk" else codec(name)
@@ -72,7 +72,7 @@ def marked_encoding(start: bytes, otherwise: str) -> str:
 
 
 def why_not_text(start: bytes) -> str | None:
-    """Any `--encoding` would turn the bytes of these formats into junk words."""
+    """An error message if the file starts like a binary format, whose bytes would be counted as junk words."""
     for format, declared in FORMATS.items():
         if declared.is_binary and declared.starts(start):
             return f"the file is not text, but {format}. Rename it, or read it with --format {format}."

@@ -10,14 +10,14 @@ from termchurn.formats import FORMATS
 from termchurn.inputs.files import InputFile, Unreadable
 from termchurn.settings import Settings
 
-# It starts a line, which quoted input cannot, since its line ends are escaped.
+# Starts the suggested command. Quoted input cannot imitate it, since line ends in input are escaped.
 _TRY = "\nTry: termchurn "
 
 
 class Fault(Exception):
-    """The cause of a failure to read, and its remedy. Whoever catches it knows the file.
+    """Why some input cannot be read, and the remedy. The code that catches it adds the file's name.
 
-    `flags` are those that would probably read it, each followed by its value.
+    `flags` are the flags with which the input would probably be read, each followed by its value.
     """
 
     def __init__(self, reason: str, line: int = 1, flags: tuple[str, ...] = ()) -> None:
@@ -50,8 +50,8 @@ class Rejects:
 
 
 def refusal(file: InputFile, line: int, problem: Unreadable) -> InputError:
-    way_on = f"(--on-error skip would leave out {'the rest of the file' if problem.ends_file else 'this record'}.)"
-    message = printable(f"{file.name}, {FORMATS[file.format].unit} {line}: {problem.reason} {way_on}")
+    skip_hint = f"(--on-error skip would leave out {'the rest of the file' if problem.ends_file else 'this record'}.)"
+    message = printable(f"{file.name}, {FORMATS[file.format].unit} {line}: {problem.reason} {skip_hint}")
     if problem.flags and file.name != "<python>":
         source = "-" if file.name.startswith("<stdin>") else file.path
         message += _TRY + printable(shlex.join(["run", source, *problem.flags]))
@@ -59,7 +59,7 @@ def refusal(file: InputFile, line: int, problem: Unreadable) -> InputError:
 
 
 def as_typed(message: str, arguments: Sequence[str]) -> str:
-    """An error whose suggested command is the user's own, with the suggested flags in place of any like them.
+    """Rewrite an error's suggested command as the command that the user typed, with the suggested flags put in.
 
     The `arguments` are shown, so they must hold no secret.
     """

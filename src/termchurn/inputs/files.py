@@ -1,4 +1,4 @@
-"""What passes between the halves of reading. The parent process imports this, so it stays light."""
+"""The types that pass between finding, cutting and parsing. Every run imports this, so its imports are light."""
 
 from dataclasses import dataclass, field
 from io import BufferedReader
@@ -42,7 +42,7 @@ class InputFile:
     has_ranges: bool = False
     # The whole address, encrypted, if that has a login or a query.
     secret_address: bytes | None = field(default=None, compare=False, repr=False)
-    # Those of an archive's members that equal a loose file of the same run.
+    # The names of the archive's members that equal a loose file of the same run.
     copies: tuple[str, ...] = ()
 
 
@@ -74,7 +74,7 @@ class Piece(Generic[Context]):
 class Unreadable:
     """The context of an empty piece that stands for a record, or the rest of a file, which could not be read.
 
-    What is no fault, such as a picture in an archive, is listed with the rejects and never stops a run.
+    If `is_fault` is false, as for a picture in an archive, it is listed in `rejects` and never stops a run.
     """
 
     reason: str
@@ -87,8 +87,8 @@ class Unreadable:
 class Documents:
     """The documents of a piece. `ids` are None, lists of strings or Arrow string arrays.
 
-    So are `fields`, which hold one flat JSON object for each document, and may also be a list of bytes.
-    `long_fields` names those of which a value was too long to keep. `annotated` is for a format that has lemmas.
+    `fields` has the same forms, or is a list of bytes. It holds one flat JSON object for each document.
+    `long_fields` names the fields that had a value too long to keep. `annotated` is for a format that has lemmas.
     """
 
     texts: "Texts"
@@ -102,5 +102,5 @@ class Documents:
 
 
 def listed(labels: Any, count: int) -> list[Any]:
-    """The ids or fields of some `Documents`."""
+    """The ids or fields of some `Documents` as a list, whichever form they have."""
     return [None] * count if labels is None else labels if isinstance(labels, list) else labels.to_pylist()

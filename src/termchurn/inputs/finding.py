@@ -38,7 +38,7 @@ from termchurn.settings import Settings
 
 
 class _Found(NamedTuple):
-    """`identity` is the same under all of a file's names. It `is_named` if it is not just in a folder that is."""
+    """`identity` is the same under all of a file's names. `is_named` is false if the user named only its folder."""
 
     identity: object
     file: InputFile
@@ -68,7 +68,7 @@ def find(names: list[str], settings: Settings, spool: Path) -> Inputs:
             if problem.errno in OUT_OF_SPACE_CODES:
                 raise
             raise InputError(
-                f"Cannot read {problem.filename!r}: {problem.strerror}. Fix it, or leave it out."
+                f"Cannot read {problem.filename!r}: {problem.strerror}. Fix that, or leave it out."
             ) from None
         for identity, file, is_named, is_regular in found:
             if LITTER.search(path := inside[file.name]):
@@ -86,7 +86,7 @@ def find(names: list[str], settings: Settings, spool: Path) -> Inputs:
 
 
 def _once(files: list[InputFile], left_out: dict[str, str], settings: Settings) -> Inputs:
-    """Leave out what is a packed copy of a loose file, and number addresses that differ only in their secrets."""
+    """Leave out compressed and archived copies of other files. Number addresses that differ only in their secrets."""
     by_name = {file.name: file for file in files}
     loose = [file for file in files if FORMATS[file.format].holds != "files"]
     kept, counts = list[InputFile](), Counter[str]()
@@ -153,8 +153,8 @@ def _matches(name: str, spool: Path, is_stored: Callable[[str], bool]) -> Iterat
             yield _spooled(path, spool)
         elif is_stored(path if os.path.isdir(path) else os.path.dirname(path)):
             if is_literal:
-                raise Fault("what is in a store is never read. Keep the corpus outside --store.")
-        # What a glob such as `news/**` finds in a folder that it also matches is that folder's.
+                raise Fault("it is inside a store, and files there are never read. Keep the corpus outside --store.")
+        # A glob such as `news/**` matches a folder and its files. Walking the folder has found those already.
         elif not walked or os.path.realpath(os.path.dirname(path)) not in walked:
             yield from _walk(path, True, walked, is_stored)
 

@@ -19,7 +19,7 @@ from termchurn.inputs.places import public_name
 from termchurn.inputs.recognition import format_by_extension, format_of
 from termchurn.settings import Settings
 
-# With fewer words, a text that has a slash or a star is taken for a path.
+# A string of fewer words than this is taken for a path if it has a slash or a star.
 _SENTENCE_WORDS = 6
 
 log = logging.getLogger("termchurn")
@@ -31,12 +31,12 @@ def documents(texts: Iterable[str | None]) -> Iterator[str | None]:
 
 
 def gather(inputs: Any, settings: Settings, spool: Path) -> list[InputFile]:
-    """Each file once, sorted by name. What is not a file yet is written to one in `spool`."""
+    """The files to read, each once, sorted by name. Pipes, frames and strings are written to files in `spool`."""
     return survey(inputs, settings, spool).files
 
 
 def survey(inputs: Any, settings: Settings, spool: Path) -> Inputs:
-    """What `gather` gives, and the files that it leaves out."""
+    """The files that `gather` returns, and also those that it leaves out."""
     if hasattr(inputs, "write_parquet") or hasattr(inputs, "sink_parquet"):
         return Inputs([_spool_frame(inputs, spool)])
     if isinstance(inputs, str | os.PathLike):
@@ -123,8 +123,8 @@ def _looks_like_path(text: str) -> bool:
     return "/" in text or "*" in text or bool(format_by_extension(text))
 
 
-def _spooled(path: Path, name: str, format: str) -> InputFile:
-    return InputFile(str(path.absolute()), name, format, path.stat().st_size)
+def _spooled(path: Path, format: str) -> InputFile:
+    return InputFile(str(path.absolute()), "<python>", format, path.stat().st_size)
 
 
 def _spool_frame(frame: Any, spool: Path) -> InputFile:
@@ -132,12 +132,12 @@ def _spool_frame(frame: Any, spool: Path) -> InputFile:
     if hasattr(frame, "lazy"):
         import polars as pl
 
-        # Parquet has no integers so wide.
+        # Parquet has no 128-bit integers.
         wide = pl.col(pl.Int128, pl.UInt128).cast(pl.String)
         frame.lazy().select(pl.exclude(pl.Object)).with_columns(wide).sink_parquet(path, compression="lz4")
     else:
         frame.write_parquet(str(path))
-    return _spooled(path, "<python>", "parquet")
+    return _spooled(path, "parquet")
 
 
 def _spool_strings(texts: Iterable[Any], spool: Path) -> InputFile:
@@ -150,4 +150,4 @@ def _spool_strings(texts: Iterable[Any], spool: Path) -> InputFile:
                     f"Item {number} of the documents is a {type(text).__name__}. Pass strings, or a Polars DataFrame."
                 )
             out.write(f'{{"text":{quote(text or "")}}}\n')
-    return _spooled(path, "<python>", "_strings")
+    return _spooled(path, "_strings")

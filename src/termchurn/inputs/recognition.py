@@ -12,7 +12,7 @@ from termchurn.inputs.streams import SUFFIXES, raw_blocks
 from termchurn.settings import Settings
 
 UNKNOWN = "its format is not known. To read it, name it, or give --format."
-# What the Finder, Office and Hadoop leave beside a file is no part of the input.
+# Files that the Finder, Office and Hadoop leave behind. They hold no data.
 LITTER = re.compile(r"(?:^|/)(?:\._|~\$|__MACOSX(?:/|$)|\.DS_Store$|\.[^/]*\.crc$|_SUCCESS$)")
 
 _EXTENSIONS = {extension: format for format, declared in FORMATS.items() for extension in declared.extensions}
@@ -37,7 +37,7 @@ def _bare_name(path: str) -> str:
 
 
 def _extension(path: str) -> str:
-    """The number of a rotated log is no extension."""
+    """The extension, without a compression suffix or the number of a rotated log."""
     if (name := _bare_name(path))[-1:].isdigit():
         name = re.sub(r"(^[^.]*|\.log)(?:\.[\d-]+)+$", r"\1", name)
     return name.rpartition(".")[2] if "." in name else ""
@@ -48,9 +48,9 @@ def format_by_extension(path: str) -> str | None:
 
 
 def format_of(name: str, settings: Settings, read_start: Callable[[], bytes], is_named: bool) -> str:
-    """By `--format`, which for an archive is about its members; or else by the name; or else by the first bytes.
+    """The format, from `--format`, or else the name, or else the first bytes. It is empty if none of them tells.
 
-    It is empty if it is not known. A file that the user has named is text if it is nothing else.
+    For an archive, `--format` applies to the members. A file that the user named is text by default.
     """
     by_extension = format_by_extension(name) or ""
     if settings.format:
@@ -89,14 +89,14 @@ def refuse_tables(paths: Collection[str]) -> None:
 
 
 def beside_the_data(paths: Collection[str], settings: Settings) -> dict[str, str]:
-    """Why some files of a folder are no part of its data. Their paths are relative to what the user named."""
+    """The files of a folder that are not data, each with the reason. Paths are relative to what the user named."""
     refuse_tables(paths)
     reasons = dict.fromkeys(filter(_HIDDEN.search, paths), "it is hidden. To read it, name it.")
     formats = {path: format_by_extension(path) or settings.format for path in paths if path not in reasons}
     holds = {path: FORMATS[format].holds for path, format in formats.items() if format}
     own = set(filter(_BESIDE_RECORDS.search, formats))
     if "parquet" in formats.values():
-        # Arrow and Spark pass over such names. Prose in a folder such as `_posts` is no part of their data set.
+        # Arrow and Spark pass over such names. Prose in a folder such as `_posts` is still read.
         own |= {path for path in formats if "/_" in f"/{path}" and holds.get(path) != "prose"}
     if not any(kind == "records" for path, kind in holds.items() if path not in own):
         own -= holds.keys()

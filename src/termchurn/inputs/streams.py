@@ -83,7 +83,7 @@ def _blocks(file: InputFile, stream: BufferedReader, allowance: Allowance | None
                     spend(allowance, len(block))
                 yield block
         elif start and file.name.lower().endswith(SUFFIXES):
-            raise Fault("the file is named like an archive, but is none. Fetch it again, or rename it.")
+            raise Fault("the file is named like a compressed archive, but is not one. Fetch it again, or rename it.")
         else:
             yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
     except OSError as problem:
@@ -106,7 +106,7 @@ def _decompressor(kind: str) -> Any:
 
 
 def _inflated(stream: BufferedReader, kind: str) -> Iterator[bytes]:
-    """Inflate joined members. xopen, `bz2.open` and `lzma.open` take a damaged later one for the file's end."""
+    """Inflate each joined member in turn. xopen, `bz2.open` and `lzma.open` stop silently at a damaged one."""
     data, rest = b"", "so nothing from here on can be read. Fetch it again."
     while data := data or stream.read(BLOCK_BYTES):
         if not (data := data.lstrip(b"\0")):
@@ -125,9 +125,9 @@ def _inflated(stream: BufferedReader, kind: str) -> Iterator[bytes]:
 
 
 def peeked(blocks: Iterator[bytes], size: int, is_lazy: bool = False) -> tuple[bytes, Iterator[bytes]]:
-    """At least `size` bytes, if there are so many, and all blocks with those as the first.
+    """The first `size` bytes or more, and an iterator over the whole stream, which starts with those bytes.
 
-    A fault waits for its place in the blocks if a line came before it, or if `is_lazy`.
+    If a whole line comes before a fault, or if `is_lazy`, the fault is raised only when the iterator reaches it.
     """
     head = b""
     try:
@@ -170,7 +170,7 @@ def inflated(file: InputFile, allowance: Allowance | None = None) -> BufferedRea
 
 @contextlib.contextmanager
 def seekable(file: InputFile) -> Iterator[BinaryIO]:
-    """The file's content, for a format that is read from its end. What cannot seek is first copied to disk."""
+    """The file's content, for a format that is read from its end. A stream that cannot seek is copied to disk."""
     with _opened(file) as stream:
         if stream.seekable() and not _MAGIC.match(stream.peek(10)):
             yield stream

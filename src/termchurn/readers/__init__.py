@@ -58,7 +58,7 @@ def parse(file: InputFile, piece: Piece, settings: Settings, document_limit: int
 
 @contextmanager
 def _ignoring_in_errors(settings: Settings) -> Iterator[None]:
-    """An error may quote the input, and is kept in logs. A command that it suggests, on a later line, is the user's."""
+    """Remove the matches of `--ignore` from an error, which may be logged. Its suggested command stays as it is."""
     try:
         yield
     except InputError as error:

@@ -62,7 +62,7 @@ def find(value: Any, path: str) -> Any:
             return find(value[int(index)], rest) if int(index) < len(value) else None
         found = [inner for item in value if not isinstance(item, list) and (inner := find(item, path)) is not MISSING]
         return found if found or not value else MISSING
-    # Exports give a plain string where a part would have nothing but its text.
+    # Chat exports write a part that has only text as a plain string.
     return value if path == "text" and isinstance(value, str | bytes) else MISSING
 
 

@@ -9,7 +9,7 @@ from termchurn.inputs.faults import Fault, Rejects
 from termchurn.inputs.files import Documents
 from termchurn.readers.field_paths import TEXT_BREAK
 from termchurn.readers.ignoring import labels_without_matches, message_without_matches
-from termchurn.readers.visible_text import BLOCK_TAGS, BREAK_MARK, REFERENCE_START, visible_text
+from termchurn.readers.visible_text import BLOCK_TAGS, BREAK_MARK, REFERENCE_START, shown_page
 from termchurn.settings import Settings
 from termchurn.tokens.texts import Texts
 
@@ -43,7 +43,7 @@ def _filtered_texts(documents: Documents, settings: Settings, rejects: Rejects) 
 def _filtered_part(part: bytes, is_html: bool, patterns: list[re.Pattern[str]]) -> bytes:
     text = part.decode().replace("\r\n", "\n").replace("\r", "\n")
     if has_markup := is_html and ("<" in text or "&" in text):
-        text = visible_text(text)
+        text = shown_page(text).text
     for pattern in patterns:
         text = pattern.sub(lambda found: BREAK_MARK if found[0] else "", text)
     if has_markup:

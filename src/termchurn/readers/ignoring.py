@@ -14,7 +14,7 @@ _FROM_TEXT = re.compile(
     r"(?i)(?:title|subject|headline|speaker|summary|abstract|description|snippet|preview|excerpt|caption"
     r"|body|text|html|content)s?\s*$"
 )
-# A message gives input in quotes, or in brackets as a library's words.
+# A message has input in quotes, or in brackets where it repeats a library's error.
 _QUOTATION = re.compile(r"""(?<!\w)(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|\((?!--)[^()\n]*+\))""")
 
 
@@ -26,7 +26,7 @@ def without_matches(text: str, patterns: Sequence[str]) -> str:
 
 
 def message_without_matches(message: str, patterns: Sequence[str]) -> str:
-    """A quotation may be cut short in the middle of a match, so one that is cut short goes whole."""
+    """Blank each quotation that has a match. A shortened one is blanked too, as it may end in half of a match."""
 
     def quotation(found: re.Match[str]) -> str:
         opening, inner, closing = found[0][0], found[0][1:-1], found[0][-1]

@@ -41,6 +41,15 @@ def whole_values() -> Iterator[None]:
         _is_whole.reset(token)
 
 
+def as_json(fields: dict[str, Any]) -> bytes:
+    try:
+        # A copy, since orjson's result keeps its whole buffer.
+        return memoryview(orjson.dumps(fields, _as_written, orjson.OPT_NON_STR_KEYS)).tobytes()
+    except TypeError:
+        # orjson reads deeper nesting than it writes.
+        return json.dumps(fields, default=_as_written, ensure_ascii=False, allow_nan=False).encode()
+
+
 def keeps_fields(settings: Settings) -> bool:
     return _keeps_any(settings) or extra_field(settings) is not None
 
@@ -91,7 +100,7 @@ class FieldKeeper:
             paths = (*self._settings.text_field, self._settings.id_field)
             used = {path for path in paths if path in key}
             outer = [form for path in paths if path not in used for form in (path, _SELECTOR.sub("", path))]
-            # A part that is a plain string stands for its own `text`.
+            # If `a` is a plain string, the path `a.text` takes that string.
             used |= {path.removesuffix(".text") for path in (*paths, *outer)}
             found = self._names[key] = [
                 name
@@ -109,11 +118,8 @@ class FieldKeeper:
     def json(self, record: dict[str, Any]) -> bytes:
         if self.is_whole:
             # What JSON cannot hold, such as half of a surrogate pair, is replaced in flattening.
-            with suppress(TypeError):
-                return memoryview(orjson.dumps(record, _as_written, orjson.OPT_NON_STR_KEYS)).tobytes()
-            # orjson reads deeper nesting than it writes.
             with suppress(TypeError, ValueError):
-                return json.dumps(record, default=_as_written, ensure_ascii=False, allow_nan=False).encode()
+                return as_json(record)
         if self.extra:
             found = (find(record, path) for path in (self.extra, unprefixed(self.extra)))
             record = record | {self.extra: next((value for value in found if value is not MISSING), None)}
@@ -124,16 +130,15 @@ class FieldKeeper:
 
     def flat_json(self, fields: dict[str, Any]) -> bytes:
         """For a record that is known to hold only fields, and no object."""
-        # The usual record has only short values and no NaN, and needs no look at each. No string holds a bare `,"`.
+        # Most records have only short values and no NaN. Splitting at `,"`, which no string holds, shows that at once.
         try:
             data = orjson.dumps(fields)
             is_short = len(data) <= self.most_bytes or max(map(len, data.split(b',"'))) <= self.most_bytes
             if is_short and data.find(b"null") < 0:
-                # A copy, since orjson's result keeps its whole buffer.
                 return memoryview(data).tobytes()
         except TypeError:
             pass
-        return memoryview(orjson.dumps(dict(self._short_values(fields)))).tobytes()
+        return as_json(dict(self._short_values(fields)))
 
     def _short_values(self, flat: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for name, value in flat.items():
@@ -176,7 +181,7 @@ def _flattened(record: dict[str, Any], prefix: str, flat: dict[str, Any], depth:
 
 
 def _as_written(value: Any) -> Any:
-    """Bytes that are no text become Base64, and a decimal that a float would round becomes text."""
+    """Bytes that are not text become Base64, and a decimal that a float would round becomes text."""
     if isinstance(value, bytes):
         return value.decode() if is_utf8(value) else base64.b64encode(value).decode()
     found = _scalar(value)

@@ -1,4 +1,4 @@
-"""Cuts a stream of text into pieces of whole records, for every format but Parquet."""
+"""Cuts a stream of text into pieces of whole records, at the places that a scanner finds."""
 
 import io
 from collections.abc import Callable, Iterator
@@ -92,11 +92,11 @@ def cut_records(
     """Pieces of the stream. A record over `limit` gives an `Unreadable` piece as soon as it is known to be."""
     held = _Held(line, context)
     dropping, lines_read = False, line
-    # With no block over the limit, only a block's first record can be.
+    # No block is larger than the limit, so only a block's first record can exceed it.
     step = min(limit, SCAN_BYTES)
     try:
         for block in (whole[at : at + step] for whole in blocks for at in range(0, len(whole), step)):
-            # The manager cuts for all workers, so it skips the lines between which no piece can end.
+            # The manager cuts for all workers, so in a block where no piece can end it finds just two lines.
             is_skimmed = scan is line_ends and held.size + len(block) < piece_bytes
             ends, view, start = (_outer_line_ends if is_skimmed else scan)(block), memoryview(block), 0
             first = int(ends[0]) if len(ends) else len(block)

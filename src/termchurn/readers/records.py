@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from termchurn.inputs.faults import Fault, Rejects, quoted
+from termchurn.inputs.faults import Fault, Rejects
 from termchurn.inputs.files import Documents
 from termchurn.readers.field_paths import MISSING, TEXT_BREAK, find, text_of, value_text
 from termchurn.readers.kept_fields import FieldKeeper, keeps_fields
@@ -17,7 +17,7 @@ from termchurn.tokens.texts import Texts
 
 
 def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects: Rejects) -> Documents:
-    """The documents of (line, record) pairs. The loop runs once a document, so the usual record takes a short way."""
+    """The documents of (line, record) pairs. The loop runs for every document, so it has fast paths."""
     texts, lines, ids = [], [], []
     only_field = settings.text_field[0] if len(settings.text_field) == 1 else None
     id_field, encode = settings.id_field, str.encode
@@ -48,28 +48,18 @@ def read_records(records: Iterable[tuple[int, Any]], settings: Settings, rejects
         ids.append(identity or None)
         if fields is not None:
             fields.append(keeper.json(record))
-    return Documents(
-        Texts.of(texts),
-        np.array(lines, np.int64),
-        ids,
-        fields=fields,
-        long_fields=keeper.long_fields,
-    )
+    return Documents(Texts.of(texts), np.array(lines, np.int64), ids, fields=fields, long_fields=keeper.long_fields)
 
 
 def _text(record: Any, settings: Settings) -> bytes:
     if not isinstance(record, dict):
-        raise Fault(f'a record must be an object such as {{"text": "…"}}, not {quoted(_outline(record))}. Fix it.')
+        raise Fault('a record must be an object such as {"text": "…"}. Fix the file, and run again.')
     parts = []
     for path in settings.text_field:
         if (value := find(record, path)) is MISSING:
             raise missing_text(path, [record], settings)
         parts.append(text_of(value, path))
     return TEXT_BREAK.join(parts)
-
-
-def _outline(value: Any) -> str:
-    return "[…]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False, default=lambda _: "…")
 
 
 def id_text(value: Any) -> str | None:

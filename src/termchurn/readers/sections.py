@@ -14,7 +14,7 @@ _LEAST_WINDOW = 1 << 22
 
 
 class Section:
-    """The text from one split to the next. `match` made the first of them, and is None at the stream's start."""
+    """The text from one split to the next. `match` is the match that starts it, or None for the first."""
 
     def __init__(self, line: int, match: re.Match[str] | None, limit: int, remedy: str) -> None:
         self.line = self.last_line = line
@@ -49,7 +49,7 @@ def split_at(
             window += text
             if text and len(window) < wanted:
                 continue
-            # What reaches the window's last characters may turn out otherwise with more text.
+            # A match near the window's end may change when more text arrives, so it waits.
             settled = len(window) - REACH if text else len(window) + 1
             searched = start
             for match in pattern.finditer(window, start):

@@ -14,7 +14,7 @@ _WORD = re.compile(r"[^\W\d](?: |$)|[\u0e00-\ud7ff]")
 
 
 def missing_text(path: str, records: Sequence[dict[str, Any]], settings: Settings) -> Fault:
-    """The fault for records that lack the text field `path`. It suggests a like name, or the field with most words."""
+    """The fault for records that lack the text field `path`. It suggests a similar name or the wordiest field."""
     names = list(dict.fromkeys(name for record in records for name in paths_in(record)))
     fault = missing_field(path, names, "--text-field")
     unused = [name for name in names if name.strip() and name not in (*settings.text_field, settings.id_field)]

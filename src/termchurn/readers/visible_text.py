@@ -25,7 +25,7 @@ UNSEEN_TAGS = frozenset(
 )
 # Tooltips and descriptions in a drawing, and the source of a formula.
 _UNSEEN_IN_DRAWINGS = frozenset(("title", "desc", "metadata", "annotation", "annotation-xml"))
-# A page that hides all of itself does so until it has loaded. The others are empty, which the parser does not know.
+# A page hides <html> or <body> only while it loads. The parser never closes the other, void, tags.
 _NEVER_HIDING = frozenset(("html", "body", "embed", "source", "track", "wbr"))
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none(?!.*display\s*:)|visibility\s*:\s*hidden)", re.I | re.S)
 # Where an end tag is optional, the start tags that imply it, and the elements inside which they do not.
@@ -41,7 +41,7 @@ _IMPLIED_ENDS = {
 _LINE_ENDING_TAG = re.compile(r"</(?:p|br)\s*>", re.IGNORECASE)
 # In a browser a paragraph closes the one before, with all that is open in it. The parser would nest them ever deeper.
 _PARAGRAPH_START = re.compile(r"<(?=[pP][\s>])")
-# A browser takes its content for raw text, as the parser does that of <noembed>. So no tag in it stays open.
+# A browser reads <noscript> as raw text, so no tag in it stays open. The parser does that only for <noembed>.
 _NOSCRIPT = re.compile(r"(</?)noscript(?=[\s/>])", re.IGNORECASE)
 # The line ends let `^`, `$` and `.` in --ignore treat a block as a line.
 _BLOCK_EDGE = f"\n{BREAK_MARK}\n"
@@ -67,10 +67,6 @@ def shown_page(html: str) -> Page:
     html = _NOSCRIPT.sub(r"\1noembed", html).replace("\0", " ")
     parser = etree.HTMLParser(target=_Screen(), encoding="utf-8", huge_tree=True)
     return etree.fromstring(html.encode(errors="replace"), parser)
-
-
-def visible_text(html: str) -> str:
-    return shown_page(html).text
 
 
 def visible_blocks(html: str) -> list[str]:

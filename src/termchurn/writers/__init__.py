@@ -22,10 +22,9 @@ from termchurn.readers.json.json import ARRAY
 from termchurn.settings import Settings
 from termchurn.writers.check import Expected, Mismatch, check, expected_of, tokens_of
 from termchurn.writers.conversion import write_documents, write_json_records
-from termchurn.writers.cuts import Cuts
+from termchurn.writers.cuts import KEEP, Cuts, Judged
 from termchurn.writers.lines import write_lines
 from termchurn.writers.parquet import write_parquet
-from termchurn.writers.verdicts import KEEP, Judged
 
 __all__ = ["KEEP", "Cuts", "Judged", "Mismatch", "rewrite", "tokens_of"]
 
@@ -41,7 +40,7 @@ _COMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
 def rewrite(file: InputFile, pieces: Iterator[Judged], target: Path, settings: Settings) -> None:
     """`target` must not exist. It gains `.jsonl` if the format changes, and is compressed as its name says.
 
-    A file of which nothing could be read gives none. Any other is read back, and `Mismatch` is raised if it is wrong.
+    Nothing is written for a wholly unreadable file. What is written is read back, and raises `Mismatch` if it is wrong.
     """
     head: list[Judged] = []
     for judged in pieces:
@@ -67,7 +66,7 @@ def rewrite(file: InputFile, pieces: Iterator[Judged], target: Path, settings: S
 
 
 def _noting(pieces: Iterator[Judged], notes: BinaryIO, settings: Settings) -> Iterator[Judged]:
-    """What the written file should have goes to disk, since the file may have any number of records."""
+    """Pass the pieces on, and note what the written file must hold. The notes go to disk, as they may be many."""
     for judged in pieces:
         pickle.dump(list(expected_of(judged, settings)), notes)
         yield judged

@@ -17,8 +17,7 @@ from termchurn.settings import Settings
 from termchurn.tokens import tokenize
 from termchurn.tokens.kernels.constants import LONGEST_TOKEN_BYTES
 from termchurn.tokens.texts import Texts
-from termchurn.writers.cuts import BLANK
-from termchurn.writers.verdicts import Judged
+from termchurn.writers.cuts import BLANK, Judged
 
 # A record may grow as it is converted, so reading it back has no limit.
 _ANY_SIZE = 1 << 40
@@ -40,7 +39,7 @@ class Expected(NamedTuple):
 
 
 def tokens_of(texts: Texts, settings: Settings) -> Iterator[bytes]:
-    """Those of each text that a run counts, with a space between each two."""
+    """For each text, the tokens that a run counts, joined by spaces."""
     tokenized = tokenize(texts, settings)
     # The tokeniser's next call may reuse its memory.
     for text in [tokenized[number] for number in range(len(texts))]:
@@ -70,7 +69,7 @@ def check(file: InputFile, expected: Iterator[Expected], settings: Settings) -> 
 
 
 def _read_back(file: InputFile, settings: Settings) -> Iterator[Expected]:
-    """It ends at the first thing that cannot be read."""
+    """The documents of the written file, up to the first fault."""
     settings = replace(settings, fields=("none",), on_error="skip")
     try:
         for piece in cut(file, settings, Bounds.from_environment().piece_bytes, _ANY_SIZE):

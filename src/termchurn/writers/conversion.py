@@ -16,9 +16,8 @@ from termchurn.readers.field_paths import MISSING, TEXT_BREAK, find
 from termchurn.readers.json.json import record_spans
 from termchurn.readers.kept_fields import whole_values
 from termchurn.settings import Settings
-from termchurn.writers.cuts import Cell, Cuts, cut_record, with_strings
+from termchurn.writers.cuts import Cell, Cuts, Judged, cut_record, with_strings
 from termchurn.writers.lines import cut_json
-from termchurn.writers.verdicts import Judged
 
 _OUTSIDE_STRINGS = re.compile(r'("(?:[^"\\]++|\\.)*+")|\s*\n\s*', re.DOTALL)
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from termchurn.inputs.decoding import is_utf8
+from termchurn.inputs.files import Documents, Piece
 from termchurn.native import I64
 from termchurn.readers.field_paths import TEXT_BREAK, find, text_of, text_parts, value_text
 from termchurn.readers.visible_text import BREAK_MARK
@@ -33,6 +34,18 @@ class Cuts:
         """The text with a break in the place of each cut."""
         edges = [0, *(edge for cut in self.ranges for edge in cut), len(self.text)]
         return TEXT_BREAK.join(self.text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True))
+
+
+KEEP = Cuts(b"", ())
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A piece and its documents. A document's verdict is its cuts, or None if it is dropped. Rejects are dropped."""
+
+    piece: Piece
+    documents: Documents
+    verdicts: list[Cuts | None]
 
 
 class Cell(str):
@@ -69,7 +82,7 @@ def with_strings(value: Any, change: Callable[[str], Any]) -> Any:
 
 
 def cut_record(record: dict[str, Any], cuts: Cuts, settings: Settings) -> list[Cell]:
-    """Its strings are `Cell`s. Return those of the text, in order.
+    """Make the cuts in a record whose strings are `Cell`s. Return the cells that hold its text, in order.
 
     Where the cells cannot be traced to the counted text, none is cut, and the check of the written file then fails.
     """
@@ -81,7 +94,7 @@ def cut_record(record: dict[str, Any], cuts: Cuts, settings: Settings) -> list[C
     if encoded.translate(None, BLANK) != cuts.text.replace(BREAK_MARK.encode(), b"").translate(None, BLANK):
         return cells
 
-    # In UTF-8, the bytes 0x80 to 0xBF go on with a character, and every other starts one.
+    # In UTF-8, the bytes 0x80 to 0xBF continue a character, and every other byte starts one.
     character_at = np.cumsum(np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80) - 1
     characters = character_at[_visible_places(encoded)]
     counted = _visible_places(cuts.text.replace(BREAK_MARK.encode(), b"   "))

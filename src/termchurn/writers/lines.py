@@ -17,8 +17,7 @@ from termchurn.readers.tables.csv import ESCAPED_SPACES, Header
 from termchurn.readers.tables.header import RowReader
 from termchurn.readers.tables.row_ends import RowEnds
 from termchurn.settings import Settings
-from termchurn.writers.cuts import Cell, Cuts, Escapes, cut_record, with_strings
-from termchurn.writers.verdicts import Judged
+from termchurn.writers.cuts import Cell, Cuts, Escapes, Judged, cut_record, with_strings
 
 _JSON_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"(\s*:)?', re.DOTALL)
 _JSON_ESCAPES: Escapes = (
@@ -37,7 +36,7 @@ def write_lines(file: InputFile, pieces: Iterator[Judged], sink: BinaryIO, setti
         next_line = 0
         for judged in pieces:
             piece = judged.piece
-            # Before the first piece stands the header, and before any other what was too large to read.
+            # The lines before the first piece are the header. Those before a later piece were too large to read.
             passed = list(itertools.islice(source, 0 if next_line else piece.line - 1))
             out.writelines(passed)
             skipped = piece.line - (next_line or piece.line)
@@ -67,7 +66,7 @@ def _edit(lines: list[str], judged: Judged, settings: Settings) -> None:
 
 
 def _row_stops(piece: Piece[Header], settings: Settings) -> Callable[[int], int]:
-    """From the line on which a row starts to the one after its last."""
+    """A function from a row's first line to the line after its last."""
     offsets = record_offsets(piece.data, RowEnds(piece.context.delimiter, settings.quoting)(piece.data))
     starts = lines_at(piece, offsets).tolist()
     return dict(zip(starts, [*starts[1:-1], starts[-1] + 1], strict=False)).__getitem__
@@ -101,7 +100,7 @@ def _cut_row(row: str, header: Header, cuts: Cuts, settings: Settings) -> str:
     cut_record(RowReader(header.names, settings).record([*cells, *[""] * len(header.names)]), cuts, settings)
 
     def written(cell: Cell) -> str:
-        """A quote that has come to the start of a bare cell would open it."""
+        """Quote an unquoted cell if a cut has left a quotation mark at its start."""
         must_quote = settings.quoting == "double" and not cell.escapes and cell.written[:1] == '"' != cell[:1]
         return '"' + cell.written.replace('"', '""') + '"' if must_quote else cell.written
 

@@ -13,8 +13,7 @@ from termchurn.readers.field_paths import first_step
 from termchurn.readers.tables.batches import with_leaves
 from termchurn.readers.tables.parquet import open_parquet
 from termchurn.settings import Settings
-from termchurn.writers.cuts import Cell, Cuts, cut_record, with_strings
-from termchurn.writers.verdicts import Judged
+from termchurn.writers.cuts import Cell, Cuts, Judged, cut_record, with_strings
 
 GROUP_BYTES = 32 << 20
 MOST_GROUP_ROWS = 1 << 17

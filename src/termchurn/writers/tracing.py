@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from termchurn.native import I64
-from termchurn.readers.visible_text import BREAK_MARK, REFERENCE_START, visible_text
+from termchurn.readers.visible_text import BREAK_MARK, REFERENCE_START, shown_page
 from termchurn.settings import Settings
 
 _LINE_END = re.compile(r"\r\n?")
@@ -36,7 +36,7 @@ class Traced:
         return cls(original, original, np.arange(len(original))[:, None] + np.array([0, 1]))
 
     def replacing(self, pattern: re.Pattern[str], by: Callable[[re.Match[str]], str], is_text: bool = True) -> Self:
-        """What is not text, such as a match of `--ignore`, survives any cut."""
+        """Replace each match. If `is_text` is false, as for `--ignore`, no cut removes the matched characters."""
         texts: list[str] = []
         spans: list[I64] = []
         done = 0
@@ -50,7 +50,7 @@ class Traced:
         return type(self)(self.original, "".join([*texts, self.text[done:]]), np.vstack([*spans, self.spans[done:]]))
 
     def as_counted(self, settings: Settings) -> Self:
-        """After `--markup` and `--ignore`."""
+        """The text as the run counted it, after `--markup` and `--ignore`."""
         is_html = settings.markup == "html"
         traced = self.replacing(_LINE_END, lambda _: "\n") if is_html or settings.ignore else self
         if has_markup := is_html and ("<" in self.text or "&" in self.text):
@@ -63,7 +63,7 @@ class Traced:
         """The HTML parser tells no positions, and may move or drop text. So each run of text gets a numbered label."""
         starts = [found.end() for found in _TEXT_START.finditer(self.text)]
         labelled = _TEXT_START.sub(lambda found: f"{found[0]}\ufdd0{found.end()}\ufdd1", self.text)
-        unlabelled, *pieces = _LABEL.split(visible_text(labelled))
+        unlabelled, *pieces = _LABEL.split(shown_page(labelled).text)
         shown = "".join([unlabelled, *pieces[1::2]])
 
         decoded = self.replacing(_REFERENCE, lambda found: html.unescape(found[0]))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from termchurn.inputs.files import InputFile
 
-# Some file systems keep times to two seconds. A file so new could change again with no sign of it.
+# Some file systems keep times to two seconds. A newer file could change again and keep its time.
 SETTLING_NANOSECONDS = 2_000_000_000
 # What is shown of an address whose password cannot be told from its host and path.
 WITHHELD = "…"
@@ -48,12 +48,12 @@ def public_name(name: str) -> str:
 
 
 def address_key() -> str:
-    """Encrypts secret addresses in a job's file. The ranks get it in their environment, so it is on no disk."""
+    """The key that encrypts secret addresses in a job's file. It passes to the ranks only in their environment."""
     return os.environ.setdefault("TERMCHURN_SECRET_KEY", base64.urlsafe_b64encode(os.urandom(32)).decode())
 
 
 def version_of(file: InputFile) -> str | None:
-    """What will differ once the file's content does, or None if nothing is sure to. Ask before reading the file."""
+    """A string that changes whenever the file's content does, or None if there is none. Call it before reading."""
     if is_url(file.path):
         return file.version and f"{file.version} {file.copies}"
     with suppress(OSError):

@@ -13,7 +13,7 @@ from termchurn.inputs.files import InputFile
 from termchurn.inputs.places import WITHHELD, is_web, public_name
 
 TRIES = 5
-# The first read from a place is small, as it may be for a header. Each that follows it may be twice as large.
+# The first read after a seek is small, as it may be for a header. Each later read may be twice as large.
 _FIRST_READ_BYTES = 1 << 18
 
 
@@ -49,7 +49,7 @@ def objects_at(url: str) -> tuple[str, list[InputFile]]:
 
 
 class Download(io.RawIOBase):
-    """An object as a file. It never ends before the size that was listed."""
+    """A remote object as a file. If it ends before its listed size, reading raises an error."""
 
     _body: Any = None
     _reach = _FIRST_READ_BYTES

@@ -34,7 +34,7 @@ _DEEPEST_FOLDER = 16
 _MOST_INDEX_BYTES = 1 << 26
 _NEXT_PAGE = re.compile(r"\W*(next|more|older)( page| files)?\W*|\s*[›»>→]+\s*", re.IGNORECASE)
 _SORTING = re.compile(r"(^|[&;])(C=[NMSD]|sort=|order=)")
-# These differ in each redirect to one object.
+# The parameters of a signature, which differ each time that a server redirects to the same object.
 _SIGNATURE = re.compile(r"\b(X-Amz-[\w-]+|X-Goog-[\w-]+|Expires|Signature|Policy|sig|s[et]|sk[et]|jwt)=[^&]*")
 
 # urllib3 logs each request with its query.
@@ -43,7 +43,7 @@ for name in "connectionpool", "connection", "util.retry":
 
 
 def _log_in(request: requests.PreparedRequest) -> requests.PreparedRequest:
-    """With the address's own login, or else its host's in netrc. Requests would send `default` to any host."""
+    """Add the login from the URL, or else the host's from netrc. Requests would send `default` to any host."""
     login = requests.utils.get_auth_from_url(str(request.url))
     path = os.environ.get("NETRC") or os.path.expanduser("~/.netrc")  # noqa: PTH111
     try:
@@ -79,7 +79,7 @@ def _reply(method: str, url: str, position: int = 0) -> requests.Response:
         headers = {"Range": f"bytes={position}-"} if position else {}
         reply = _session().request(method, url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS)
     except (ValueError, requests.TooManyRedirects):
-        raise Fault("the address is not valid, or leads in a circle. Check it.") from None
+        raise Fault("the address is not valid, or its redirects never end. Check it.") from None
     status = f"HTTP {reply.status_code} {reply.reason}"
     if reply.status_code in RETRY.status_forcelist:
         raise ConnectionError(status)
@@ -159,7 +159,7 @@ def _links(index: str) -> dict[str, str]:
             name, query = public_name(link).removeprefix(folder), urlsplit(link).query
             if is_next or (not name and query and not _SORTING.search(query)):
                 if urlsplit(link).hostname != urlsplit(index).hostname:
-                    raise Fault("its index goes on at another host. Name the files.")
+                    raise Fault("its index continues on another host. Name the files.")
                 pages += [link] if link not in pages else []
             elif name and public_name(link).startswith(folder):
                 links.setdefault(name, link)
@@ -168,7 +168,7 @@ def _links(index: str) -> dict[str, str]:
 
 def _file(url: str, reply: requests.Response) -> InputFile:
     name, size = public_name(url), int(reply.headers.get("content-length", 0))
-    # An ETag tells apart only the versions at one address, and the name has neither the query nor a redirect.
+    # An ETag is unique only within one address, so the version also covers the query and the redirect's target.
     place = hashlib.sha256(f"{url.partition('?')[2]} {_SIGNATURE.sub('', reply.url.partition('?')[2])}".encode())
     version = f"{_tag(reply)} {size} {place.hexdigest()[:16]}" if _is_settled(reply) else None
     secret = Fernet(address_key()).encrypt(url.encode()) if url != name else None
@@ -182,7 +182,7 @@ def _tag(reply: requests.Response) -> str:
 
 
 def _is_settled(reply: requests.Response) -> bool:
-    """A time in whole seconds says nothing of a file that was written just now."""
+    """Whether the headers identify a version. Last-Modified has whole seconds, so a very recent one does not."""
     try:
         age = parsedate_to_datetime(reply.headers["date"]) - parsedate_to_datetime(reply.headers["last-modified"])
         return "etag" in reply.headers or age.total_seconds() * 1e9 > SETTLING_NANOSECONDS
@@ -191,7 +191,7 @@ def _is_settled(reply: requests.Response) -> bool:
 
 
 class _Body:
-    """Gives the bytes that have come, where a full read would lose them if the reply were then cut."""
+    """A reply's body. It returns bytes as they arrive, so that none are lost if the connection then drops."""
 
     def __init__(self, reply: requests.Response, unwanted: int, may_be_login: bool) -> None:
         self._reply, self._unwanted, self._may_be_login, self.close = reply, unwanted, may_be_login, reply.close
@@ -216,5 +216,5 @@ def opened(file: InputFile, position: int) -> _Body:
     if is_resized or first > position or (file.version and not file.version.startswith(_tag(reply))):
         raise Changed
     if not (file.size or "content-length" in reply.headers or "transfer-encoding" in reply.headers):
-        raise Fault("the server does not say where the file ends, so a cut would go unseen. Download it first.")
+        raise Fault("the server does not say where the file ends, so it could be cut short unseen. Download it first.")
     return _Body(reply, position - first, _is_page(reply) and not position and file.format not in ("", "html", "xml"))

@@ -57,8 +57,8 @@ def clean(
     out: Annotated[FilePath | None, Option("A new or empty folder to write to.", "DIR")] = None,
     drop_duplicates: Annotated[bool, Option("Drop each document that is similar to one that stays.")] = False,
     similarity: Similarity = SIMILARITY,
-    drop_overlap: Annotated[Any, Option("Drop what shares a run with these documents. Repeatable.", "INPUT")] = None,
-    drop_repeats: Annotated[int | None, Option("Cut the passages that so many documents hold.", "MIN_DF", 2)] = None,
+    drop_overlap: Annotated[Any, Option("Drop documents that overlap with these. Repeatable.", "INPUT")] = None,
+    drop_repeats: Annotated[int | None, Option("Cut the passages that this many documents hold.", "MIN_DF", 2)] = None,
     length: RunLength = RUN_LENGTH,
     dry_run: Annotated[bool, Option("List what would be removed, and write nothing.")] = False,
     limit: Limit = 0,
@@ -68,7 +68,7 @@ def clean(
     repeats_length: Annotated[int | None, Option("--length for --drop-repeats alone.", least=1, most=1000)] = None,
     **settings: Any,
 ) -> Rows:
-    """Write the corpus again, less what should go.
+    """Write a cleaned copy of the corpus.
 
     Each source gets a file in DIR: JSONL, CSV and Parquet as they came, and other formats as JSONL. What was removed is
     listed here, and in DIR.removed.jsonl. With --where, only those documents are kept. Then overlaps go, then the
@@ -132,7 +132,7 @@ class _Plan:
         self.left = self.left[~np.isin(self.left, rows["doc_id"].to_numpy())]
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
-        """One of the run, which has the view `verdicts`."""
+        """A cursor on the whole run, with the view `verdicts`."""
         cursor = self._snapshot.whole.cursor()
         cursor.register("dropped", pa.concat_tables(self._dropped, promote_options="permissive"))
         cursor.register("cuts", self.cuts)

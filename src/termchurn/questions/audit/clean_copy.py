@@ -37,7 +37,7 @@ def reason_for_rejects(snapshot: Snapshot) -> str:
 
 
 class CleanCopy:
-    """Making one checks the folder and the sources, so that a refusal comes before any long work."""
+    """The cleaned folder. The constructor checks it and the sources, so that a refusal comes before any long work."""
 
     def __init__(self, snapshot: Snapshot, sources: Sources, folder: Path) -> None:
         self._snapshot, self._sources, self.folder = snapshot, sources, folder.expanduser().resolve()
@@ -54,7 +54,7 @@ class CleanCopy:
         if held:
             raise UsageError(f"{self.folder} is not empty: it has {held.name}. Give --out a new or empty folder.")
         if os.path.lexists(self.listing):
-            raise UsageError(f"{self.listing} is in the way of the list of what is removed. Give another --out.")
+            raise UsageError(f"{self.listing} exists, and is where the removals would be listed. Give another --out.")
 
     def write(self, verdicts: duckdb.DuckDBPyRelation, quoted_files: list[Path]) -> None:
         """`verdicts` has a row for each document of the run, in order. They may quote the `quoted_files`."""
@@ -95,7 +95,7 @@ class CleanCopy:
 
 @contextmanager
 def _work_folder(target: Path) -> Iterator[Path]:
-    """A private one beside the target. It is locked from before it has a `folder` until it is gone."""
+    """A private folder beside the target. Its lock is taken before anything is put in it, and held to the end."""
     target.parent.mkdir(parents=True, exist_ok=True)
     work = Path(tempfile.mkdtemp(prefix=f".{target.name}.unfinished-", dir=target.parent))
     with (work / "lock").open("w") as lock:
@@ -108,7 +108,7 @@ def _work_folder(target: Path) -> Iterator[Path]:
 
 
 def _remove_abandoned(parent: Path) -> None:
-    """A `clean` that was killed has left its work folder, and has lost the lock."""
+    """Remove the work folders that killed commands left behind. Their locks are free."""
     for work in parent.glob(".*.unfinished-*"):
         with suppress(OSError):
             if not work.is_symlink() and {"folder", "listing"} & {path.name for path in work.iterdir()}:

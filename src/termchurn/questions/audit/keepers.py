@@ -13,7 +13,7 @@ from termchurn.native import F64, I64
 from termchurn.questions.audit.signs import Words, batches
 from termchurn.settings import Settings
 
-# Clusters are taken together up to this many words. One that has more is taken whole.
+# Clusters are judged in batches of about this many words. A larger cluster is never split.
 WORDS_AT_ONCE = 1 << 20
 
 
@@ -36,7 +36,7 @@ def find_keepers(
     ids, lengths, kinds = np.memmap(scratch, np.uint32, "r"), np.concatenate(sizes), np.array(kind_of)
     ends = lengths.cumsum()
 
-    # The best copy of each kind stands for all.
+    # Of identical texts, only the one of lowest rank is compared.
     order = np.lexsort((ranks, clusters))
     best = order[np.sort(np.unique(kinds[order], return_index=True)[1])]
     cluster_starts = np.flatnonzero(np.diff(clusters[best], prepend=-1))
@@ -51,7 +51,7 @@ def find_keepers(
 
 
 def _distinct(texts: Iterable[bytes], kind_of: list[int]) -> Iterator[bytes]:
-    """The first copy of each. `kind_of` gains each text's number among these."""
+    """Yield the first copy of each text. For every text, append to `kind_of` the number of its first copy."""
     kinds: dict[int, int] = {}
     for text in texts:
         known = len(kinds)

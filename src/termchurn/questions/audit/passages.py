@@ -138,7 +138,7 @@ def _whole_or_long(batch: _Batch, is_common: np.ndarray, length: int) -> np.ndar
 
 
 def _starts_of_sentences_and_lines(words: Words) -> np.ndarray:
-    """For each word, and for the end of the last."""
+    """Whether each word starts a sentence or a line. One more entry stands for the end of the text."""
     places = np.append(np.flatnonzero(np.frombuffer(words.text, np.uint8) & 0xC0 != 0x80), len(words.text))
     text = readable(words.text).replace("\r\n", " \n")
     ends = np.array([found.end() for found in _END.finditer(text)], np.int64)
@@ -151,19 +151,19 @@ def _starts_of_sentences_and_lines(words: Words) -> np.ndarray:
 
 
 def _wraps(text: str, offsets: I64) -> list[int]:
-    """The line ends that are only spaces. A document is wrapped if a sentence goes on past two of its full lines."""
+    """The line ends that are only spaces. A document is wrapped if sentences go on past two lines, one full."""
     wraps = []
     for start, stop in itertools.pairwise(offsets.tolist()):
         widths = {line.end(): len(line[1]) for line in _LINE_END.finditer(text, start, stop - 1)}
         full = {end for end, width in widths.items() if width >= LEAST_WIDTH}
         going_on = {end for end in widths if _GOES_ON.match(text, end)}
-        if len(full & going_on) > 1 and not text[start:stop].islower():
+        if len(going_on) > 1 and full & going_on and not text[start:stop].islower():
             wraps += full | going_on
     return wraps
 
 
 def _follows_a_title(words: Words, word: int) -> bool:
-    """Or an initial, or a dotted abbreviation such as `U.S.` that no capital follows. Those end no sentence."""
+    """Whether the period before the word ends a title, an initial, or an abbreviation that no capital follows."""
     before = words.text_of(word - 1)
     is_open = "." not in before or not words.text_of(word)[0].isupper()
     return words.gap(word) == b". " and is_open and _is_abbreviation(before)

@@ -37,7 +37,7 @@ _SPLIT_AT_SPACES = Settings(tokenizer="whitespace")
 
 @dataclass(frozen=True)
 class Words:
-    """Those of some documents. Document d starts at byte `offsets[d]` of `text`, and has the words from `edges[d]` on.
+    """The words of some documents. Document d starts at byte `offsets[d]` of `text`, and at word `edges[d]`.
 
     Word i is `text[starts[i]:ends[i]]`. Equal words have the same id.
     """
@@ -98,7 +98,7 @@ def is_inside(starts: I64, ends: I64, size: int) -> np.ndarray:
 
 
 def _signs(text: bytes, starts: I64, ends: I64, is_number: np.ndarray) -> tuple[list[bytes], I64, I64]:
-    """What the tokens leave out that has a meaning, and where each starts and ends."""
+    """The symbols, emoji and links between the tokens, and the bytes at which each starts and ends."""
     outline: U8 = np.frombuffer(text.replace(TEXT_BREAK, b"\n"), np.uint8).copy()
     outline[outline <= _NUMBER] = ord(" ")
     outline[starts] = np.where(is_number, _NUMBER, _WORD)

@@ -1,4 +1,4 @@
-"""The files that a run read, found again, known to be as they were, and read with the `doc_id` of each record."""
+"""Reads a run's files again, checks that they have not changed, and gives each record its `doc_id`."""
 
 import os
 import re

@@ -1,7 +1,7 @@
 """Leaves one row for each passage in a ranking of `repeats`.
 
 Wherever some copies of a footer differ, its chain of L-grams ends. So the table has it in pieces that overlap, each
-with its own counts, and has further rows for its rarer wordings.
+with its own counts, and has further rows for its rarer variants.
 """
 
 from collections import defaultdict
@@ -20,7 +20,7 @@ Words = tuple[str, ...]
 
 
 def without_variants(ranking: Iterable[pa.RecordBatch], length: int) -> Iterator[dict]:
-    """`length` is the run's `--repeats`. It reads no more batches than it is asked for rows of."""
+    """`length` is the run's `--repeats`. Batches are read only as rows are needed."""
     seen = _Seen(min(length, max(length // 2, SHORTEST_RUN)))
     for batch in ranking:
         rows = batch.to_pylist()
@@ -51,7 +51,7 @@ class _Seen:
             self._df[run] = max(df, self._df.get(run, 0))
 
     def share_of(self, words: list[str], df: int) -> float:
-        """A rare passage that happens to quote a common one does not hide it."""
+        """The share of the words that lie in earlier runs. A much rarer row does not hide one that it quotes."""
         starts = [at for at, run in enumerate(self._runs(words)) if DF_RATIO * self._df.get(run, 0) >= df]
         return len({at + step for at in starts for step in range(self._length)}) / len(words)
 

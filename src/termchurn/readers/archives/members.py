@@ -1,6 +1,5 @@
 """Reads the files inside an archive, each in its own format. To the rest of a run, the archive is one file."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ from termchurn.inputs.files import Documents, Entry, InputFile, Piece, Unreadabl
 from termchurn.inputs.recognition import LITTER, UNKNOWN, beside_the_data, format_of, start_of
 from termchurn.inputs.streams import BLOCK_BYTES, allowance_of, as_stream, peeked, spend
 from termchurn.readers import reader
-from termchurn.readers.kept_fields import is_wanted, keeps_fields
+from termchurn.readers.kept_fields import as_json, is_wanted, keeps_fields
 from termchurn.settings import Settings
 
 MOST_NESTING = 3
@@ -45,7 +44,7 @@ def cut(archive: InputFile, settings: Settings, piece_bytes: int, limit: int) ->
         return InputFile(archive.path, f"{archive.name}/{member.name}", format, member.size, entry=entry)
 
     with archives.opened(archive) as members:
-        # What a member is depends on those after it. The second pass reports any damage, where it lies.
+        # Later members decide whether one is read, so all are listed first. The second pass reports any damage.
         last_places: dict[str, int] = {}
         with suppress(Fault):
             last_places.update((member.name, place) for place, member in enumerate(members(replace(allowance))))
@@ -98,7 +97,7 @@ def parse(file: InputFile, piece: Piece[Member], settings: Settings, rejects: Re
 
 
 def _ids(documents: Documents, member: str, is_whole: bool) -> list[str]:
-    """The archive's path and a line would not tell members apart."""
+    """Give a document with no id its member's name, since the archive's path and a line would not identify it."""
     own = listed(documents.ids, len(documents.texts))
     places = (member if is_whole else f"{member}:{line}" for line in documents.lines.tolist())
     return [name or place for name, place in zip(own, places, strict=True)]
@@ -110,15 +109,5 @@ def _fields(documents: Documents, name: str, settings: Settings) -> list[bytes]:
     of_path |= dict(folder.split("=", 1) for folder in path.parent.parts if "=" in folder[1:])
     of_path = {key: value for key, value in of_path.items() if value and is_wanted(key, settings)}
     if documents.fields is None:
-        return [memoryview(orjson.dumps(of_path)).tobytes()] * len(documents.texts)
-    own = listed(documents.fields, len(documents.texts))
-    return [_joined(of_path, fields) for fields in own]
-
-
-def _joined(of_path: dict[str, str], fields: str | bytes) -> bytes:
-    merged = of_path | orjson.loads(fields)
-    try:
-        return memoryview(orjson.dumps(merged)).tobytes()
-    except TypeError:
-        # A whole record may nest deeper than orjson writes.
-        return json.dumps(merged).encode()
+        return [as_json(of_path)] * len(documents.texts)
+    return [as_json(of_path | orjson.loads(own)) for own in listed(documents.fields, len(documents.texts))]

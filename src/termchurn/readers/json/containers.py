@@ -29,7 +29,7 @@ class Marks:
         self.depth, self._in_string, self._escaped = 0, False, False
 
     def __call__(self, block: bytes) -> tuple[I64, I64]:
-        """Their places, and how many brackets are open after each."""
+        """The offsets of the marks in this block, and how many brackets are open after each."""
         if self._escaped and block:
             block, self._escaped = b" " + block[1:], False
         if b"\\" in block:
@@ -51,9 +51,9 @@ class Marks:
 
 
 def unwrapped(blocks: Iterator[bytes], path: str, id_field: str, see: Callable[[Keys], None]) -> Iterator[bytes]:
-    """The records at `path`, with a comma after each. Of all else only the line ends stay, and `see` gets its keys.
+    """The records at `path`, with a comma after each. Outside them only line ends stay, and `see` gets each key.
 
-    They are the items of an array. Where the path is empty or ends in `*`, an object is one too, and its key is its id.
+    A record is an item of an array. If the path is empty or ends in `*`, so is an object, whose key becomes its id.
     """
     wanted = re.compile(re.escape(path).replace(r"\*", "[^\0]*").replace(r"\.", "[.\0]"))
     marks, keys, passed, is_keyed = Marks(b",:"), list[str | None](), b"", path.endswith("*")
@@ -90,7 +90,7 @@ def unwrapped(blocks: Iterator[bytes], path: str, id_field: str, see: Callable[[
                     arrays[".".join(filter(None, keys))] = None
                 keys.append(None if mark == b"[" else "")
             elif mark != b":":
-                # A bare value is no record, and will be refused as one.
+                # A bare value is passed on as an empty string, which `parse` refuses as a record.
                 parts.append(b'"",' if is_wanted and is_keyed and text else b"")
                 del keys[depth:]
         rest = block[start:]

@@ -1,4 +1,4 @@
-"""Tells where a JSON file has its records, from its start. What that start hides is an error when it is met."""
+"""Tells where a JSON file has its records, from its start. Text found elsewhere later is an error."""
 
 import collections
 import re
@@ -41,7 +41,7 @@ def _likely_path(head: bytes, settings: Settings) -> str | None:
     def see(keys: Keys) -> None:
         if (len(keys) == 1 and _is_text(keys, settings)) or (seen and not keys):
             seen.clear()
-            raise Fault("this is no wrapper")
+            raise Fault("the file is not one object around its records")
         seen.append(keys)
 
     with suppress(Fault):
@@ -60,7 +60,7 @@ def _likely_path(head: bytes, settings: Settings) -> str | None:
 
 
 def _watch(path: str, settings: Settings) -> Callable[[Keys], None]:
-    """Text or a second value outside the records would be dropped unseen."""
+    """A callback that refuses text or a second value outside the records, which would otherwise be lost."""
     values = iter([True])
 
     def see(keys: Keys) -> None:

@@ -28,7 +28,7 @@ def may_be_rounded(record: bytes) -> bool:
 
 
 def lenient(record: bytes, line: int, encoding: str, long_strings: list[bytes] | None = None) -> Any:
-    """Also reads what Python writes but JSON forbids: NaN, Infinity and halves of surrogate pairs."""
+    """Parse a record, allowing what Python writes but JSON forbids: NaN, Infinity and halves of surrogate pairs."""
 
     def number(text: str) -> Any:
         if long_strings and text.startswith(_STAND_IN):

@@ -27,7 +27,7 @@ _SOFT_LINE_END = re.compile("(?m)(?<!^--) \n>*")
 
 
 class Body:
-    """Each part of the message adds to `texts` or to `left_out`, unless it is a signature or says the same again.
+    """Each part of the message adds to `texts` or to `left_out`, unless it is a signature or an alternative form.
 
     `encoding` is that of parts that declare none. If the file `is_transcoded`, its own bytes are UTF-8 by now.
     """
@@ -69,7 +69,7 @@ class Body:
                 self._add(part)
 
     def _add_one_form(self, forms: list[Message]) -> None:
-        """The first that has text, and the plain one if possible. The others may hold files that it lacks."""
+        """Add the plain form, or else the first with text. Attachments of the other forms are listed as left out."""
         before = len(self.texts)
         for form in sorted(forms, key=lambda form: form.get_content_type() != "text/plain"):
             if len(self.texts) == before:
@@ -98,7 +98,7 @@ class Body:
         return "\n"
 
     def _decoded(self, part: Message) -> str:
-        """Bytes in a footer that cannot be read do not cost the message."""
+        """Bad bytes are a fault in the first text. In later parts, such as a footer, they are replaced."""
         data, is_main = cast(bytes, part.get_payload(decode=True)), not self.texts
         if any(isinstance(defect, email.errors.InvalidBase64LengthDefect) for defect in part.defects):
             raise Fault("this message's Base64 is cut short or damaged. Export it again.")

@@ -1,4 +1,4 @@
-"""The fields of an e-mail. A malformed header costs its field, and not the message."""
+"""The fields of an e-mail. If a header is malformed, only its field is lost."""
 
 import csv
 import datetime
@@ -62,7 +62,7 @@ def _identifier(value: str) -> str | None:
 
 
 def _addresses(values: list[str]) -> list[str]:
-    # Outlook parts addresses with semicolons, and the name of a group ends with a colon.
+    # Outlook separates addresses with semicolons, and the name of a group ends with a colon.
     listed = re.sub("[;:]", ",", ",".join(values))
     with suppress(RecursionError):
         return [address for _, address in email.utils.getaddresses([listed], **_LENIENT) if "@" in address]

@@ -1,18 +1,23 @@
-"""A mailbox: e-mails, each after a line that starts with `From `."""
+"""Mailboxes, in which each e-mail follows a line that starts with `From `, and `.eml` files, which hold just one."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from email.message import Message
 
+from termchurn.inputs.decoding import marked_encoding, with_line_feeds
 from termchurn.inputs.faults import Rejects
 from termchurn.inputs.files import Documents, InputFile, Piece
+from termchurn.inputs.streams import peeked, raw_blocks
 from termchurn.readers.contract import LeftOut, Record
-from termchurn.readers.mail.messages import message_record, open_mail
+from termchurn.readers.mail.body import Body
+from termchurn.readers.mail.headers import header_fields
 from termchurn.readers.mail.mime import parse_message
-from termchurn.readers.packing import pack, read_packed
+from termchurn.readers.packing import cut_whole, pack, read_packed
 from termchurn.readers.sections import split_at
 from termchurn.settings import Settings
 
+_WIDE_ENCODINGS = ("utf-16", "utf-32")
 # Not every writer escapes a `From ` in a body. So the line has a time and a year, or one word, and a header follows.
 _SEPARATOR = re.compile(r"From (?<![^\n\ufeff]From )(?:(?=.*\d:\d\d)(?=.*\d{4}).*+|\S*+ *+)\n(?=[\w-]+:)")
 _ESCAPED = re.compile(rb"^>(>*From )", re.MULTILINE)
@@ -25,22 +30,38 @@ _DELETED = {
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
-    blocks, is_transcoded = open_mail(file, settings)
+    """Each part declares its own encoding, so only a file that was saved in UTF-16 or UTF-32 is transcoded."""
+    start, blocks = peeked(raw_blocks(file), len(codecs.BOM_UTF32))
+    encoding = marked_encoding(start, settings.encoding)
+    if is_transcoded := encoding.startswith(_WIDE_ENCODINGS):
+        blocks = (text.encode() for text in codecs.iterdecode(blocks, encoding, "replace"))
+    blocks = with_line_feeds(blocks)
+    if file.format == "eml":
+        return pack(((1, whole.data) for whole in cut_whole(blocks, limit)), piece_bytes, limit, context=is_transcoded)
     sections = split_at(blocks, _SEPARATOR, limit, "Remove the message's attachments")
     return pack(((section.line, section.content()) for section in sections), piece_bytes, limit, context=is_transcoded)
 
 
 def parse(file: InputFile, piece: Piece[bool], settings: Settings, rejects: Rejects) -> Documents:
+    is_transcoded = piece.context
+    encoding = "utf-8" if is_transcoded or settings.encoding.startswith(_WIDE_ENCODINGS) else settings.encoding
+
     def record(data: bytes, line: int) -> Record:
-        message = parse_message(_ESCAPED.sub(rb"\1", data) if b">From " in data else data)
-        if _is_deleted(message):
-            raise LeftOut("this message was deleted, though the mailbox still holds it.")
-        if "X-IMAP" in message:
-            raise LeftOut("this message is the mail server's own record of the folder.")
-        return message_record(message, line, piece.context, settings, rejects)
+        message = parse_message(data) if file.format == "eml" else _mailbox_message(data)
+        body = Body(message, encoding, is_transcoded)
+        for part in body.left_out:
+            rejects.note(line, str(part))
+        if not body.texts and not body.left_out:
+            rejects.note(line, "this message's body has no text.")
+        return header_fields(message, encoding) | {"text": body.texts}
 
     return read_packed(piece, settings, rejects, record)
 
 
-def _is_deleted(message: Message) -> bool:
-    return any(flags.fullmatch(message.get(header, "").strip()) for header, flags in _DELETED.items())
+def _mailbox_message(data: bytes) -> Message:
+    message = parse_message(_ESCAPED.sub(rb"\1", data) if b">From " in data else data)
+    if any(flags.fullmatch(message.get(header, "").strip()) for header, flags in _DELETED.items()):
+        raise LeftOut("this message was deleted, though the mailbox still holds it.")
+    if "X-IMAP" in message:
+        raise LeftOut("this message is the mail server's own record of the folder.")
+    return message

@@ -24,7 +24,8 @@ class _PlainHeaders(email.policy.Compat32):
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         name, value = super().header_source_parse(sourcelines)
-        if len(value) > (limit := MOST_CONTENT_HEADER_BYTES if _is_about_content(name) else MOST_HEADER_BYTES):
+        has_parameters = name.lower() in ("content-type", "content-disposition")
+        if len(value) > (limit := MOST_CONTENT_HEADER_BYTES if has_parameters else MOST_HEADER_BYTES):
             raise Fault(f"a header of this message is over the limit of {limit:,} bytes. Shorten it.")
         return name, value.replace("\r", "").replace("\n", "")
 
@@ -32,12 +33,8 @@ class _PlainHeaders(email.policy.Compat32):
         return value
 
 
-def _is_about_content(header: str) -> bool:
-    return header.lower() in ("content-type", "content-disposition")
-
-
 class _Part(Message):
-    """The parser tests each line against the boundary of every part around it, and even an empty part takes memory."""
+    """Limits the number and depth of parts. Each takes memory, and each line is tested against all outer parts."""
 
     depth = 0
     # Numbers the parts of the whole message.
@@ -60,7 +57,7 @@ def parse_message(data: bytes) -> Message:
     except (ValueError, LookupError, TypeError) as problem:
         raise broken_structure(problem) from None
     if not message.keys():
-        raise Fault("this is no e-mail, since it has no headers. Check --format.")
+        raise Fault("this is not an e-mail, since it has no headers. Check --format.")
     return message
 
 

@@ -15,8 +15,8 @@ MOST_NAME_CHARACTERS = 200
 # What entities may add to any element, however short it is.
 _BOILERPLATE_CHARACTERS = 10_000
 
-# HTML has rules of its own for <title>, <body> and others. Behind this prefix, the parser knows none of them.
-_DISGUISE = "x:"
+# HTML has rules of its own for <title>, <body> and others. This prefix hides such tags from the parser.
+_TAG_PREFIX = "x:"
 # The rules for <p>, <li> and <br> do suit SGML, which leaves their end tags out.
 _TAG_START = re.compile(r"(</?)(?=[^\W\d])(?!(?:p|li|br)[\s/>])", re.IGNORECASE)
 # Wire services mark the parts of a story with control characters.
@@ -61,14 +61,14 @@ def element_tree(source: str, doctype: str) -> Element:
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
     parser.CharacterDataHandler = builder.data
     parser.SkippedEntityHandler = lambda name, _: builder.data(html.unescape(f"&{name};"))
-    is_swollen = False
+    expands_too_far = False
     try:
         parser.Parse(doctype + source, True)
         root = builder.close()
     except expat.ExpatError as problem:
-        is_swollen = "amplification" in str(problem)
+        expands_too_far = "amplification" in str(problem)
         root = _sgml_tree(source)
-    if is_swollen or (doctype and _size(root) > 10 * len(source) + _BOILERPLATE_CHARACTERS):
+    if expands_too_far or (doctype and _size(root) > 10 * len(source) + _BOILERPLATE_CHARACTERS):
         raise Fault("this element's entities expand to over ten times its size. Check where the file came from.")
     return root
 
@@ -99,7 +99,7 @@ def _sgml_tree(source: str) -> Element:
     from lxml import etree
 
     source = _CDATA.sub(lambda section: html.escape(section[1]), source)
-    source = _TAG_START.sub(rf"\1{_DISGUISE}", _CONTROL.sub(" ", source))
+    source = _TAG_START.sub(rf"\1{_TAG_PREFIX}", _CONTROL.sub(" ", source))
     parser = etree.HTMLParser(target=_Builder(), encoding="utf-8", huge_tree=True)
     body: Element = etree.fromstring(f"<body>{source}".encode(), parser)[0]
     if not len(body):

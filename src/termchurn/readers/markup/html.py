@@ -17,7 +17,7 @@ _CHARSET = re.compile(rb"""<meta[^<>]+charset\s*=\s*["']?([\w-]+)""", re.IGNOREC
 
 
 def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> Iterator[Piece]:
-    # That flag removes the markup later, from each document of the source.
+    # With --markup html, the source is divided as plain text, and each document loses its markup later.
     if settings.markup == "html":
         return text.cut(file, settings, piece_bytes, limit)
     return cut_whole(open_text(file, settings.encoding, _CHARSET)[1], limit)

@@ -29,7 +29,7 @@ _TEXTS = ("text/html", "application/xhtml+xml", "text/plain")
 # The content encodings that warcio leaves alone, by their names in Arrow.
 _CODECS = {"br": "brotli", "zstd": "zstd"}
 _PLAIN_OR_DECODED = ("", "identity", "none", "utf-8", "binary", "gzip", "x-gzip", "deflate")
-# A conversion follows the page that it was made from. So many pages are remembered.
+# A conversion follows the page that it was made from. This many recent pages are remembered.
 _RECENT_PAGES = 10_000
 _CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 
@@ -72,7 +72,7 @@ def _finish(records: ArchiveIterator, record: Any) -> None:
 
 
 def _is_page(record: Any) -> bool:
-    """Requests and the crawler's own records are not."""
+    """False for requests and for the crawler's own records."""
     address = record.rec_headers.get_header("WARC-Target-URI") or ""
     return record.rec_type in _PAGES and not address.startswith("metadata:")
 

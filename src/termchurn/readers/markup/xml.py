@@ -17,7 +17,7 @@ from termchurn.settings import Settings
 
 _ENCODING = re.compile(rb"""\A<\?xml[^<>]+encoding\s*=\s*["']([\w-]+)""")
 _DOCTYPE = r"<!DOCTYPE[^<>\[]*(?:\[.*?(?:\]\s*+>|(\Z))|>)"
-# A group matches if the aside is never closed.
+# A comment, a processing instruction or a doctype. A group matches if it is never closed.
 _ASIDE = re.compile(rf"<!--.*?(?:-->|(\Z))|<\?.*?(?:\?>|(\Z))|{_DOCTYPE}".encode(), re.DOTALL | re.IGNORECASE)
 _NAME = re.compile(rb"<([^\s<>/!?]+)")
 _EMPTY_ELEMENT = re.compile(r"""<(?:[^"'>]|"[^"]*"|'[^']*')*+(?<=/)>""")
@@ -89,7 +89,7 @@ def _elements(blocks: Iterator[bytes], names: list[str], records: str | None, li
     for is_element, section in zip(itertools.cycle((False, True)), sections):
         content = section.content()
         if is_element:
-            # Only the last can be unclosed, and what follows it is yielded when it is whole.
+            # An element is yielded only when the next section shows that it was closed.
             last_line, element = section.line, content
             continue
         if section.match:

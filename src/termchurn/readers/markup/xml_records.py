@@ -47,7 +47,7 @@ def _text_of(elements: list[Element]) -> str | list[str]:
 
 
 def check_is_one_document(root: Element) -> None:
-    """An export that lists its records would otherwise count as one document, and df would mean nothing."""
+    """Refuse an element that is plainly a list of records. As one document, it would make df meaningless."""
     holder = root
     while len(holder) == 1 and not has_own_text(holder):
         holder = holder[0]
@@ -79,7 +79,7 @@ def _has_text_field(root: Element, texts: list[Element]) -> bool:
 
 
 def _whole_record(root: Element, settings: Settings) -> Record:
-    """All of it is the text. So children that look like prose are no fields, and --ignore holds for the rest."""
+    """The whole element is the text. Children that look like prose give no fields, and --ignore applies to others."""
 
     def single(alike: list[Element]) -> list[Element]:
         is_prose = len(alike) > 1 or (alike[0].tag in BLOCKS and alike[0].tag != "title")

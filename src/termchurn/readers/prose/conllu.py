@@ -60,11 +60,11 @@ def _parsed(sentence: str) -> conllu.TokenList:
     try:
         return conllu.parse_token_and_metadata(sentence)
     except ParseException as problem:
-        raise Fault(f"this document is not valid CoNLL-U ({str(problem)[:200]}). Mend it, or check --format.") from None
+        raise Fault(f"this document is not valid CoNLL-U ({str(problem)[:200]}). Fix it, or check --format.") from None
 
 
 def _text_of(sentence: conllu.TokenList, start: int, words: list[Word]) -> str:
-    """It adds the sentence's words, as if its text began at `start`."""
+    """The sentence's text. Its words are appended to `words`, with offsets that count from `start`."""
     pieces = []
     for token, parts in _written_tokens(sentence):
         form, at = token["form"], start
@@ -85,7 +85,7 @@ def _column(word: conllu.Token, name: str) -> str:
 
 
 def _written_tokens(sentence: conllu.TokenList) -> list[tuple[conllu.Token, list[conllu.Token]]]:
-    """Each with its words. A range such as 1-2 has several, and a node such as 8.1 was never written."""
+    """Each written token with its words. A range such as 1-2 has several. An empty node such as 8.1 is skipped."""
     tokens: list[tuple[conllu.Token, list[conllu.Token]]] = []
     covered = 0
     for token in sentence:

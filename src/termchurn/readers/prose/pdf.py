@@ -51,7 +51,7 @@ def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Reje
 
 
 def _check_expansion(data: bytes, room: int) -> None:
-    """PDFium takes a hundred times the size of a page's content, and has no limit. It never decodes a picture here."""
+    """Limit the inflated content, of which PDFium needs a hundred times the size. Pictures are never decoded."""
     at = 0
     while stream := _DEFLATED_STREAM.search(data, at):
         about = data[at : stream.start()].rpartition(b" obj")[2]
@@ -61,10 +61,10 @@ def _check_expansion(data: bytes, room: int) -> None:
             with suppress(zlib.error):
                 room -= len(zlib.decompressobj().decompress(data[stream.end() : at], room + 1))
         if room < 0:
-            raise _swollen()
+            raise _expands_too_far()
 
 
-def _swollen() -> Fault:
+def _expands_too_far() -> Fault:
     return Fault("the PDF expands to over the limit for a file of its size. If you trust it, raise --max-expansion.")
 
 
@@ -87,7 +87,7 @@ def _prose(document: pypdfium2.PdfDocument, room: int) -> Prose:
             left_out.append(LeftOut(f"the comments on page {number} are not read.", number))
         pages.append("\n".join([text, *typed]).replace("\r\n", "\n").replace("\r", "\n"))
         if (room := room - len(pages[-1])) < 0:
-            raise _swollen()
+            raise _expands_too_far()
     if not any(map(str.strip, pages)):
         raise Fault("the PDF has no text layer, so it is probably scanned. Add one with OCR, such as OCRmyPDF's.")
     about = document.get_metadata_dict()

@@ -1,4 +1,4 @@
-"""Subtitles: the spoken words, once. A sentence runs on from cue to cue."""
+"""Subtitles: the spoken words, without the repeats of rolling captions. A sentence runs on from cue to cue."""
 
 import html
 import io
@@ -31,7 +31,7 @@ _LINE_BREAK = re.compile(r"\n|<br */?>|\[br\]|(?<=</v>)|(?<!:)(?-i:\\N)", re.IGN
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)? ++([^<>]++)>")
 # `Ann Lee: `, `>> ANN: ` or `[SPEAKER_01]: `.
 _LABEL = re.compile(r"(?:>> ?|- ?)?\[?(?P<name>[^\W\d_][^:?!\[\]]{0,60})\]?(?::(?: |$)|：)")
-# A name that starts so many lines shows that the file labels its speakers, even if most cues have no label.
+# A name that starts this many lines shows that the file labels its speakers, even if most cues have no label.
 _LEAST_TURNS = 3
 
 

@@ -4,7 +4,7 @@ from lxml import etree
 
 
 def attribute(element: etree._Element | None, name: str) -> str | None:
-    """In any namespace, since a file that was saved as Strict has others."""
+    """An attribute in any namespace, since a file that was saved as Strict uses other namespaces."""
     items = () if element is None else element.attrib.items()
     return next((value for key, value in items if key.rpartition("}")[2] == name), None)
 

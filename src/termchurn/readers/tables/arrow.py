@@ -20,7 +20,7 @@ _LEAST_BATCH_LIMIT = 1 << 27
 
 
 class _Bounded(io.BufferedIOBase):
-    """Arrow asks for a whole batch at once, which is the only sign of its size."""
+    """Refuses a read that is too large. Arrow reads a batch in one call, and tells its size in no other way."""
 
     def __init__(self, stream: BinaryIO, limit: int) -> None:
         self._stream, self._limit = stream, limit

@@ -1,4 +1,4 @@
-"""Turns the columns of a table into documents, for CSV, TSV and Parquet."""
+"""Turns the columns of a table into documents, for CSV, TSV, Parquet and Arrow."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -69,7 +69,7 @@ def _fields(table: pa.Table, keeper: FieldKeeper) -> list[bytes]:
 
 
 def python_values(column: pa.Array) -> list[Any]:
-    """A value that Python cannot hold, such as a date in the year 20,000, costs its field and not its document."""
+    """A value that Python cannot hold, such as a date in the year 20,000, becomes null."""
     try:
         return column.to_pylist(maps_as_pydicts="strict" if pa.types.is_nested(column.type) else None)
     except CONVERSION_FAILURES:
@@ -81,7 +81,7 @@ def _read_needed(table: pa.Table, lines: I64, settings: Settings, rejects: Rejec
     with suppress(*CONVERSION_FAILURES):
         table.validate(full=True)
         return _read_by_column(table, lines, settings) or read_records(
-            zip(lines.tolist(), _as_records(table), strict=True), settings, rejects
+            zip(lines.tolist(), table.to_pylist(maps_as_pydicts="strict"), strict=True), settings, rejects
         )
     return read_records(_convertible_rows(table, lines, rejects), settings, rejects)
 
@@ -89,13 +89,9 @@ def _read_needed(table: pa.Table, lines: I64, settings: Settings, rejects: Rejec
 def _convertible_rows(table: pa.Table, lines: I64, rejects: Rejects) -> Iterator[tuple[int, Any]]:
     for row, line in enumerate(lines.tolist()):
         try:
-            yield line, _as_records(table[row : row + 1])[0]
+            yield line, table[row : row + 1].to_pylist(maps_as_pydicts="strict")[0]
         except CONVERSION_FAILURES as problem:
             rejects.add(line, f"this row holds a bad value ({problem}). Fix it, and save the file again.")
-
-
-def _as_records(table: pa.Table) -> list[dict[str, Any]]:
-    return table.to_pylist(maps_as_pydicts="strict")
 
 
 def _read_by_column(table: pa.Table, lines: I64, settings: Settings) -> Documents | None:
@@ -109,7 +105,7 @@ def _read_by_column(table: pa.Table, lines: I64, settings: Settings) -> Document
         ids = table[step[0]].combine_chunks()
         if step[1] or not (_is_string(ids.type) or pa.types.is_integer(ids.type)):
             return None
-        ids = _strings(ids)
+        ids = empty_as_null(ids.cast(pa.string()))
     return Documents(_joined([table[name] for name in columns]), lines, ids)
 
 
@@ -117,9 +113,8 @@ def _is_string(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string())
 
 
-def _strings(ids: pa.Array) -> pa.Array:
-    ids = ids.cast(pa.string())
-    return pc.if_else(pc.equal(ids, ""), None, ids)
+def empty_as_null(strings: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    return pc.if_else(pc.equal(strings, ""), None, strings)
 
 
 def _joined(columns: list[pa.ChunkedArray]) -> Texts:

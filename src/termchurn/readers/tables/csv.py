@@ -1,4 +1,4 @@
-"""CSV and TSV. Arrow parses them. It takes any quote and refuses any ragged row, so odd rows are checked first."""
+"""CSV and TSV. Arrow parses them, but accepts stray quotes and refuses ragged rows, so odd rows are checked first."""
 
 import itertools
 import re
@@ -18,7 +18,7 @@ from termchurn.inputs.faults import Fault, Rejects
 from termchurn.inputs.files import Documents, InputFile, Piece
 from termchurn.readers.pieces import cut_records, lines_at, record_offsets
 from termchurn.readers.tables import header as headers
-from termchurn.readers.tables.columns import read_table
+from termchurn.readers.tables.columns import empty_as_null, read_table
 from termchurn.readers.tables.header import Row, filled, names_text
 from termchurn.readers.tables.row_ends import RowEnds
 from termchurn.settings import Settings
@@ -55,7 +55,7 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
 
 
 def _first_rows(head: bytes, format: str, settings: Settings) -> tuple[str, list[Row]]:
-    """Under the delimiter that gives the earliest and then the widest header."""
+    """The delimiter that gives the earliest and then the widest header, and the first rows as it divides them."""
     readings = []
     for delimiter in NO_DELIMITER if len(settings.columns) == 1 else _DELIMITERS[format]:
         first = list(itertools.islice(rows := _rows(head, delimiter, settings), 1))
@@ -149,10 +149,7 @@ def _column(columns: list[pa.ChunkedArray]) -> pa.Array | pa.ChunkedArray:
 
 def _without_padding(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Some files have a space after each delimiter."""
-    if column.type != pa.large_string():
-        return column
-    column = pc.utf8_ltrim(column, " ")
-    return pc.if_else(pc.equal(column, ""), None, column)
+    return empty_as_null(pc.utf8_ltrim(column, " ")) if column.type == pa.large_string() else column
 
 
 def _tidied(row: str, line: int, header: Header, format: str, quoting: str) -> bytes:

@@ -12,7 +12,7 @@ from termchurn.settings import Settings
 
 MOST_TITLE_ROWS = 20
 
-# The cells of a row that is not empty, after the number of its last line.
+# A row that is not empty: the number of its last line, and its cells.
 Row = tuple[int, list[str]]
 
 

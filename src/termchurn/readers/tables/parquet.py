@@ -16,7 +16,7 @@ from termchurn.settings import Settings
 
 __all__ = ["cut", "open_parquet", "parse"]
 
-# So much may be inflated at once, whatever the document limit.
+# This many bytes may be inflated at once, whatever the document limit.
 _HARMLESS_BYTES = 1 << 27
 _MOST_BATCH_ROWS = 1 << 12
 
@@ -36,7 +36,7 @@ def open_parquet(stream: BinaryIO) -> pq.ParquetFile:
     try:
         return pq.ParquetFile(stream, **options)
     except pa.ArrowNotImplementedError:
-        # The writer's note of its own types has one that Arrow lacks, such as Polars' Int128. Parquet's types will do.
+        # The stored Arrow schema has a type that Arrow lacks, such as Polars' Int128. Use Parquet's own types.
         stream.seek(-8, io.SEEK_END)
         stream.seek(-8 - int.from_bytes(stream.read(4), "little"), io.SEEK_END)
         footer = io.BytesIO(b"PAR1" + stream.read().replace(b"ARROW:schema", b"ARROW:unread"))
@@ -106,7 +106,7 @@ def _is_oversized(chunks: list[pq.ColumnChunkMetaData], limit: int, settings: Se
 
 
 def _batch_rows(chunks: list[pq.ColumnChunkMetaData], rows: int) -> int:
-    """Few enough to be harmless even if each row repeats a value that fills its column's dictionary."""
+    """How many rows fit in memory at once, even if each repeats a value that fills its column's dictionary."""
     most = min(_MOST_BATCH_ROWS, BATCH_BYTES * rows // (sum(chunk.total_uncompressed_size for chunk in chunks) + 1))
     for chunk in chunks:
         if chunk.has_dictionary_page and chunk.physical_type == "BYTE_ARRAY":

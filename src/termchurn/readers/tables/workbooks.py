@@ -63,7 +63,7 @@ def _rows(book: CalamineWorkbook, unsaved_rows: dict[str, set[int]], settings: S
     for sheet in (sheet for sheet in book.sheets_metadata if settings.records in (None, sheet.name)):
         place = f"in the sheet {quoted(sheet.name)},"
         if sheet.visible == SheetVisibleEnum.VeryHidden and not settings.records:
-            unread.append(Fault(f"{place} all is very hidden, so Excel never shows it. To read it, give --records."))
+            unread.append(Fault(f"the sheet {quoted(sheet.name)} is very hidden. To read it, name it with --records."))
             continue
         rows = (row for row in _numbered(book.get_sheet_by_name(sheet.name)) if filled(list(map(str, row[1]))))
         if not (first := list(itertools.islice(rows, MOST_TITLE_ROWS + 1))):
