@@ -126,7 +126,11 @@ def test_a_changed_source_is_refused(small, tmp_path, old, new, message):
 def test_it_writes_over_nothing(small, tmp_path):
     raw, store = small
     (tmp_path / "out.removed.jsonl").write_text("mine")
-    for out, message in [(raw, "not empty"), (raw / "a.jsonl", "Not a directory"), (tmp_path / "out", "in the way")]:
+    for out, message in [
+        (raw, "not empty"),
+        (raw / "a.jsonl", "Not a directory"),
+        (tmp_path / "out", "where the removals"),
+    ]:
         with pytest.raises(UsageError, match=message):
             clean(store, out)
     assert (tmp_path / "out.removed.jsonl").read_text() == "mine"

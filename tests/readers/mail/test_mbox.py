@@ -56,7 +56,7 @@ def test_mail(save, line_end):
     assert corpus.fields == [first, {"from": "bo@b.org"}]
     message = save("a.eml", MAILBOX.partition(b"\n")[2].partition(b"\nFrom bo")[0])
     assert read(message, text_field=["subject", "text"]).texts == ["Café|café at the pier"]
-    assert "no e-mail" in refusal(save("a.mbox", "just some words"))
+    assert "not an e-mail" in refusal(save("a.mbox", "just some words"))
 
 
 @pytest.mark.parametrize(

@@ -155,3 +155,8 @@ def test_words_in_an_attribute_are_suggested(save):
 def test_an_entity_may_use_another(save):
     entities = """<!-- <!ENTITY b "no"> --><!ENTITY a '&b; "fox"'><!ENTITY b "<i>red</i>"><!ENTITY b "no">"""
     assert read(save("a.xml", f"<!DOCTYPE p [{entities}]><p>&a; &eacute;</p>")).texts == ['red "fox" é']
+
+
+def test_the_label_of_a_figure_is_not_taken_for_the_text(save):
+    path = save("a.xml", "<doc><body>red fox runs</body><figure><text>Figure 1</text></figure></doc>")
+    assert read(path).texts == ["red fox runs|Figure 1"]

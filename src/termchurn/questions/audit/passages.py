@@ -152,7 +152,7 @@ def _starts_of_sentences_and_lines(words: Words) -> np.ndarray:
 
 def _wraps(text: str, offsets: I64) -> list[int]:
     """The line ends that are only spaces. A document is wrapped if sentences go on past two lines, one full."""
-    wraps = []
+    wraps: list[int] = []
     for start, stop in itertools.pairwise(offsets.tolist()):
         widths = {line.end(): len(line[1]) for line in _LINE_END.finditer(text, start, stop - 1)}
         full = {end for end, width in widths.items() if width >= LEAST_WIDTH}

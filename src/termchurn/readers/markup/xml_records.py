@@ -16,6 +16,7 @@ from termchurn.settings import Settings
 
 _DEEPEST_FIELD = 4
 _PARAGRAPHS = ("p", "para")
+_FIGURES = ("figure", "fig", "chart", "diagram", "graphic", "image", "img", "caption", "legend")
 _USUAL_RECORDS = ("row", "record", "item", "entry", "doc", "document", "article", "post", "message", "review")
 _USUAL_LISTS = ("root", "data", "dataset", "export", "dump", "results", "catalog", "collection", "corpus")
 _PARTS_OF_A_TEXT = ("page", "chapter", "section", "paragraph", "sentence", "line", "verse", "word", "token")
@@ -72,7 +73,8 @@ def _has_text_field(root: Element, texts: list[Element]) -> bool:
         if element.tag in ("text", "teiheader", "standoff"):
             continue
         could_be_prose = element.tag in _PARAGRAPHS or element.find("text") is not None
-        if element.tag == "svg" or (could_be_prose and has_own_text(element)):
+        has_labels = element is not root and element.tag in _FIGURES and element.find(".//text") is not None
+        if element.tag == "svg" or has_labels or (could_be_prose and has_own_text(element)):
             return False
         pending += element
     return True
