@@ -74,3 +74,12 @@ def test_a_word_is_found_after_punctuation_where_a_model_has_other_tokens_for_it
     assert store.count(["red", "red fox", "* red", "red|the", "x"])["tf"].to_list() == [5, 5, 4, 7, 3]
     with pytest.raises(termchurn.UsageError, match="has no token for"):
         store.count("red 東")
+
+
+@pytest.mark.parametrize("model", ["bytes", "pieces", "unigram"])
+def test_a_typed_word_is_not_found_within_a_longer_one(models, model, tmp_path):
+    texts = ["red fox, the red\nred (red) “red”", "the reds, bored and tired foxes", "redder"]
+    store = termchurn.run(termchurn.documents(texts), store=tmp_path, tokenizer=f"hf:{models[model]}", phrases=False)
+    patterns = ["red", "the red", "red {0,1} fox", "(fox|reds)", "foxes"]
+    assert store.count(patterns)["tf"].to_list() == [5, 1, 1, 2, 1]
+    assert store.count(patterns, where="NOT has('red')")["tf"].to_list() == [0, 0, 0, 1, 1]

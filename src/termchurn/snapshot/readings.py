@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 import duckdb
 
+from termchurn.corpus.kernels.matching import WORD_END, WORD_START
 from termchurn.corpus.search.elements import (
     Break,
     Choice,
@@ -23,7 +24,7 @@ from termchurn.corpus.search.elements import (
     Wild,
     refusal,
 )
-from termchurn.corpus.search.query import After, Step, trimmed
+from termchurn.corpus.search.query import Step, WordClass, WordEdge, trimmed
 from termchurn.corpus.search.re2_text import as_in_tokens, asks_for_capital
 from termchurn.corpus.search.refusals import no_whole_token, uncounted_in_expression, uncounted_in_text
 from termchurn.corpus.search.syntax import parse
@@ -33,9 +34,9 @@ from termchurn.errors import UsageError
 from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT
 from termchurn.snapshot.run import Snapshot, remembered
 from termchurn.snapshot.typed_text import frequencies, typed_segments
-from termchurn.snapshot.word_classes import Words, escaped_for_re2, wildcard_expression
+from termchurn.snapshot.word_classes import Words, escaped_for_re2, matching_words, wildcard_expression
 from termchurn.tokens import character_spans, has_stemmer, segments, typed_readings
-from termchurn.tokens.model_tokens import UNKNOWN, model_tokens
+from termchurn.tokens.model_tokens import UNKNOWN, UNSPACED_SCRIPTS, model_tokens
 from termchurn.tokens.rules import Rules
 
 # Each of these reads the whole vocabulary.
@@ -44,9 +45,7 @@ MOST_READINGS, MOST_STEPS = 1000, 100_000
 
 # In place of a wildcard, one of these lets the tokeniser say where its token starts and ends.
 _STAND_INS = "a1"
-# A model's tokens that a new word can follow with no space. The letters are byte-level models' white space.
-_BEFORE_A_WORD = Words(expressions=(r".*(?:[^\pL\pN\pM]|[ĠĊĉ])",))
-_IN_SPACED_SCRIPT = r"(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}])[\p{L}\p{N}]"
+_IN_SPACED_SCRIPT = rf"(?![{UNSPACED_SCRIPTS}])[\p{{L}}\p{{N}}]"
 
 # A step whose words may still have to be looked up.
 Draft: TypeAlias = Step | Words
@@ -185,14 +184,18 @@ class Readings:
 
         found = typed_readings(text, self._settings)
         readings: list[Reading] = [tuple(with_breaks(each)) for each in (found if is_first else found[:1])]
-        unspaced = tuple(model_tokens(self._settings).unspaced_reading(text))
-        if not unspaced or unspaced in readings:
+        if not (model := model_tokens(self._settings)).is_plain_text(text):
             return readings
-        # Where the space stays a token of its own, the hit starts after it.
-        readings = [reading for reading in readings if not is_first or reading[1:] != unspaced]
-        # The same tokens also end longer words.
-        starts_word = regex.match(_IN_SPACED_SCRIPT, text) is not None
-        return [*readings, (_word_start(self._run),) * starts_word + unspaced]
+        # The same tokens also start and end longer words.
+        start, end = (
+            edge if regex.match(_IN_SPACED_SCRIPT, character) else ()
+            for edge, character in zip(_word_edges(self._run), (text[:1], text[-1:]), strict=True)
+        )
+        if unspaced := tuple(model.unspaced_reading(text)):
+            # Where the space stays a token of its own, the hit starts after it.
+            readings = [each for each in readings if each != unspaced and not (is_first and each[1:] == unspaced)]
+            readings.append(unspaced if unspaced[0].startswith(("Ġ", "▁")) else start + unspaced)
+        return [reading and reading + end for reading in readings]
 
     def _wild(self, wild: Wild) -> Reading:
         """The tokeniser says which text is in a wildcard's token. The rest is read as plain text is."""
@@ -303,5 +306,7 @@ class Readings:
 
 
 @remembered
-def _word_start(run: Snapshot) -> After:
-    return After(_BEFORE_A_WORD.in_vocabulary(run))
+def _word_edges(run: Snapshot) -> list[Reading]:
+    """The steps, if the model needs any, that stand before and after a typed word."""
+    expressions = zip((WORD_START, WORD_END), model_tokens(run.tokenization).word_edges, strict=True)
+    return [(WordEdge(kind, WordClass(matching_words(run, each))),) if each else () for kind, each in expressions]

@@ -42,10 +42,14 @@ class Words:
         if not self.expressions:
             return WordClass(pa.array(listed, pa.string()))
         space = _SPACE_IN_MODELS if run.tokenization.model else ""
-        matching = "SELECT word FROM words WHERE regexp_full_match(word, ?, 's')"
-        found = run.cursor().sql(matching, params=[f"{space}(?:{'|'.join(self.expressions)})"]).to_arrow_table()
-        words = pa.concat_arrays([pa.array(listed, pa.string()), *found["word"].chunks])
+        found = matching_words(run, f"{space}(?:{'|'.join(self.expressions)})")
+        words = pa.concat_arrays([pa.array(listed, pa.string()), found])
         return WordClass(words.unique() if listed else words)
+
+
+def matching_words(run: Snapshot, expression: str) -> pa.Array:
+    found = run.cursor().sql("SELECT word FROM words WHERE regexp_full_match(word, ?, 's')", params=[expression])
+    return found.to_arrow_table()["word"].combine_chunks()
 
 
 def wildcard_expression(text: str, places: Sequence[int], settings: Settings) -> str:

@@ -1,4 +1,4 @@
-"""The `hf:` tokeniser: a model's own tokens, spelt as in its vocabulary, such as `Ġun` or `##able`."""
+"""The `hf:` tokeniser: a model's own tokens, written as in its vocabulary, such as `Ġun` or `##able`."""
 
 import functools
 import json
@@ -15,11 +15,13 @@ from termchurn.tokens.model_files import kept_path, library, read_definition, re
 from termchurn.tokens.model_offsets import spans_by_length, spans_by_search
 from termchurn.tokens.texts import Texts
 
-# White space parts the tokens in tokenised text, so within one it is spelt with Unicode's pictures of it, such as ␠.
+# White space separates the tokens of tokenised text, so within a token it is written as its Unicode picture, such as ␠.
 _PICTURES = {code: 0x2400 + code for code in b"\0 \t\n\v\f\r"}
 _PART_OF_A_CHARACTER = "\ufffd"
 # In place of text that the model has no token for. No corpus holds it.
 UNKNOWN = "⟨unknown⟩"
+
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
 
 class ModelTokens:
@@ -71,7 +73,7 @@ class ModelTokens:
 
     @functools.cached_property
     def _byte_lengths(self) -> I64 | None:
-        """A byte-level model spells each byte of the text as one character, except in the tokens added to it."""
+        """A byte-level model writes each byte of the text as one character, except in the tokens added to it."""
         if (self._parsed.get("decoder") or {}).get("type") != "ByteLevel":
             return None
         lengths = np.array([len(token.decode()) for token in self._token_bytes])
@@ -84,6 +86,25 @@ class ModelTokens:
         model = self._parsed["model"]
         return {id for id in (model.get("unk_id"), self._ids.get(model.get("unk_token"))) if id is not None}
 
+    @property
+    def word_edges(self) -> tuple[str | None, str | None]:
+        """RE2 expressions for the tokens that a word can follow with no space, and for those that continue a word.
+
+        Either is None if the model's tokens need no such test.
+        """
+        if self._byte_lengths is not None:
+            # Ã to ß stand for the first bytes of the letters that have two.
+            return "(?:.*[^Ã-ß])?[^A-Za-z0-9]", "[A-Za-z0-9Ã-ß].*"
+        if self._parsed["model"].get("continuing_subword_prefix") == "##":
+            return None, "##.+"
+        if "▁" in self._ids:
+            return rf".*(?:[^\pL\pN\pM]|[{UNSPACED_SCRIPTS}])", rf"(?:[^\PL{UNSPACED_SCRIPTS}]|[\pN\pM]).*"
+        return None, None
+
+    def is_plain_text(self, text: str) -> bool:
+        """Text that starts with a space is how listings show tokens, and so it may end within a word."""
+        return not (text[:1].isspace() or self._is_raw_tokens(text))
+
     def readings(self, text: str) -> list[list[str]]:
         """To many models, a word after a space is another token than the same word at the start of a line."""
         if self._is_raw_tokens(text):
@@ -95,8 +116,6 @@ class ModelTokens:
 
     def unspaced_reading(self, text: str) -> list[str]:
         """Its tokens right after punctuation. SentencePiece puts a space before any text, so it must see them there."""
-        if text[:1].isspace() or self._is_raw_tokens(text):
-            return []
         for punctuation in '("':
             before, ids = self._encode(punctuation), self._encode(punctuation + text)
             if ids[: len(before)] == before:

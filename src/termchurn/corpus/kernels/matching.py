@@ -5,7 +5,8 @@ A pattern has one or more readings, each a series of steps. A step is a row of (
 - A `WORD` or a `CLASS` matches one of the words `members[first:stop]`. A class has its own `bit` within its pattern.
 - A class with a `test` also needs `passes[test + variant]`, where a token's variant stands for its other attributes.
 - `ANY` matches any word, a `GAP` passes over up to `stop` words, and `BREAKS` over one or more breaks.
-- `AFTER` takes no token, and needs a break or a word of its class before it.
+- `WORD_START` and `WORD_END` take no token. They keep a model's tokens from matching within a longer word. The first
+  needs a break or a token of its class before it, and the second must not have a token of its class after it.
 
 A reading's rarest step is its anchor: the index, or else a scan, marks in a bitmap where a match could start, and each
 of those places is then tried against the tokens. A second bitmap, `marked`, has a bit for each block of 64 marks that
@@ -20,11 +21,11 @@ from termchurn.corpus.kernels.words import LOOK_AHEAD
 from termchurn.native import I64, U8, U16, U32, Rows, inline, kernel
 from termchurn.native.machine import prefetch, trailing_zeros
 
-WORD, CLASS, ANY, GAP, BREAKS, AFTER = range(6)
+WORD, CLASS, ANY, GAP, BREAKS, WORD_START, WORD_END = range(7)
 KIND, FIRST, STOP, BIT, TEST = range(5)
 NO_TEST = 0
 
-# Each class of a pattern has a bit of a word's 32.
+# Each class of a pattern has one of a word's 32 bits.
 MOST_CLASSES = 32
 TOO_COSTLY = -1
 
@@ -33,12 +34,15 @@ POSITION_COST, SEARCH_COST = 8, 300
 
 
 @inline
-def flip_classes(steps: Rows, members: U32, ids: U32, classes: U32) -> None:
-    """Set each class's bit in `classes[word]` for each of its words. Done again, it clears them."""
+def flip_classes(steps: Rows, members: U32, ids: U32, classes: U32, of_word_edges: bool) -> None:
+    """Set each class's bit in `classes[word]` for each of its words. Done again, it clears them.
+
+    The classes of a word's start and end are large, and the same for all patterns, so they are flipped separately.
+    """
     flipped = 0
     for step in range(len(steps)):
         bit = int(np.int64(steps[step, BIT]))
-        if bit & ~flipped:
+        if bit & ~flipped and (steps[step, KIND] >= WORD_START) == of_word_edges:
             for member in members[steps[step, FIRST] : steps[step, STOP]]:
                 classes[ids[member]] ^= bit
             flipped |= bit
@@ -213,7 +217,9 @@ def shortest_match(
                     across != 0 or tokens[position] == BREAK or (position > start and tokens[position - 1] == BREAK)
                 )
                 position = past_breaks(tokens, position, last)
-            elif kind == AFTER:
+            elif kind == WORD_END:
+                is_match = not accepts(tokens[position], CLASS, BREAK, bit, classes)
+            elif kind == WORD_START:
                 is_match = position == 0 or tokens[position - 1] == BREAK or classes[tokens[position - 1]] & bit != 0
             else:
                 position = past_breaks(tokens, position, last) if across else position
@@ -285,6 +291,7 @@ def find_hits(
     count = 0
     counted_for[: len(ends)] = -1
     only_counts = len(wanted) == 0 and len(hits) == 0
+    flip_classes(all_steps, members, ids, classes, True)
     for pattern in range(len(tf)):
         own = edges[readings[pattern] : readings[pattern + 1] + 1]
         own_steps = all_steps[own[0] : own[len(own) - 1]]
@@ -292,7 +299,7 @@ def find_hits(
             tf[pattern] += word_tf[ids[members[own_steps[0, FIRST]]]]
             df[pattern] += word_df[ids[members[own_steps[0, FIRST]]]]
             continue
-        flip_classes(own_steps, members, ids, classes)
+        flip_classes(own_steps, members, ids, classes, False)
         work[0], has_marks = 0, False
         for reading in range(len(own) - 1):
             steps = all_steps[own[reading] : own[reading + 1]]
@@ -338,7 +345,8 @@ def find_hits(
                         hits[count, 0], hits[count, 1], hits[count, 2] = start, end, document
                         count += 1
             start = take_mark(bitmap, marked, start, len(tokens))
-        flip_classes(own_steps, members, ids, classes)
+        flip_classes(own_steps, members, ids, classes, False)
+    flip_classes(all_steps, members, ids, classes, True)
     return count
 
 

@@ -18,6 +18,7 @@ from termchurn.settings import Settings
 MOST_SLACK = 200
 
 _WORD = bytes([matching.WORD])
+_EDGE_BITS = {matching.WORD_START: 1 << 30, matching.WORD_END: 1 << 31}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +29,14 @@ class WordClass:
 
 
 @dataclass(frozen=True)
-class After:
-    """It takes no token, and needs a break or one of some words before it."""
+class WordEdge:
+    """A step of the kind `WORD_START` or `WORD_END`, with its class: see `kernels.matching`."""
 
+    kind: int
     words: WordClass
 
 
-Step: TypeAlias = str | WordClass | Condition | After | Gap | Break
+Step: TypeAlias = str | WordClass | Condition | WordEdge | Gap | Break
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,8 @@ class Query:
         tokenization: Settings | None = None,
     ) -> Self:
         """A pattern is its readings or, in a long list, tokens with single spaces between them."""
-        builder = _Builder()
+        has_word_edges = bool(tokenization and tokenization.model)
+        builder = _Builder(matching.MOST_CLASSES - len(_EDGE_BITS) * has_word_edges)
         for pattern in patterns:
             if isinstance(pattern, str):
                 builder.add_tokens(pattern)
@@ -149,7 +152,8 @@ def trimmed(reading: Sequence[Step]) -> Sequence[Step]:
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, most_classes: int) -> None:
+        self._most_classes = most_classes
         self.kinds = bytearray()
         # Each is one token, or several with spaces between them.
         self.words: list[str] = []
@@ -190,22 +194,22 @@ class _Builder:
             elif isinstance(step, Break):
                 if len(self.kinds) > self.edges[-1] and self.kinds[-1] != matching.BREAKS:
                     self.kinds.append(matching.BREAKS)
-            elif isinstance(step, After):
-                self._add_class(matching.AFTER, step.words, bits)
+            elif isinstance(step, WordEdge):
+                self._add_class(step.kind, step.words, _EDGE_BITS[step.kind])
             else:
-                self._add_class(matching.CLASS, step, bits)
+                self._add_class(matching.CLASS, step, bits.setdefault(step, 1 << len(bits)))
                 classes += isinstance(step, WordClass)
-        if max(len(bits), classes) > matching.MOST_CLASSES or slack > MOST_SLACK:
+        if max(len(bits), classes) > self._most_classes or slack > MOST_SLACK:
             raise UsageError(
-                f"The pattern is too costly: it may have {matching.MOST_CLASSES} elements that match one of several "
+                f"The pattern is too costly: it may have {self._most_classes} elements that match one of several "
                 f"words, and gaps that vary by {MOST_SLACK} tokens in all."
             )
         self.slack = max(self.slack, slack)
 
-    def _add_class(self, kind: int, matched: WordClass | Condition, bits: dict[WordClass | Condition, int]) -> None:
+    def _add_class(self, kind: int, matched: WordClass | Condition, bit: int) -> None:
         if isinstance(matched, WordClass):
             self.classes[matched] = None
         else:
             self.conditions.setdefault(matched, len(self.conditions) + 1)
-        self.class_steps[len(self.kinds)] = matched, bits.setdefault(matched, 1 << len(bits))
+        self.class_steps[len(self.kinds)] = matched, bit
         self.kinds.append(kind)
