@@ -38,7 +38,7 @@ log = logging.getLogger("termchurn")
 @with_settings
 def analyze(inputs: Any, *, watch: str | None = None, **keywords: Any) -> Outcome:
     """Do what `termchurn.run` does, with the same arguments, as a Prefect flow."""
-    settings = Settings.from_keywords(**keywords | {"ignore": revealed(keywords.get("ignore", ()))})
+    settings = Settings.from_keywords(**keywords | {name: revealed(keywords.get(name)) for name in ("ignore", "where")})
     _require_lasting_store(settings.store)
     if watch:
         check_watch(watch, settings)

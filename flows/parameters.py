@@ -14,7 +14,7 @@ from termchurn.escaping import printable
 from termchurn.flows.configuration import prefect_settings
 from termchurn.flows.live import recorded_in_full
 from termchurn.flows.server import own_server
-from termchurn.folder import HIDDEN_PATTERN
+from termchurn.folder import HIDDEN_PATTERN, shown_condition
 from termchurn.inputs.places import public_name
 from termchurn.settings import Settings
 
@@ -60,6 +60,7 @@ class CorpusFlow(Flow[..., Any]):
         shown = {
             "inputs": _recorded(parameters.get("inputs")),
             "ignore": [HIDDEN_PATTERN] if parameters.get("ignore") else [],
+            "where": shown_condition(str(where)) if (where := parameters.get("where")) else None,
         }
         return super().serialize_parameters(parameters | shown)
 

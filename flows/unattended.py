@@ -12,7 +12,7 @@ from typing import Any
 
 from termchurn.compute.budget import Budget
 from termchurn.errors import InputError, UsageError
-from termchurn.flows.concealing import concealed_inputs, concealed_patterns
+from termchurn.flows.concealing import concealed_condition, concealed_inputs, concealed_patterns
 from termchurn.flows.notifying import recipients
 from termchurn.inputs.places import is_url
 from termchurn.settings import Settings
@@ -27,6 +27,7 @@ def absolute_parameters(inputs: Iterable[str], settings: Settings) -> dict[str, 
     parameters: dict[str, Any] = settings.as_dict() | {
         "inputs": concealed_inputs([name if is_url(name) else _absolute_input(name) for name in inputs]),
         "ignore": concealed_patterns(settings.ignore),
+        "where": settings.where and concealed_condition(settings.where),
         "stoplist": [_absolute(name) if names_file(name) else name for name in settings.stoplist],
     }
     for setting in fields(settings):

@@ -29,6 +29,11 @@ RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}")
 EARLIER_SHARD_NAME = re.compile(r"[0-9a-f]{32}")
 
 
+def shown_condition(condition: str) -> str:
+    """How a run records its `--where`. Text, a comment or a long number in it may name someone who is left out."""
+    return HIDDEN_PATTERN if re.search(r"['$]|--|/\*|\d{5}", condition) else condition
+
+
 def require_known_format(version: int, path: Path) -> None:
     if version > FORMAT_VERSION:
         raise UsageError(

@@ -51,7 +51,11 @@ def holders(store):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"lean": True, "where": "id NOT LIKE 'zqx%'"}, {"where": "text NOT LIKE '%zqx%' AND NOT has('desk')"}],
+    [
+        {"where": f"customer NOT IN ('X', '{SECRET}')"},
+        {"lean": True, "where": "id NOT LIKE 'zqx%'"},
+        {"where": "text NOT LIKE '%zqx%' AND NOT has('desk')"},
+    ],
 )
 def test_run_where_keeps_nothing_of_the_documents_that_it_leaves_out(tmp_path, store, set_bounds, settings):
     set_bounds(small_file_bytes=1, piece_bytes=600, text_block_bytes=64)

@@ -10,7 +10,7 @@ from termchurn.compute.encoded_corpus import EncodedCorpus
 from termchurn.compute.job import Job, Report
 from termchurn.compute.metrics import StageCost
 from termchurn.compute.tasks import Choices
-from termchurn.folder import HIDDEN_PATTERN, syncing
+from termchurn.folder import HIDDEN_PATTERN, shown_condition, syncing
 from termchurn.pipeline.resources import usable_cores
 from termchurn.pipeline.run import Run
 from termchurn.settings.languages import stoplists_of
@@ -85,6 +85,7 @@ def record_run(run: Run, builder: "Builder", counts: Counts) -> None:
     chosen = {name: getattr(counts.choices, name) for name in ("sub", "parts", "min_count")}
     chosen |= {"workers": counts.job.workers, "memory": counts.job.memory, "token_rules": run.settings.token_rules}
     chosen |= {"ignore": [HIDDEN_PATTERN] * len(run.settings.ignore)}
+    chosen |= {"where": run.settings.where and shown_condition(run.settings.where)}
     languages = counts.choices.languages
     chosen |= {"recognised_languages": languages, "stoplist": run.settings.stoplist or stoplists_of(languages)}
     builder.set(
