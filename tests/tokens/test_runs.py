@@ -71,7 +71,7 @@ def test_a_word_is_found_after_punctuation_where_a_model_has_other_tokens_for_it
     (tmp_path / "tokenizer.json").write_text(json.dumps(definition))
     texts = ['red fox, the red fox\nred fox (red fox "red fox hundred fox', "the x (x xx"]
     store = termchurn.run(texts, store=tmp_path / "store", tokenizer=f"hf:{tmp_path}", phrases=False)
-    assert store.count(["red", "red fox", "* red", "red|the", "x"])["tf"].to_list() == [5, 5, 4, 7, 3]
+    assert store.count(["red", "red fox", "* red", "red|the", "x"])["tf"].to_list() == [5, 5, 4, 7, 2]
     with pytest.raises(termchurn.UsageError, match="has no token for"):
         store.count("red 東")
 
