@@ -63,7 +63,7 @@ def test_each_spike_is_announced_once_and_no_secret_is_recorded(server, receiver
     write_jsonl(folder / "a.jsonl", tickets(5, "<b>fire</b>", 30, "printer fire"))
     inputs = [folder, f"http://{receiver.address}/old.jsonl?signature={SECRET}"]
     flags = ["--cron", RARELY, "--store", store, "--workers", 1, "--watch", "created:day"]
-    flags += ["--ignore", f"{SECRET}|password \\w+"]
+    flags += ["--ignore", f"{SECRET}|password \\w+", "--where", f"id <> '{SECRET}'"]
     flags += [f"--notify=json://me:{SECRET}@{receiver.address}/{name}/{SECRET}" for name in ("steady", "flaky")]
 
     def messages(name):
