@@ -5,9 +5,10 @@ that it uses becomes one more column beside those, so it pays only for what it n
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import duckdb
@@ -63,17 +64,20 @@ def empty_slice(conditions: Sequence[str]) -> UsageError:
 
 
 class Evaluator:
-    """For a connection's documents, or those with these sorted `doc_ids`. A wrong expression is a `UsageError`."""
+    """Evaluates expressions on a connection's documents, or on those with these sorted `doc_ids`.
+
+    `content` is called only if an expression asks what documents say. A wrong expression raises a `UsageError`.
+    """
 
     def __init__(
         self,
         connection: duckdb.DuckDBPyConnection,
-        content: Content,
+        content: Callable[[], Content],
         date_formats: tuple[str, ...] = (),
         doc_ids: "I64 | None" = None,
     ) -> None:
         self.connection, self.documents = connection, described_documents(connection)
-        self._content, self._doc_ids, self._trees = content, doc_ids, Trees(connection)
+        self._content, self._doc_ids, self._trees = cache(content), doc_ids, Trees(connection)
         self._comparisons = Comparisons(connection, self.documents, date_formats)
 
     def matching(self, condition: str) -> "I64":
@@ -165,7 +169,7 @@ class Evaluator:
         if "text" not in expression.content:
             yield self.connection.from_arrow(table.__arrow_c_stream__())
             return
-        with _streaming_texts(table, self._content) as batches:
+        with _streaming_texts(table, self._content()) as batches:
             yield self.connection.from_arrow(batches.__arrow_c_stream__())
 
     def _with_content(self, documents: duckdb.DuckDBPyRelation, expression: Expression) -> "pa.Table":
@@ -175,9 +179,9 @@ class Evaluator:
         table = documents.project(names).order("doc_id").to_arrow_table()
         doc_ids = table["doc_id"].to_numpy()
         for number, pattern in enumerate(expression.patterns):
-            table = table.append_column(f"tf {number}", pa.array(self._content.tf(pattern, doc_ids)))
+            table = table.append_column(f"tf {number}", pa.array(self._content().tf(pattern, doc_ids)))
         if "language" in expression.content:
-            table = table.append_column("language", self._content.languages(doc_ids))
+            table = table.append_column("language", self._content().languages(doc_ids))
         return table
 
     @contextmanager

@@ -11,7 +11,7 @@ import duckdb
 from termchurn.errors import InputError
 from termchurn.settings import Settings
 from termchurn.settings.values import COUNTED_DATES, by_field, field_and_unit
-from termchurn.sql.names import quoted
+from termchurn.sql.names import quoted, unique_names
 from termchurn.sql.values import Column, Reading, Unsettled, define_readings
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def build_fields(
     )
     define_readings(connection)
     keys = _extract_cells(connection, settings)
-    names = _column_names(keys)
+    names = unique_names(["doc_id", *(key.replace("\0", " ").strip() or "unnamed" for key in keys)])[1:]
     _require_named_fields(names, settings)
     [may_be_lists] = connection.execute("SELECT bool_or(starts_with(COLUMNS(*)::VARCHAR, '[')) FROM cells").fetchall()
     columns = [
@@ -102,17 +102,6 @@ def _extract_cells(connection: duckdb.DuckDBPyConnection, settings: Settings) ->
         [list(map(_pointer, keys)) or ["/"]],
     )
     return keys
-
-
-def _column_names(keys: list[str]) -> list[str]:
-    """SQL tells no two names apart by their case alone."""
-    taken = {"doc_id": "doc_id"}
-    for key in keys:
-        name = key.replace("\0", " ").strip() or "unnamed"
-        while name.lower() in taken:
-            name += "_1"
-        taken[name.lower()] = name
-    return list(taken.values())[1:]
 
 
 def _grouping_field(settings: Settings) -> tuple[str, str | None]:

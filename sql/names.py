@@ -9,6 +9,16 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def unique_names(names: list[str]) -> list[str]:
+    """Add `_1` to each name that repeats an earlier one. As in SQL, case does not matter."""
+    taken: dict[str, str] = {}
+    for name in names:
+        while name.lower() in taken:
+            name += "_1"
+        taken[name.lower()] = name
+    return list(taken.values())
+
+
 def described_documents(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyRelation:
     """One row per document, with its fields, and the columns of `documents` whose names they leave free."""
     try:

@@ -4,7 +4,6 @@ The pipeline lies below the questions, but `run --where` may ask what documents 
 """
 
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,8 +24,8 @@ def execute(
     return pipeline.execute(inputs, settings, progress, perform, _content_of)
 
 
-def _content_of(folder: StoreFolder, database: Callable[[], Path]) -> "Content":
-    from termchurn.snapshot.expressions import SnapshotContent
+def _content_of(folder: StoreFolder, database: Path) -> "Content":
+    from termchurn.snapshot.content import SnapshotContent
     from termchurn.snapshot.run import OpenRun
 
-    return SnapshotContent(cache(lambda: OpenRun(folder, path=database())), caches=False)
+    return SnapshotContent(OpenRun(folder, path=database), caches=False)

@@ -9,7 +9,7 @@ import naive_matching as naive
 import pytest
 
 import termchurn
-from termchurn.snapshot import hits as paging
+from termchurn.questions.search import search as paging
 
 TOKEN_ELEMENTS = ["ab", "ab", "abc", "ba", "bb", "cab", "cc", "dé", "rare", "rarer", "absent", "*"]
 TOKEN_ELEMENTS += ["a*", "*b", "rare*", "c*b", "cc|dé", "rare|absent|c*", "/[ab]+/", "/rarer?/|cc", "z*", "?b", "a?c"]

@@ -13,7 +13,7 @@ from termchurn.questions.declaration import TableLayout
 from termchurn.snapshot import row_formats
 from termchurn.snapshot.rows import Rows
 
-OUTPUTS = ("table", *row_formats.WRITERS)
+OUTPUTS = ("table", "csv", "jsonl")
 
 
 def show(result: Rows | str | Path, output: str, layout: TableLayout, exact: bool) -> None:

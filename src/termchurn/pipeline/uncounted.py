@@ -11,7 +11,7 @@ from termchurn.corpus.shards.shard import Shard
 from termchurn.folder import FORMAT_VERSION
 from termchurn.native import I64
 from termchurn.pipeline.run import Run
-from termchurn.sql.expressions import Evaluator, empty_slice
+from termchurn.sql.expressions import Content, Evaluator, empty_slice
 from termchurn.stoplists.fitting import COMMONEST_WORDS, recognised
 
 _WORDS = pa.schema({"word": pa.large_string(), "tf": pa.uint32()})
@@ -30,8 +30,11 @@ SELECT
 
 def documents_meeting(condition: str, run: Run, listings: duckdb.DuckDBPyConnection, corpus: EncodedCorpus) -> I64:
     """Their sorted doc_ids. `listings` has the tables that list the corpus."""
-    assert run.content_of
-    content = run.content_of(run.folder, lambda: _write_database(run, listings, corpus))
+
+    def content() -> Content:
+        assert run.content_of
+        return run.content_of(run.folder, _write_database(run, listings, corpus))
+
     if not len(doc_ids := Evaluator(listings, content, run.settings.date_format).matching(condition)):
         raise empty_slice([condition])
     return doc_ids

@@ -1,30 +1,10 @@
 """The settings that turn files into documents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from termchurn.formats import FORMATS
 from termchurn.settings import parsing
 from termchurn.settings.declaring import choice, setting
-
-# Each format is a file there. Listing them loads none.
-
-# What `tag` takes of them. Its tokens are the store's.
-TAG_SETTINGS = (
-    "format",
-    "docs",
-    "text_field",
-    "id_field",
-    "encoding",
-    "quoting",
-    "markup",
-    "ignore",
-    "on_error",
-    "records",
-    "record_pattern",
-    "columns",
-    "ignore_element",
-    "max_expansion",
-)
 
 ANNOTATOR_PREFIX = "spacy:"
 
@@ -94,3 +74,7 @@ class Reading:
     @property
     def annotation_model(self) -> str | None:
         return self.annotate and self.annotate.removeprefix(ANNOTATOR_PREFIX)
+
+
+# The settings with which `tag`, `overlap` and `clean` read the documents that they are given.
+TAG_SETTINGS = tuple(each.name for each in fields(Reading) if each.name not in ("fields", "annotate"))

@@ -16,6 +16,7 @@ from termchurn.snapshot.rows import Rows, explaining_queries
 from termchurn.snapshot.run import Snapshot, connect
 from termchurn.snapshot.typed_text import encodable
 from termchurn.snapshot.user_sql import naming_flags, statements_of, without_final_semicolon
+from termchurn.sql.names import unique_names
 
 SECONDS = pool.SECONDS
 ROWS = 1000
@@ -67,7 +68,7 @@ def _answer(connection: duckdb.DuckDBPyConnection, query: str, max_rows: int) ->
     if len(lines) > RESULT_CHARACTERS:
         raise UsageError(f"The result is over the console's {RESULT_CHARACTERS:,} characters. Ask for less.")
     return Answer(
-        columns=row_formats.unique_names(found.columns),
+        columns=unique_names(found.columns),
         numeric=[row_formats.is_number(kind) for kind in found.types],
         rows=[json.loads(line, parse_constant=str) for line in lines.split("\n") if line],
         csv="".join(row_formats.csv(shown)),

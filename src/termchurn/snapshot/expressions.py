@@ -1,7 +1,7 @@
 """Expressions on a snapshot's documents: `--where`, `--by`, `--prefer` and `--show`. See sql/expressions.py."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import duckdb
@@ -10,42 +10,19 @@ from termchurn.errors import UsageError
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.typed_text import encodable
-from termchurn.sql.expressions import Evaluator, Pattern
+from termchurn.sql.expressions import Content, Evaluator
+from termchurn.sql.names import unique_names
 
 if TYPE_CHECKING:
-    import pyarrow as pa
-
     from termchurn.native import I64
 
 
-@dataclass(frozen=True)
-class SnapshotContent:
-    """It imports the tokeniser and opens the shards only for an expression that asks what documents say.
-
-    Unless it `caches`, it leaves no file behind.
-    """
-
-    snapshot: Callable[[], Snapshot]
-    caches: bool = True
-
-    def tf(self, pattern: Pattern, doc_ids: "I64") -> "I64":
-        from termchurn.snapshot.content import tf
-
-        return tf(self.snapshot(), pattern, doc_ids)
-
-    def texts(self, doc_ids: "I64") -> "Iterator[pa.Array]":
-        from termchurn.snapshot.content import texts
-
-        return texts(self.snapshot(), doc_ids)
-
-    def languages(self, doc_ids: "I64") -> "pa.Array":
-        from termchurn.snapshot.content import detected_languages, languages
-
-        return (languages if self.caches else detected_languages)(self.snapshot(), doc_ids)
-
-
 def evaluator_of(snapshot: Snapshot) -> Evaluator:
-    content = SnapshotContent(lambda: snapshot)
+    def content() -> Content:
+        from termchurn.snapshot.content import SnapshotContent
+
+        return SnapshotContent(snapshot.whole)
+
     return Evaluator(snapshot.whole.cursor(), content, snapshot.recorded.date_format, snapshot.doc_ids)
 
 
@@ -77,9 +54,7 @@ def with_shown(snapshot: Snapshot, rows: Rows, shown: str | Iterable[str] | None
                 raise UsageError(
                     f"--show needs one value for each document, which {expression.written!r} does not give."
                 )
-            name = expression.name
-            while name.lower() in map(str.lower, table.column_names):
-                name += "_1"
+            name = unique_names([*table.column_names, expression.name])[-1]
             table = table.append_column(name, found["value"].take(its_ids.searchsorted(doc_ids)))
         return rows.cursor.from_arrow(table)
 

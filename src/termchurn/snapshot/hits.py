@@ -1,22 +1,19 @@
-"""What the questions about patterns share: a run's corpus, and pages of hits."""
+"""What the questions about patterns share: a run's corpus, and notes on patterns that have no hit."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
-import duckdb
 import numpy as np
-import pyarrow as pa
 
 from termchurn.corpus.search.hints import no_hit_hint
-from termchurn.corpus.search.hits import Corpus, Hits
+from termchurn.corpus.search.hits import Corpus
 from termchurn.corpus.search.open_shard import Part
 from termchurn.corpus.search.query import Query
 from termchurn.corpus.search.units import Unit, has_attribute, require_attribute
 from termchurn.errors import UsageError
-from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot, remembered
 
-TOKENS_AT_ONCE = 1_000_000
 MOST_HINTS = 3
 HOW_TO_KEEP_TEXT = "This run keeps none: run termchurn again without --lean."
 
@@ -56,59 +53,8 @@ def require_unit(snapshot: Snapshot, unit: Unit) -> None:
 def no_hit_notes(snapshot: Snapshot, query: Query, patterns: Sequence[str]) -> list[str]:
     """For patterns that have no hit: the query's own notes, what may have been meant, and the hits across breaks."""
     notes = [*query.notes, *islice(filter(None, map(no_hit_hint, patterns)), MOST_HINTS)]
-    if query.across_breaks or not (tf := corpus_of(snapshot).count(query.ignoring_breaks())[0]).any():
+    if query.across_breaks or not (tf := corpus_of(snapshot).count(replace(query, across_breaks=True))[0]).any():
         return notes
     first, *others = np.flatnonzero(tf).tolist()
     note = f"{patterns[first]!r} has no hit as typed, but {tf[first]:,} where breaks such as punctuation are ignored."
     return [*notes, note + f" The same is true of {len(others):,} more." * bool(others) + " See --across-breaks."]
-
-
-def on_page(found: Iterable[Hits], limit: int, offset: int) -> Iterator[Hits]:
-    """It looks no further than the page needs."""
-    passed = 0
-    for hits in found:
-        if len(chosen := hits[max(0, offset - passed) : offset + limit - passed if limit else None]):
-            yield chosen
-        passed += len(hits)
-        if limit and passed >= offset + limit:
-            return
-
-
-def with_documents(
-    snapshot: Snapshot,
-    found: Iterable[Hits],
-    columns: Callable[[Hits], dict[str, pa.Array]],
-    context: int,
-    name: str,
-    ranks: np.ndarray | None = None,
-) -> Rows:
-    """The result of the statement `name`, which reads the hits as `occurrences`: `place`, `doc_id` and their `columns`.
-
-    They come a batch at a time, unless they have `ranks`, which put them in another order.
-    """
-    cursor = snapshot.whole.cursor()
-
-    def joined(tables: list[pa.Table]) -> duckdb.DuckDBPyRelation:
-        table = pa.concat_tables(tables) if tables else _NO_OCCURRENCES
-        places = np.arange(len(table)) if ranks is None else ranks
-        cursor.register("occurrences", table.append_column("place", pa.array(places)).combine_chunks())
-        return cursor.sql(statement(name))
-
-    def parts() -> Iterator[duckdb.DuckDBPyRelation]:
-        tables: list[pa.Table] = []
-        for hits in found:
-            at_once = 1 + TOKENS_AT_ONCE // (2 * context + int((hits.ends - hits.starts).max()))
-            for at in range(0, len(hits), at_once):
-                some = hits[at : at + at_once]
-                tables.append(pa.table({"doc_id": some.doc_ids, **columns(some)}))
-                if ranks is None and sum(map(len, tables)) >= at_once:
-                    yield joined(tables)
-                    tables = []
-        yield joined(tables)
-
-    return Rows(cursor, parts(), snapshot)
-
-
-_NO_OCCURRENCES = pa.schema(
-    dict.fromkeys(("doc_id", "start", "end"), pa.int64()) | dict.fromkeys(("left", "match", "right"), pa.large_string())
-).empty_table()

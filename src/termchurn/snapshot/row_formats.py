@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 import duckdb
 
 from termchurn.snapshot.rows import Rows
+from termchurn.sql.names import unique_names
 
 EXACT_HELP = "Leave text in CSV as it is, even where a spreadsheet or a terminal would obey it."
 
@@ -65,27 +66,15 @@ def jsonl(rows: Rows) -> Iterator[str]:
             duckdb.SQLExpression(_json_value(column, kind)).alias(name)
             for name, (column, kind) in zip(unique_names(part.columns), columns_of(part), strict=True)
         ]
-        for batch in rows.stream(part.project(duckdb.FunctionExpression("to_json", _struct(members)))):
+        record = duckdb.FunctionExpression("to_json", duckdb.FunctionExpression("struct_pack", *members))
+        for batch in rows.stream(part.project(record)):
             yield _lines(batch, _json_escape)
-
-
-def _struct(members: list[duckdb.Expression]) -> duckdb.Expression:
-    return duckdb.FunctionExpression("struct_pack", *members)
 
 
 def _json_value(column: str, kind: duckdb.sqltypes.DuckDBPyType) -> str:
     if is_real(kind):
         return f"CASE WHEN isfinite({column}) THEN to_json({column}) ELSE to_json({column}::VARCHAR) END"
     return column
-
-
-def unique_names(names: list[str]) -> list[str]:
-    taken: dict[str, str] = {}
-    for name in names:
-        while name.lower() in taken:
-            name += "_1"
-        taken[name.lower()] = name
-    return list(taken.values())
 
 
 def _lines(batch: Sequence[tuple[str]], escape: Callable[[re.Match[str]], str] | None) -> str:
@@ -99,6 +88,3 @@ def _python_escape(found: re.Match[str]) -> str:
 
 def _json_escape(found: re.Match[str]) -> str:
     return f"\\u{ord(found[0]):04x}"
-
-
-WRITERS = {"csv": csv, "jsonl": jsonl}

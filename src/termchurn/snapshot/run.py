@@ -25,6 +25,8 @@ from termchurn.snapshot.rows import REBUILD, Rows, statement
 from termchurn.sql.run_record import RunRecord
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from termchurn.native import I64
 
 Arguments = ParamSpec("Arguments")
@@ -220,6 +222,11 @@ class Snapshot(ABC):
         """The result of a file of sql/queries."""
         cursor = self.cursor()
         return Rows(cursor, [cursor.sql(statement(name), params=parameters or None)], self)
+
+    def listing(self, table: "pa.Table", notes: Sequence[str] = ()) -> Rows:
+        """The rows of a table that is already computed."""
+        cursor = self.whole.cursor()
+        return Rows(cursor, [cursor.from_arrow(table)], self, list(notes))
 
     def require(self, table: str) -> None:
         if table in OPTIONAL_TABLES and table not in self.tables:

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import termchurn
-from termchurn.snapshot import hits
+from termchurn.questions.search import search
 
 
 def test_every_phrase_has_as_many_lines_as_its_tf(ticket_store):
@@ -23,7 +23,7 @@ def test_pages_follow_the_corpus_across_shards(ticket_store, tickets, monkeypatc
         ticket["id"] for ticket in tickets for word in ticket["text"].replace(".", "").split() if word == "balo"
     ]
     assert ticket_store.sql("SELECT count(*) FROM shards").item() > 3
-    monkeypatch.setattr(hits, "TOKENS_AT_ONCE", 9000)
+    monkeypatch.setattr(search, "TOKENS_AT_ONCE", 9000)
     assert ticket_store.search("Balo", limit=0)["id"].to_list() == expected
     assert ticket_store.search("balo", limit=2500, offset=1500)["id"].to_list() == expected[1500:4000]
     assert ticket_store.search("balo", offset=len(expected)).is_empty()

@@ -23,6 +23,9 @@ from termchurn.native import I64, U8, U32, Rows
 # The comparisons that one pattern may take: for each token, for each shard, and for the corpus beyond those.
 WORK_PER_TOKEN, WORK_PER_SHARD, WORK_IN_ALL = 50, 1_000_000, 500_000_000
 
+# For a word that is one token in this many, a scan of the tokens is quicker than listing its hits.
+COMMON_WORD_SPACING = 100
+
 _ALL = _NO_POSITIONS = np.empty(0, np.uint8)
 
 
@@ -144,6 +147,17 @@ class Corpus:
         for part, mask in self._visited():
             if count := search.visit(part, mask):
                 yield Hits(part, search.hits[:count].copy())
+
+    def document_counts(self, query: Query) -> Iterator[tuple[Part, I64]]:
+        """For each part that has a hit of one pattern, the hits in each document. Those outside the slice may be 0."""
+        search = _Search(query, self.parts, with_hits=True)
+        is_one_word = len(query.steps) == 1 and query.are_phrases().all()
+        for part, mask in self._visited():
+            word = int(part.ids_of(*query.keyed_words)[query.members[0]]) if is_one_word else 0
+            if word and COMMON_WORD_SPACING * int(part.shard.column("tf")[word]) > len(part.shard.column("tokens")):
+                yield part, np.diff(np.flatnonzero(part.shard.tokens == word).searchsorted(part.shard.ends), prepend=0)
+            elif count := search.visit(part, mask):
+                yield part, np.bincount(search.hits[:count, 2], minlength=part.documents)
 
     def _visited(self) -> Iterator[tuple[Part, U8]]:
         for part, mask in self.masked_parts:

@@ -82,14 +82,6 @@ class Query:
         edges, readings = (np.concatenate([[0], own.cumsum()]) for own in (sizes[kept], counts[wanted]))
         return replace(self, steps=self.steps[kept.repeat(sizes)], edges=edges, readings=readings)
 
-    def ignoring_breaks(self) -> Self:
-        return replace(self, across_breaks=True)
-
-    @classmethod
-    def of(cls, patterns: Iterable[Sequence[Step]], across_breaks: bool = False) -> Self:
-        """A pattern with no token to match has no hits."""
-        return cls.of_readings(([pattern] for pattern in patterns), across_breaks)
-
     @classmethod
     def of_readings(
         cls,

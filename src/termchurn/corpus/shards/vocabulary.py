@@ -80,16 +80,10 @@ class Vocabulary:
 
     def byte_order(self) -> U32:
         """The ids, in the order of their words' bytes."""
-        return byte_order(self.text, self.offsets)
-
-
-def byte_order(text: U8, offsets: I64) -> U32:
-    """The numbers of distinct words that lie end to end, in the order of their bytes."""
-    size = len(offsets) - 1
-    items, spare = np.empty((2, size), np.int64)
-    ties = np.empty((size // 2 + 1, 3), np.uint32)
-    sort_words(text, offsets, items, spare, ties, np.empty(DIGIT_COUNTERS, np.uint32))
-    return items.astype(np.uint32)
+        items, spare = np.empty((2, self._size), np.int64)
+        ties = np.empty((self._size // 2 + 1, 3), np.uint32)
+        sort_words(self.text, self.offsets, items, spare, ties, np.empty(DIGIT_COUNTERS, np.uint32))
+        return items.astype(np.uint32)
 
 
 def word_keys(text: U8, offsets: I64) -> U64:

@@ -1,5 +1,6 @@
 """What significantly more documents hold in one period than in those before it."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated
 
@@ -76,9 +77,8 @@ def spikes(
         rows = []
         empty = f"the periods before {period}" if contrast.size else period
         note = f"There is nothing to compare: no document is in {empty}."
-    cursor = snapshot.whole.cursor()
     sizes = {"period": period, "documents": contrast.size, "baseline_documents": contrast.other_size}
-    return Rows(cursor, [cursor.from_arrow(pa.Table.from_pylist(rows, _SCHEMA))], snapshot, [note], sizes)
+    return replace(snapshot.listing(pa.Table.from_pylist(rows, _SCHEMA), [note]), beside=sizes)
 
 
 def _number_of(period: str | None, buckets: Buckets, by: str) -> int:
@@ -107,7 +107,7 @@ def _ranking(
 
 def _examples(own: Slice, ngram: str) -> dict[str, list]:
     """The first documents that hold it."""
-    found = corpus_of(own).hits(Query.of([ngram.split(" ")]))
+    found = corpus_of(own).hits(Query.of_readings([ngram]))
     doc_ids = list(islice((doc_id for hits in found for doc_id in np.unique(hits.doc_ids).tolist()), EXAMPLES))
     named = "SELECT id FROM documents WHERE doc_id IN (SELECT unnest(?)) ORDER BY doc_id"
     ids = [name for (name,) in own.whole.cursor().execute(named, [doc_ids]).fetchall()]

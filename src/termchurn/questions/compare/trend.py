@@ -60,5 +60,4 @@ def trend(
             counts = counts.add_column(1, "bucket_2", pa.array(second_names, pa.string()))
         tables.append(counts.add_column(0, "pattern", pa.repeat(pattern, len(counts))))
         notes += query.notes if counts["tf"].to_numpy().any() else no_hit_notes(snapshot, query, [pattern])
-    cursor = snapshot.whole.cursor()
-    return Rows(cursor, [cursor.from_arrow(pa.concat_tables(tables))], snapshot, notes).page(limit, offset)
+    return snapshot.listing(pa.concat_tables(tables), notes).page(limit, offset)

@@ -1,12 +1,11 @@
 """`phrases`: whole phrases, ranked."""
 
-from termchurn.questions.arguments import page, plain_words, stored_length
+from termchurn.questions.arguments import page, plain_phrase, stored_length
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Length, Limit, Offset
 from termchurn.questions.rank.top import COUNTS, Contains
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
-from termchurn.snapshot.typed_text import typed_phrase
 
 
 @question(
@@ -21,6 +20,6 @@ def phrases(
     return snapshot.rows(
         "rank/phrases",
         length=stored_length(snapshot, length),
-        contains=typed_phrase(snapshot, plain_words(snapshot, contains)) if contains else None,
+        contains=plain_phrase(snapshot, contains),
         **page(limit, offset),
     )

@@ -3,13 +3,15 @@
 import math
 from typing import Annotated, Any
 
-from termchurn.questions.arguments import page, plain_words, stored_length
+import duckdb
+
+from termchurn.questions.arguments import page, plain_phrase, stored_length
 from termchurn.questions.choices import Measure
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Length, Limit, Offset, Option
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
-from termchurn.snapshot.typed_text import frequencies, typed_phrase
+from termchurn.snapshot.typed_text import frequencies
 
 # A word with fewer occurrences is in so few n-grams that scoring them all costs less than a second scan.
 COMMON_WORD_TF = 50_000
@@ -38,14 +40,12 @@ def top(
     parameters: dict[str, Any] = page(limit, offset) | {
         "length": stored_length(snapshot, length),
         "by": by,
-        "contains": typed_phrase(snapshot, plain_words(snapshot, contains)) if contains else None,
+        "contains": plain_phrase(snapshot, contains),
         "stop": stop,
     }
 
     def ranking(least_tf: int) -> Rows:
-        cursor = snapshot.cursor()
-        candidates = statement("rank/whole_ngrams" if whole else "rank/all_ngrams")
-        cursor.register("candidates", cursor.sql(candidates, params={"least_tf": least_tf}))
+        cursor = _with_candidates(snapshot, whole, least_tf)
         clue = clue_of(parameters["contains"]) if parameters["contains"] and least_tf == 1 else ""
         return Rows(cursor, [cursor.sql(statement("rank/top"), params=parameters | {"clue": clue})], snapshot)
 
@@ -66,15 +66,14 @@ def top(
 def top_row_count(
     snapshot: Snapshot, length: int | None = None, contains: str | None = None, stop: bool = False, whole: bool = False
 ) -> int:
-    cursor = snapshot.cursor()
-    candidates = statement("rank/whole_ngrams" if whole else "rank/all_ngrams")
-    cursor.register("candidates", cursor.sql(candidates, params={"least_tf": 1}))
-    parameters = {
-        "length": length,
-        "stop": stop,
-        "contains": typed_phrase(snapshot, plain_words(snapshot, contains)) if contains else "",
-    }
-    return int(cursor.execute(statement("rank/top_total"), parameters).fetchall()[0][0])
+    parameters = {"length": length, "stop": stop, "contains": plain_phrase(snapshot, contains) or ""}
+    return int(_with_candidates(snapshot, whole, 1).execute(statement("rank/top_total"), parameters).fetchall()[0][0])
+
+
+def _with_candidates(snapshot: Snapshot, whole: bool, least_tf: int) -> duckdb.DuckDBPyConnection:
+    cursor, candidates = snapshot.cursor(), statement("rank/whole_ngrams" if whole else "rank/all_ngrams")
+    cursor.register("candidates", cursor.sql(candidates, params={"least_tf": least_tf}))
+    return cursor
 
 
 def clue_of(phrase: str) -> str:

@@ -36,8 +36,7 @@ def refine(snapshot: Snapshot, query: SearchQuery, limit: Limit = 0, offset: Off
     tf, df = (np.array([record[name] for record in records]) for name in ("tf", "df"))
     for word, record, weight in zip(words, records, topic_weights(tf, df, snapshot.documents), strict=True):
         record |= {"weight": weight, "keep": not word.reason, "reason": word.reason}
-    cursor = snapshot.cursor()
-    rows = Rows(cursor, [cursor.from_arrow(pa.Table.from_pylist(records, _WORDS))], snapshot)
+    rows = snapshot.listing(pa.Table.from_pylist(records, _WORDS))
 
     def appendix() -> Iterator[str | Rows]:
         yield f"\nRefined query: {printable(refined)}\n"

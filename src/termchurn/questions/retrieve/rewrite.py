@@ -17,11 +17,7 @@ from termchurn.tokens import plain_text
 _TERMS = pa.schema({"term": pa.string(), "weight": pa.float64(), "kind": pa.string()})
 
 
-@question(
-    {"term": str, "weight": float, "kind": str},
-    [{"query": "the tariff on steel rails"}],
-    tokens=["term"],
-)
+@question({"term": str, "weight": float, "kind": str}, [{"query": "the tariff on steel rails"}])
 def rewrite(
     snapshot: Snapshot,
     query: SearchQuery,
@@ -42,5 +38,4 @@ def rewrite(
     if syntax:
         weights = {plain_text(term.term, snapshot.tokenization).strip(): term.weight for term in terms}
         return query_syntax.WRITERS[syntax](weights, field)
-    cursor = snapshot.whole.cursor()
-    return Rows(cursor, [cursor.from_arrow(pa.Table.from_pylist(list(map(asdict, terms)), _TERMS))], snapshot)
+    return snapshot.listing(pa.Table.from_pylist(list(map(asdict, terms)), _TERMS))

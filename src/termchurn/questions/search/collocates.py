@@ -48,15 +48,15 @@ def collocates(
     require_unit(snapshot, unit)
     require_unit(snapshot, "word" if pos is None else "pos")
     neighbours = _Neighbours(unit, None if pos is None else _tag_numbers(pos))
-    near, total_hits, window = Tally("word", "count"), 0, 0
+    near, total_hits, window = Tally(), 0, 0
     for hits in corpus.hits(query):
         column = neighbours.column(hits.part)
         counts = hits.windows(column, left, right, across_breaks)
-        neighbours.add(near, "count", hits.part, column, counts)
+        neighbours.add(near, hits.part, column, counts)
         total_hits, window = total_hits + len(hits), window + int(counts.sum())
 
     cursor, is_in_words = snapshot.whole.cursor(), snapshot.doc_ids is None and unit == "word" and pos is None
-    cursor.register("near", near.table())
+    cursor.register("near", near.table("count"))
     cursor.register("frequencies", cursor.table("words") if is_in_words else neighbours.frequencies(corpus))
     sizes = {"hits": total_hits, "window": window, "tokens": snapshot.tokens}
     parameters = {name: float(size) for name, size in sizes.items()} | {"by": by, "min_count": min_count}
@@ -83,19 +83,19 @@ class _Neighbours:
     def column(self, part: Part) -> Column:
         return column_of(part, self.unit, by_variant=self.tags is not None)
 
-    def add(self, tally: Tally, name: str, part: Part, column: Column, counts: np.ndarray) -> None:
+    def add(self, tally: Tally, part: Part, column: Column, counts: np.ndarray) -> None:
         """`counts` has a number for each id of the part's column."""
         ids = np.flatnonzero(counts)
         if self.tags:
             ids = ids[np.isin(part.file(Annotations).tags[ids], self.tags)]
-        tally.add(name, tally.rows_of(column.values.take(ids)), counts[ids])
+        tally.add(column.values.take(ids), counts[ids])
 
     def frequencies(self, corpus: Corpus) -> pa.Table:
         """Each one's tf, which is far less work than to count a slice."""
-        tally = Tally("word", "tf")
+        tally = Tally()
         for part, mask in corpus.masked_parts:
             column = self.column(part)
             ids = column.ids[mask.view(bool).repeat(np.diff(part.shard.ends, prepend=0))] if len(mask) else column.ids
-            self.add(tally, "tf", part, column, np.bincount(ids, minlength=len(column.values)))
+            self.add(tally, part, column, np.bincount(ids, minlength=len(column.values)))
             part.release()
-        return tally.table()
+        return tally.table("tf")

@@ -71,11 +71,10 @@ def count(
     rows = np.array([places[entry] for entry in asked], np.int64)
     counts = {"tf": tf[rows], "df": df[rows], "per_million": 1e6 * tf[rows] / snapshot.tokens}
     columns = {name: pa.array(values, mask=query.is_empty()[rows]) for name, values in counts.items()}
-    cursor = snapshot.whole.cursor()
     table = pa.table({"pattern": pa.array([text for text, _ in asked], pa.string()), **columns})
     absent = [text for (text, _), hits in zip(places, tf.tolist(), strict=True) if not hits]
     notes = no_hit_notes(snapshot, query.only(tf == 0), absent) if absent else list(query.notes)
-    return Rows(cursor, [cursor.from_arrow(table)], snapshot, notes)
+    return snapshot.listing(table, notes)
 
 
 def _lines(path: FilePath) -> list[str]:
@@ -91,5 +90,4 @@ def _forms(snapshot: Snapshot, query: Query, pattern: str, unit: Unit, limit: in
     require_unit(snapshot, unit)
     forms = Forms(corpus_of(snapshot).hits(query), unit, with_breaks=not query.across_breaks)
     notes = list(query.notes) if len(forms) else no_hit_notes(snapshot, query, [pattern])
-    cursor = snapshot.whole.cursor()
-    return Rows(cursor, [cursor.from_arrow(forms.page(limit, offset))], snapshot, notes)
+    return snapshot.listing(forms.page(limit, offset), notes)

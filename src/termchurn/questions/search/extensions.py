@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from termchurn.errors import UsageError
-from termchurn.questions.arguments import page
+from termchurn.questions.arguments import page, plain_words
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset, Phrase
 from termchurn.questions.rank.top import COUNTS, clue_of, top
-from termchurn.snapshot.patterns import refuse_pattern
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.typed_text import typed_phrase
@@ -19,8 +18,7 @@ def extensions(snapshot: Snapshot, phrase: Phrase, limit: Limit = 10, offset: Of
 
     In a store without phrases, any n-grams stand in.
     """
-    refuse_pattern(snapshot, phrase, "`termchurn count --forms` lists the matches of a pattern.")
-    if not (tokens := typed_phrase(snapshot, phrase)):
+    if not (tokens := typed_phrase(snapshot, plain_words(snapshot, phrase))):
         raise UsageError(f"{phrase!r} has no word to look for.")
     if "phrases" in snapshot.tables:
         return snapshot.rows("search/extensions", phrase=tokens, clue=clue_of(tokens), **page(limit, offset))

@@ -1,9 +1,9 @@
 """`ngram`: one n-gram's counts and scores."""
 
+from termchurn.questions.arguments import plain_words
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Limit, Offset, Phrase
 from termchurn.questions.rank.top import COUNTS
-from termchurn.snapshot.patterns import refuse_pattern
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.typed_text import BREAK, typed_phrase
@@ -15,8 +15,7 @@ def ngram(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset =
 
     One that is under the cut-off has no row.
     """
-    refuse_pattern(snapshot, phrase, "`termchurn count` takes a pattern.")
-    tokens = typed_phrase(snapshot, phrase)
+    tokens = typed_phrase(snapshot, plain_words(snapshot, phrase, "`termchurn count` takes a pattern."))
     rows = snapshot.rows("search/ngram", ngram=tokens, n=tokens.count(" ") + 1).page(limit, offset)
     if BREAK in tokens:
         rows.notes.append(f"{phrase!r} has a break, which no n-gram crosses. `search` finds such a phrase.")

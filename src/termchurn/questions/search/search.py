@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 
@@ -16,16 +17,21 @@ from termchurn.errors import UsageError
 from termchurn.questions.declaration import TableLayout, question
 from termchurn.questions.parameters import AcrossBreaks, Context, IsLiteral, Limit, Offset, Option, PatternText, Shown
 from termchurn.snapshot.expressions import with_shown
-from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT, corpus_of, no_hit_notes, on_page, with_documents
+from termchurn.snapshot.hits import HOW_TO_KEEP_TEXT, corpus_of, no_hit_notes
 from termchurn.snapshot.patterns import one_pattern
 from termchurn.snapshot.rows import Rows, statement
 from termchurn.snapshot.run import Snapshot
+
+TOKENS_AT_ONCE = 1_000_000
 
 Order = Literal["corpus", "left", "right", "match"]
 
 _PLACE = {"id": str, "path": str, "line": int}
 _TEXTS = {"left": str, "match": str, "right": str}
 _ON_ONE_LINE = {name: rf"""regexp_replace(trim("{name}", e' \t\n\r'), '\s+', ' ', 'g')""" for name in _TEXTS}
+_NO_OCCURRENCES = pa.schema(
+    dict.fromkeys(("doc_id", "start", "end"), pa.int64()) | dict.fromkeys(_TEXTS, pa.large_string())
+).empty_table()
 _LAYOUT = TableLayout(first=list(_TEXTS), flush_right=["left"], cells={"path": "parse_filename(path)", **_ON_ONE_LINE})
 
 
@@ -57,20 +63,15 @@ def search(
     notes = [f"These are tokens, not the text. {HOW_TO_KEEP_TEXT}"] if run.recorded.lean else []
     notes += query.notes
 
-    def columns(hits: Hits) -> dict[str, pa.Array]:
-        if run.recorded.lean:
-            return hits.in_context(context) | dict.fromkeys(("start", "end"), pa.nulls(len(hits), pa.int64()))
-        return quoted(hits, context, run.tokenization)
-
     found, ranks = _noting(snapshot, query, pattern, notes), None
     if sample:
         found = _sampled(corpus_of(snapshot), query, found, sample, seed)
     if sort == "corpus":
-        found = on_page(found, limit, offset)
+        found = _on_page(found, limit, offset)
     else:
         page, ranks = Ordering(sort, partial(_alphabetical_ranks, run)).page(found, limit, offset)
         found = iter(page)
-    rows = with_documents(snapshot, found, columns, context, "search/search", ranks)
+    rows = _with_documents(run, found, context, ranks)
     return replace(with_shown(snapshot, rows, show), notes=notes)
 
 
@@ -95,9 +96,50 @@ def _sampled(corpus: Corpus, query: Query, found: Iterator[Hits], size: int, see
         passed += len(hits)
 
 
+def _on_page(found: Iterator[Hits], limit: int, offset: int) -> Iterator[Hits]:
+    """The hits of one page. The search stops when the page is full."""
+    passed = 0
+    for hits in found:
+        if len(chosen := hits[max(0, offset - passed) : offset + limit - passed if limit else None]):
+            yield chosen
+        passed += len(hits)
+        if limit and passed >= offset + limit:
+            return
+
+
+def _in_context(run: Snapshot, hits: Hits, context: int) -> dict[str, pa.Array]:
+    if run.recorded.lean:
+        return hits.in_context(context) | dict.fromkeys(("start", "end"), pa.nulls(len(hits), pa.int64()))
+    return quoted(hits, context, run.tokenization)
+
+
+def _with_documents(run: Snapshot, found: Iterator[Hits], context: int, ranks: np.ndarray | None) -> Rows:
+    """A row for each hit. The rows come a batch at a time, unless `ranks` puts them in another order."""
+    cursor = run.cursor()
+
+    def joined(tables: list[pa.Table]) -> duckdb.DuckDBPyRelation:
+        table = pa.concat_tables(tables) if tables else _NO_OCCURRENCES
+        places = np.arange(len(table)) if ranks is None else ranks
+        cursor.register("occurrences", table.append_column("place", pa.array(places)).combine_chunks())
+        return cursor.sql(statement("search/search"))
+
+    def parts() -> Iterator[duckdb.DuckDBPyRelation]:
+        tables: list[pa.Table] = []
+        for hits in found:
+            at_once = 1 + TOKENS_AT_ONCE // (2 * context + int((hits.ends - hits.starts).max()))
+            for at in range(0, len(hits), at_once):
+                some = hits[at : at + at_once]
+                tables.append(pa.table({"doc_id": some.doc_ids, **_in_context(run, some, context)}))
+                if ranks is None and sum(map(len, tables)) >= at_once:
+                    yield joined(tables)
+                    tables = []
+        yield joined(tables)
+
+    return Rows(cursor, parts(), run)
+
+
 def _alphabetical_ranks(run: Snapshot, tokens: pa.ChunkedArray) -> np.ndarray:
     cursor = run.cursor()
     cursor.register("tokens", pa.table({"token": tokens, "place": np.arange(len(tokens))}))
-    return cursor.execute(statement("search/token_order"), {"language": run.tokenization.languages[0]}).fetchnumpy()[
-        "rank"
-    ]
+    ranked = cursor.execute(statement("search/token_order"), {"language": run.tokenization.languages[0]})
+    return ranked.fetchnumpy()["rank"]

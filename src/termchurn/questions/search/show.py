@@ -10,10 +10,10 @@ from termchurn.errors import UsageError
 from termchurn.questions.declaration import question
 from termchurn.questions.parameters import Argument, Limit, Offset, Option
 from termchurn.snapshot.hits import corpus_of, require_text
-from termchurn.snapshot.row_formats import unique_names
 from termchurn.snapshot.rows import Rows
 from termchurn.snapshot.run import Snapshot
 from termchurn.snapshot.typed_text import encodable
+from termchurn.sql.names import unique_names
 
 
 @question({"doc_id": int, "id": str, "path": str, "line": int, "text": str}, [{"doc_id": 0}])
@@ -44,4 +44,4 @@ def show(
     cursor.register("shown", documents.append_column("text", pa.array(texts, pa.large_string())))
     table = cursor.sql("FROM shown JOIN fields USING (doc_id) ORDER BY doc_id").to_arrow_table()
     # A field may have the name of one of the other columns.
-    return Rows(cursor, [cursor.from_arrow(table.rename_columns(unique_names(table.column_names)))], snapshot)
+    return snapshot.listing(table.rename_columns(unique_names(table.column_names)))
