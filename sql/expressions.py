@@ -81,7 +81,7 @@ class Evaluator:
         self._comparisons = Comparisons(connection, self.documents, date_formats)
 
     def matching(self, condition: str) -> "I64":
-        """The doc_ids of those that meet a condition, in order."""
+        """The sorted doc_ids of the documents that meet a condition."""
         expression = self.parse(condition)
         with self._explained(expression), self._source(expression) as source:
             tested = source.project("doc_id", duckdb.SQLExpression(expression.sql).alias("value"))
@@ -92,7 +92,7 @@ class Evaluator:
             return tested.filter("value").project("doc_id::BIGINT AS doc_id").order("doc_id").fetchnumpy()["doc_id"]
 
     def values(self, expression: Expression, among: "I64 | None" = None) -> "pa.Table":
-        """`doc_id` and `value` for each document, in order. Only those `among` the documents are sure to be there."""
+        """`doc_id` and `value` for each document, in order. Documents that are not `among` these may be left out."""
         with self._explained(expression), self._source(expression, None if expression.has_window else among) as source:
             value = duckdb.SQLExpression(expression.sql).alias("value")
             return source.project("doc_id", value).order("doc_id").to_arrow_table()
@@ -104,7 +104,7 @@ class Evaluator:
             return source.order(f"{expression.sql}, doc_id").project("doc_id::BIGINT AS doc_id").fetchnumpy()["doc_id"]
 
     def parse(self, written: str, is_ordering: bool = False) -> Expression:
-        """A field's own name needs no quotes, whatever it holds."""
+        """Parse and check an expression. One that is just a field's name needs no quotes."""
         if not written.strip():
             raise UsageError("The expression is empty. Give one such as `year >= 1990`, or leave it out.")
         expression = Expression(written)

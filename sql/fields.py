@@ -145,7 +145,7 @@ def _column(
 def _reading(
     connection: duckdb.DuckDBPyConnection, name: str, settings: Settings, were_numbers: Callable[[], bool], texts: str
 ) -> Reading:
-    """What a flag says of this field must hold. What one says of all fields applies where it fits."""
+    """How to read a field. A flag that names it must fit it, and one for all fields applies only where it fits."""
     formats, marks = by_field(settings.date_format), by_field(settings.decimal_mark)
     asked = Column(connection, name, texts, skips=settings.on_error == "skip")
     try:

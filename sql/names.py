@@ -45,5 +45,5 @@ def no_such_field(name: str, documents: duckdb.DuckDBPyRelation) -> str:
     names = [name if re.fullmatch(r"[^\W\d][\w.]*", name) else quoted(name) for name in documents.columns]
     message = f"There is no field {name!r}. The fields are: {', '.join(names)}."
     if documents.columns[:3] == ["doc_id", "id", "path"]:
-        message += " This run keeps none of the records' own. A new one will, if it is without --lean or --fields none."
+        message += " This run keeps none of the records' own fields. Run again without --lean or --fields none."
     return message

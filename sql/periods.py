@@ -19,12 +19,12 @@ def period_of(day: date, unit: str) -> str:
 
 
 def first_day(period: str) -> date:
-    """Of 2024, 2024-03, 2024-W11 or 2024-03-15."""
+    """The first day of a period such as 2024, 2024-03, 2024-W11 or 2024-03-15."""
     return date.fromisoformat(period if "W" in period else f"{period}-01-01"[:10])
 
 
 def present_period(unit: str) -> str:
-    """In some time zones it is tomorrow already."""
+    """The latest period that has begun anywhere. In some time zones it is tomorrow already."""
     return period_of(date.today() + timedelta(days=1), unit)
 
 

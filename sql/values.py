@@ -166,7 +166,7 @@ class Column:
     def numbers(
         self, mark: str | None = None, were_numbers: Callable[[], bool] = bool, is_asked: bool = True
     ) -> Reading:
-        """If a `mark` `is_asked` for this very field, then `4.1` and `4.10` may be one number."""
+        """The reading as numbers. If `mark` was given for this field by name, `4.1` and `4.10` may be equal."""
         if not self._example("try_cast(value AS BIGINT)::VARCHAR IS DISTINCT FROM value"):
             return _unless_missing(lambda text: f"try_cast({text} AS BIGINT)")
         remedy = f"If it holds numbers, run termchurn with --decimal-mark {self.name}=point or {self.name}=comma"
@@ -237,7 +237,7 @@ class Column:
         return _unless_missing(lambda text: f"({written(text)})::DATE")
 
     def _settled_order(self, unit: str | None) -> Reading:
-        """One `15/03/2024` settles a column as day-first. A short year may stand first too, but is never taken to."""
+        """Find the order of day and month. One `15/03/2024` shows day-first. A short year is never read as first."""
         coarse = [] if unit is None else list(map(_macro, _COARSE.get(unit, ["as_leading_day"])))
         plain, *orders = (
             _first_of(_in_order(formats), *coarse) for formats in ([], _DAY_FIRST, _MONTH_FIRST, _SHORT_YEAR_FIRST)

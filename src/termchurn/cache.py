@@ -35,14 +35,14 @@ def key(*ingredients: object) -> str:
 
 @functools.cache
 def files_digest(*patterns: str) -> str:
-    """Changes with any file of termchurn that one of these globs matches, such as `tokens/*.py`."""
+    """A hash of the files of termchurn that match these globs, such as `tokens/*.py`."""
     paths = sorted({path for pattern in patterns for path in _PACKAGE.glob(pattern) if path.suffix != ".pyc"})
     return xxhash.xxh3_128_hexdigest(b"".join(path.read_bytes() for path in paths))
 
 
 @functools.cache
 def code_digest(module: str) -> str:
-    """For a module of kernels that has been imported. It covers all that Numba compiles in.
+    """A hash of all that Numba compiles into a module of kernels, which must have been imported.
 
     That is the module's file, the values of its constants, and the same of the kernels that it has imported.
     """

@@ -68,7 +68,7 @@ class StoreFolder:
 
     @property
     def mark(self) -> str:
-        """It tells this store's files from others' in the user's cache."""
+        """A hash of the store's path, which tells its files from those of other stores in the user's cache."""
         return key(self.path.resolve())[:12]
 
     def record(self, run_id: str) -> dict[str, Any]:
@@ -79,7 +79,7 @@ class StoreFolder:
             return {}
 
     def keep_ignore_patterns(self, run_id: str, patterns: tuple[str, ...]) -> None:
-        """For the owner alone. `clean`, `tag` and `overlap` read documents as the run did."""
+        """Save them where only the owner can read them, so that `clean`, `tag` and `overlap` can apply them."""
         if patterns:
             (path := self.runs / f"{run_id}.ignore").touch(0o600)
             path.write_text(json.dumps(patterns))
@@ -143,7 +143,7 @@ class StoreFolder:
             yield
 
     def _mark_format(self) -> None:
-        """In place, since the marker is also the lock. Earlier releases then refuse the store, and spoil nothing."""
+        """Write the format in place, since the marker is also the lock. Earlier releases then refuse the store."""
         with (self.path / MARKER).open("r+") as marker:
             print(json.dumps({"format_version": FORMAT_VERSION}), file=marker)
             marker.truncate()
@@ -212,7 +212,7 @@ def syncing(path: Path) -> Iterator[None]:
 
 
 def _stamps(path: Path) -> dict[str, list[int]]:
-    """A copy of the file has the same `stamp`. Only the file itself has the `inode`, with a time that none can set."""
+    """What shows a change to the file. A copy has the same `stamp`. `inode` has the ctime, which cannot be faked."""
     status = path.stat()
     return {"stamp": [status.st_size, status.st_mtime_ns], "inode": [status.st_ino, status.st_ctime_ns]}
 

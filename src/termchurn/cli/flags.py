@@ -70,7 +70,7 @@ def refuse_dropped_values(command: click.Command, args: list[str]) -> None:
     given = twin.make_context(None, list(args), resilient_parsing=True).params
     for option, its_twin in zip(options, twins, strict=True):
         if not option.multiple and len(set(given.get(str(its_twin.name)) or ())) > 1:
-            # The values stay unsaid, since some are secrets.
+            # The message leaves out the values, since some are secrets.
             names = " or ".join(option.opts + option.secondary_opts)
             raise UsageError(f"{names} was given more than once, with different values. It takes only one.")
 

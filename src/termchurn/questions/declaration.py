@@ -64,7 +64,7 @@ class Question(Generic[Arguments, Result]):
         return self.function(*given.args, **given.kwargs)
 
     def answer(self, snapshot: Snapshot, /, *args: Any, where: Texts | None = None, **kwargs: Any) -> Any:
-        """As a user gets it: from the slice that `where` picks, and with a model's tokens as plain text."""
+        """The answer that a user gets: from the slice that `where` picks, with a model's tokens as plain text."""
         if where is not None:
             from termchurn.snapshot.slices import sliced
 
@@ -84,7 +84,7 @@ class Question(Generic[Arguments, Result]):
 
     @cached_property
     def parameters(self) -> list[Parameter]:
-        """Those that are described, and so have a flag or an argument."""
+        """The parameters that have an `Option` or `Argument`, and so appear on the command line."""
         declared = [*self.signature.parameters.values(), WHERE]
         return [Parameter.of(each) for each in declared if get_origin(each.annotation) is Annotated]
 

@@ -44,7 +44,7 @@ def reading_settings(snapshot: Snapshot, reading: Mapping[str, Any]) -> Settings
 
 
 def read_given(inputs: Any, settings: Settings) -> Iterator[Given]:
-    """A batch at a time, each valid until the next."""
+    """The documents, a batch at a time. Each batch is valid until the next is read."""
     bounds, identified = Bounds.from_environment(), 0
     maker = ShardMaker(settings, bounds, DOCUMENT_LIMIT_BYTES)
     with tempfile.TemporaryDirectory(prefix="termchurn-") as spool:

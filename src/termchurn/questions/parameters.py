@@ -99,7 +99,7 @@ _LIMIT = Option("The most rows to give; 0 for all.", "K", route_range=(1, ROUTE_
 
 Limit = Annotated[int, _LIMIT]
 OptionalLimit = Annotated[int | None, _LIMIT]
-Offset = Annotated[int, Option("Rows to pass over.", "K", route_range=(0, ROUTE_OFFSET))]
+Offset = Annotated[int, Option("How many rows to skip.", "K", route_range=(0, ROUTE_OFFSET))]
 Where = Annotated[
     Texts | None,
     Option(
@@ -120,6 +120,6 @@ SearchQuery = Annotated[str, Argument("A search query.", "QUERY", route_name="q"
 PatternText = Annotated[
     str, Argument("Words, with *, {0,3}, a|b, /regex/ or ~stem among them.", "PATTERN", route_name="q", joined=True)
 ]
-IsLiteral = Annotated[bool, Option("Read no sign as special.")]
+IsLiteral = Annotated[bool, Option("Take the pattern as plain text, with no special signs.")]
 AcrossBreaks = Annotated[bool, Option("Ignore the breaks of the corpus and of the pattern.")]
 Context = Annotated[int, Option("Tokens on each side.", most=WIDEST_CONTEXT, route_range=(0, 30))]

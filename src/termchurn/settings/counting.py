@@ -15,7 +15,7 @@ class Counting:
         (1, 5), "M-N", parsing.span(LONGEST_NGRAM), f"N-gram lengths, up to {LONGEST_NGRAM}."
     )
     min_count: int | Literal["auto"] = setting(
-        2, "K|auto", parsing.count_or_auto, "Smallest tf kept; auto is the largest that keeps the rankings."
+        2, "K|auto", parsing.count_or_auto, "The smallest tf to keep. auto picks the largest that changes no ranking."
     )
     top: int = setting(1000, "K", parsing.whole(1, 500_000), "Rows per length in `top_ngrams`.")
     window: int = setting(1, "W", parsing.whole(1, 10), "How far away a neighbour may be, up to 10.")

@@ -18,7 +18,10 @@ class Tuning:
         None, "SIZE", parsing.size, "Memory cap on each host, such as 2GB. By default, half of what is free."
     )
     scratch: str | None = setting(
-        None, "DIR", parsing.text, "Where spills go; may be local to each host. By default, in the store."
+        None,
+        "DIR",
+        parsing.text,
+        "The folder for temporary files. It may be local to each host. By default, in the store.",
     )
     sub: int | None = setting(
         None, "S", parsing.whole(1, 65536), "Parts that one word spreads over. By default, chosen for the job."

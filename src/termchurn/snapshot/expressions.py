@@ -27,7 +27,7 @@ def evaluator_of(snapshot: Snapshot) -> Evaluator:
 
 
 def matching(snapshot: Snapshot, condition: str) -> "I64":
-    """The sorted doc_ids of those that meet a condition."""
+    """The sorted doc_ids of the documents that meet a condition."""
     return evaluator_of(snapshot).matching(encodable(condition))
 
 

@@ -20,7 +20,7 @@ from termchurn.tokens.texts import Texts
 def compiled(
     snapshot: Snapshot, patterns: Sequence[str], literal: bool | Sequence[bool] = False, across_breaks: bool = False
 ) -> Query:
-    """`literal` is for all, or for each. A literal phrase with no token `is_empty`; `one_pattern` refuses it."""
+    """`literal` is one flag for all, or one for each. A literal phrase with no token becomes an empty pattern."""
     run, patterns = snapshot.whole, list(map(encodable, patterns))
     flags = [literal] * len(patterns) if isinstance(literal, bool) else literal
     is_changed = _are_changed(run, patterns)
@@ -54,7 +54,7 @@ def one_pattern(snapshot: Snapshot, pattern: str, literal: bool = False, across_
 
 
 def refuse_pattern(snapshot: Snapshot, phrase: str, remedy: str) -> None:
-    """For a question that takes plain words, and would otherwise answer for what is left of the phrase."""
+    """Refuse a pattern where plain words are expected, since tokenising it would silently drop its signs."""
     phrase = encodable(phrase)
     refuse_uncounted(snapshot.whole, phrase, phrase)
     tokens = " ".join(token for segment in typed_segments(snapshot, phrase) for token in segment)
@@ -63,7 +63,7 @@ def refuse_pattern(snapshot: Snapshot, phrase: str, remedy: str) -> None:
 
 
 def _are_changed(run: Snapshot, texts: list[str]) -> list[bool]:
-    """Whether each is other than its own tokens. In a long list most are not, which one call shows for all."""
+    """Whether tokenising changes each text. In a long list it changes few, and one call checks them all."""
     if run.tokenization.model:
         return [True] * len(texts)
     encoded = [text.encode() for text in texts]

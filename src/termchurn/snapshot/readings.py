@@ -57,13 +57,13 @@ def with_breaks(found: Sequence[Sequence[str]]) -> list[Step]:
 
 
 def refuse_uncounted(run: Snapshot, pattern: str, text: str, at: int = 0) -> None:
-    """`text` stands in the pattern from `at` on. Tokens of the store are counted, however they look."""
+    """Refuse `text`, which is at `at` in the pattern, if part of it is not counted. Stored tokens always pass."""
     if (found := uncounted_in_text(text, run.recorded)) and not all(frequencies(run, text.split(" "))):
         raise refusal(pattern, at + found.at, found.explained(f"(?i){escaped_for_re2(text)}", run.recorded))
 
 
 class Readings:
-    """`of_pattern` reads the pattern's signs, and `of_phrase` takes it all for text."""
+    """The readings of one text. `of_pattern` obeys its signs, and `of_phrase` takes it literally."""
 
     def __init__(self, run: Snapshot, pattern: str) -> None:
         self._run, self._pattern, self._settings = run, pattern, run.tokenization
@@ -269,7 +269,9 @@ class Readings:
             self._check_syntax(value.expression, at)
             tags = [tag for tag, is_asked in zip(POS_TAGS, matches(value, POS_TAGS), strict=True) if is_asked]
             if not tags:
-                raise self._refusal(at, f"this is no tag of Universal Dependencies. They are {', '.join(POS_TAGS)}.")
+                raise self._refusal(
+                    at, f"this matches no tag of Universal Dependencies, which are {', '.join(POS_TAGS)}."
+                )
             if tags == ["PUNCT"] and not value.is_negated and self._settings.tokenizer == "words":
                 raise self._refusal(at, "this store does not count punctuation. A | on its own matches a break.")
             return value

@@ -35,7 +35,7 @@ def written(rows: Rows, output: str, exact: bool = False) -> Iterator[str]:
 
 
 def csv(rows: Rows, exact: bool = False) -> Iterator[str]:
-    """Unless `exact`, it is safe in a spreadsheet and on a terminal, at the price of changing text that is not."""
+    """Rows as CSV. Unless `exact`, text that a spreadsheet or a terminal would obey is escaped."""
     cell, escape = functools.partial(_csv_text, exact=exact), None if exact else _python_escape
     for number, part in enumerate(rows.parts):
         cells = [column if is_number(kind) else cell(f"{column}::VARCHAR") for column, kind in columns_of(part)]
@@ -60,7 +60,7 @@ def _csv_text(text: str, exact: bool) -> str:
 
 
 def jsonl(rows: Rows) -> Iterator[str]:
-    """Exact. JSON has no number for NaN and the infinities, so they are strings."""
+    """Rows as JSON Lines, with exact values. JSON has no NaN or infinity, so those are strings."""
     for part in rows.parts:
         members = [
             duckdb.SQLExpression(_json_value(column, kind)).alias(name)

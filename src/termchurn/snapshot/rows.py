@@ -57,7 +57,7 @@ class Rows:
         return replace(self, parts=(part.project(columns) for part in self.parts))
 
     def page(self, limit: int, offset: int) -> "Rows":
-        """For one ordered part whose statement has no LIMIT of its own."""
+        """One page of the rows. They must be one ordered part, whose statement has no LIMIT of its own."""
         [part] = self.parts
         return replace(self, parts=[part.limit(limit or _ALL_ROWS, offset) if limit or offset else part])
 

@@ -67,7 +67,7 @@ def locate(folder: StoreFolder, run: str | None) -> Path:
 
 
 def identity(path: Path) -> tuple[int, ...]:
-    """Changes when the file is replaced or removed."""
+    """A value that changes when the file is replaced or removed."""
     try:
         status = path.stat()
     except OSError:
@@ -77,7 +77,7 @@ def identity(path: Path) -> tuple[int, ...]:
 
 @functools.cache
 def _spill_folder() -> Path:
-    """DuckDB would make a folder that everyone can read. This one is the user's alone, and stays, empty."""
+    """A folder for spills that only this user can read. One that DuckDB made would be open to everyone."""
     folder = Path(tempfile.gettempdir(), f"termchurn-{os.geteuid()}")
     with suppress(OSError):
         folder.mkdir(0o700, exist_ok=True)
@@ -234,7 +234,7 @@ class Snapshot(ABC):
 
 
 class OpenRun(Snapshot):
-    """A run's database. It stays whole when its file is replaced or pruned."""
+    """A run's open database. It can still be read after its file is replaced or deleted."""
 
     def __init__(self, folder: StoreFolder, run: str | None = None, path: Path | None = None) -> None:
         self._path = path or locate(folder, run)

@@ -27,7 +27,7 @@ LEAST_BYTES = 512 << 20
 
 
 def made(run: Snapshot, key: str, suffix: str, make: Callable[[Path], None]) -> Path:
-    """Unless another has just done so, `make` writes the file. It may work in the folder of the path that it gets."""
+    """The file, which `make` writes unless another process just has. `make` may use that path's folder for work."""
     with _locked_folder(run, suffix) as folder:
         if found := find(run, key, suffix):
             return found
@@ -47,7 +47,7 @@ def made(run: Snapshot, key: str, suffix: str, make: Callable[[Path], None]) -> 
 
 
 def find(run: Snapshot, key: str, suffix: str) -> Path | None:
-    """The file, if it is there and undamaged. It then counts as just used."""
+    """The cached file, if it is there and undamaged. It is marked as recently used."""
     for folder in _folders(run):
         with suppress(OSError):
             for path in folder.glob(f"{run.run.run_id}-{key}@*{suffix}"):
@@ -68,7 +68,7 @@ def _is_in_store(run: Snapshot, folder: Path) -> bool:
 
 @functools.cache
 def _temporary_folder() -> Path:
-    """The last resort, which lasts as long as this process."""
+    """The folder to use if no other can be written. It is deleted when the process ends."""
     folder = Path(tempfile.gettempdir(), f"termchurn-{os.urandom(8).hex()}")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
@@ -101,7 +101,7 @@ def _checksum(path: Path) -> str:
 
 
 def _evict(run: Snapshot, newest: Path) -> None:
-    """Keep the most recently used, within the bounds. Those of a store's pruned runs go too."""
+    """Delete the least recently used files that are over the limits, and the files of deleted runs."""
     kept_runs = tuple(run.folder.run_ids()) if _is_in_store(run, newest.parent) else ("",)
     room = max(LEAST_BYTES, 2 * run.identity[2]) - newest.stat().st_size
     others = sorted(

@@ -36,7 +36,7 @@ log = logging.getLogger("termchurn")
 
 
 class _Count:
-    """What all who ask about the same documents share. It does not hold the run, which can therefore be closed."""
+    """The state that slices of the same documents share. It does not refer to the run, so that can be closed."""
 
     def __init__(self) -> None:
         self.snapshot: OpenRun | None = None
@@ -55,7 +55,7 @@ def _recent_counts(run: Snapshot) -> Callable[[str], _Count]:
 
 
 def one_condition(conditions: str | Iterable[str]) -> str:
-    """Several must all hold."""
+    """One condition that holds where all of these do."""
     each = list(conditions) if isinstance(conditions, Iterable) and not isinstance(conditions, str) else [conditions]
     joined = all_of(map(encodable, each))
     return Confined(joined) if any(isinstance(condition, Confined) for condition in each) else joined
@@ -110,7 +110,7 @@ def _evaluated_afresh(folder: StoreFolder, path: Path, condition: str) -> "I64":
 
 
 class Slice(Snapshot):
-    """It opens no file until one is wanted."""
+    """Some documents of a run. They are counted only when a question first needs their tables."""
 
     doc_ids: "I64"
 

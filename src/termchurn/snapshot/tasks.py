@@ -21,7 +21,7 @@ RANK_SETTINGS = ("workers", "memory", "scratch", "launcher")
 
 
 def given_tuning(tuning: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that were given. A bad one is an error even where no rank is started."""
+    """The settings that were given. A bad one is an error even if no rank is started."""
     given = {name: value for name, value in tuning.items() if value is not None}
     Settings(**given)
     return given
@@ -50,7 +50,7 @@ def cached_file(snapshot: Snapshot, ingredients: tuple, suffix: str, make: Calla
 
 
 def cached_table(snapshot: Snapshot, ingredients: tuple, find: "Callable[[Path], pa.RecordBatchReader]") -> "pa.Table":
-    """What `find` gave, now or earlier, mapped from its file. It is given a folder to work in."""
+    """The table that `find` gives, cached in a file and mapped from it. `find` gets a folder to work in."""
     import pyarrow as pa
 
     def make(target: Path) -> None:

@@ -57,5 +57,5 @@ def typed_tokens(snapshot: Snapshot, text: str) -> list[str]:
 
 
 def typed_phrase(snapshot: Snapshot, text: str) -> str:
-    """As it is written in `ngrams`. No n-gram crosses a break, so one stays in the phrase, as what no token can be."""
+    """The text as `ngrams` writes it. A break stays in it as `BREAK`, so that it matches no n-gram."""
     return f" {BREAK} ".join(map(" ".join, typed_segments(snapshot, text)))

@@ -17,7 +17,7 @@ def statements_of(cursor: duckdb.DuckDBPyConnection, query: str) -> list[duckdb.
 
 
 def without_final_semicolon(query: str) -> str:
-    """So that it can be a subquery, even where a comment follows the semicolon."""
+    """The query without its last semicolon and any comment after that, so that it can be a subquery."""
     text = query.encode()
     for start, kind in reversed(duckdb.tokenize(query)):
         if kind != duckdb.token_type.comment and text[start : start + 1] not in (b";", b""):

@@ -62,7 +62,7 @@ def wildcard_expression(text: str, places: Sequence[int], settings: Settings) ->
 
 
 def _part_of_word(text: str, settings: Settings) -> str:
-    """Its expression, with its letters as tokens have them."""
+    """The expression for text beside a wildcard, with its letters normalised as in tokens."""
     if settings.tokenizer != "words":
         return escaped_for_re2(text)
     import regex

@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 
 
 def cleaned(text: str, settings: Settings) -> str:
-    """After the first step of the `words` tokeniser, but with its capitals."""
+    """The text after the first step of the `words` tokeniser, with its capitals kept."""
     return cleaning.clean_stretches(text.encode() + BREAK, Rules.of(settings)).removesuffix(BREAK).decode()
 
 
 def lower_case(text: str, settings: Settings) -> str:
-    """As the `words` tokeniser lowers it."""
+    """The text in lower case, as the `words` tokeniser makes it."""
     return cleaning.lower_case(text.replace("I", "ı") if "I" in text and Rules.of(settings).dotless_i else text)
 
 

@@ -31,7 +31,7 @@ def kept_path(settings: Settings) -> Path | None:
 
 
 def pinned(settings: Settings) -> Settings:
-    """With `hf:NAME@DIGEST` for `hf:NAME`. The workers and later questions then need neither the file nor the hub."""
+    """The settings with `hf:NAME@DIGEST` for `hf:NAME`, so that workers and questions need no file or hub."""
     if settings.model is None or kept_path(settings):
         return settings
     definition = read_definition(settings.model)

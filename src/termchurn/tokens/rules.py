@@ -15,7 +15,7 @@ OPTIONAL_MARKS = {"ar": ARABIC_MARKS, "fa": ARABIC_MARKS, "ur": ARABIC_MARKS, "h
 
 @dataclass(frozen=True)
 class Rules:
-    """`repairs` is what version 2 of the rules added: reading text as meant, where typing or export spoilt it."""
+    """`repairs` turns on version 2 of the rules, which undoes common faults of typing and exporting."""
 
     repairs: bool
     joins_lines: bool

@@ -69,7 +69,7 @@ def test_keyness_of_slices_has_exact_counts_below_the_cut_off(river_store, north
         assert rows["log_likelihood"].round(6).is_sorted(descending=True)
     assert_frame_equal(river_store.keyness(where=NORTH, **options | {"limit": 7, "offset": 2}), rows[2:9])
     assert set(river_store.keyness(where=NORTH, length=2)["n"]) == {2}
-    with pytest.raises(UsageError, match="no rest"):
+    with pytest.raises(UsageError, match="none to compare"):
         river_store.keyness()
 
 

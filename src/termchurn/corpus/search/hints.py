@@ -8,7 +8,7 @@ _BEFORE_CONDITION = {"AND": "AND", "AND NOT": "AND NOT", "NOT": "AND NOT", "OR":
 
 
 def operator_hint(pattern: str) -> str | None:
-    """Whatever the hits are, since `war AND peace` has those of `war and peace`."""
+    """A note on AND, OR, NOT or NEAR. It is given even if there are hits, since `AND` matches the word `and`."""
     first, *rest = _OPERATOR.split(pattern.strip())
     operators, operands = rest[::2], [first, *rest[1::2]]
     if not operators or pattern.isupper() or re.search(r"[\[\]/()]", pattern):

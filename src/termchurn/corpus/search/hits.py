@@ -76,7 +76,7 @@ class Hits:
 
 @dataclass(frozen=True)
 class Corpus:
-    """`doc_ids` are the documents of a slice, in order, or None for all. Threads may share it."""
+    """The open shards of a run. `doc_ids` are a slice's documents, in order, or None for all. Threads may share it."""
 
     parts: Sequence[Part]
     doc_ids: I64 | None = None
@@ -87,7 +87,7 @@ class Corpus:
 
     @cached_property
     def masked_parts(self) -> list[tuple[Part, U8]]:
-        """The parts that hold a document of the slice, each with its mask, which is empty if it holds no others."""
+        """Each part that has a document of the slice, with a mask of those. The mask is empty if all are in it."""
         if self.doc_ids is None:
             return [(part, _ALL) for part in self.parts]
         found = []
@@ -105,13 +105,13 @@ class Corpus:
         return part, doc_id - part.first_document
 
     def texts(self, doc_ids: Iterable[int]) -> Iterator[bytes]:
-        """See `OriginalText.texts`. It is fastest in order of `doc_id`."""
+        """The original text of each document, as `OriginalText.texts` gives it. Sorted doc_ids are fastest."""
         for part, located in groupby(map(self.locate, doc_ids), key=lambda found: found[0]):
             yield from part.original_text.texts(document for _, document in located)
             part.release()
 
     def listed_doc_ids(self) -> Iterator[int]:
-        """Those of all the documents in the files that the run lists, even where `run --where` has left them out."""
+        """The doc_ids of all documents in the files that the run lists, with those that `run --where` left out."""
         for part in self.parts:
             yield from (part.first_document + np.flatnonzero(part.shard.lines)).tolist()
 
@@ -142,7 +142,7 @@ class Corpus:
         return every.tf, every.df
 
     def hits(self, query: Query) -> Iterator[Hits]:
-        """Those of a query of one pattern, in the corpus's order, for each part that has any."""
+        """The hits of a query of one pattern, in the corpus's order, a part at a time."""
         search = _Search(query, self.parts, with_hits=True)
         for part, mask in self._visited():
             if count := search.visit(part, mask):
@@ -226,7 +226,7 @@ class _Search:
         return len(starts)
 
     def _match_documents(self, part: Part, ids: U32, documents: I64) -> int:
-        """Read only these, and scan them as if they were a shard. No hit spans two documents."""
+        """Read only these documents, and scan them as if they were a shard. No hit spans two documents."""
         if not len(documents):
             return 0
         shard, column = part.shard, part.shard.column("tokens")

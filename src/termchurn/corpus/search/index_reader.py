@@ -17,7 +17,7 @@ FEW_PLACES = 12
 
 
 class IndexReader:
-    """It is for one visit to a part that has fences. See `kernels.pairs` for what it reads."""
+    """Reads the index of one part, which must have fences. `kernels.pairs` describes the layout."""
 
     def __init__(self, part: Part) -> None:
         self._part, index = part, part.index
@@ -42,7 +42,7 @@ class IndexReader:
         return found
 
     def documents(self, words: Sequence[int]) -> I64:
-        """Those that have a word, or a word that another follows, past any break."""
+        """The documents that have one word, or two words in a row with any breaks between them."""
         return self._part.shard.ends.searchsorted(self._entries(*words)[0], "right")
 
     def rarity(self, words: Sequence[int]) -> float:
@@ -85,6 +85,6 @@ class IndexReader:
 
 
 def _common(some: I64, others: I64) -> I64:
-    """Of two sorted arrays."""
+    """The elements that two sorted arrays share."""
     shorter, longer = sorted((some, others), key=len)
     return shorter[longer.take(longer.searchsorted(shorter), mode="clip") == shorter]

@@ -44,7 +44,7 @@ class Column:
 
 @dataclass(eq=False)
 class Part:
-    """Its documents have the `doc_id`s from `first_document` on. A lean part has no text, and no index on disk."""
+    """An open shard, whose `doc_id`s start at `first_document`. A lean one has no text, and no index on disk."""
 
     path: Path
     first_document: int
@@ -70,7 +70,7 @@ class Part:
         return self.shard.word_bytes()
 
     def file(self, kind: type[File]) -> File:
-        """It stays open, with what was read of it, until the part is released or many others have been opened."""
+        """One of the shard's files. It stays open until the part is released, or many other parts are opened."""
         if (found := self._files.get(kind)) is None:
             with _opening:
                 _open_parts[self] = None

@@ -29,7 +29,7 @@ class Ordering:
     with_breaks: bool = False
 
     def page(self, found: Iterable[Hits], limit: int, offset: int) -> tuple[list[Hits], I64]:
-        """The page's hits in the corpus's order, and the rank of each. It holds only those that may yet reach it."""
+        """The page's hits in the corpus's order, and the rank of each. Other hits are dropped as it goes."""
         held: list[Hits] = []
         count, stop = 0, offset + limit
         for hits in found:

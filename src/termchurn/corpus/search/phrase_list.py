@@ -21,7 +21,7 @@ class PhraseList:
 
     @staticmethod
     def suits(part: Part) -> bool:
-        """Whether its index has fences, and only one section."""
+        """Whether the kernel can read the part's index, which needs fences and a single section."""
         return bool(len(part.index.column("fences")) and part.index.section[0] >= len(part.shard.column("tokens")))
 
     def visit(self, part: Part, mask: U8) -> None:

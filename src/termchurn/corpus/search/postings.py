@@ -84,7 +84,7 @@ class Postings:
 
 
 def _with_positions(part: Part) -> Index:
-    """A lean part is indexed for the occasion."""
+    """The part's index. A lean part keeps none, so one is built for this call."""
     return Index.of(part.shard, BEFORE_BREAK) if part.is_lean else part.index
 
 

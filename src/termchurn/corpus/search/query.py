@@ -23,7 +23,7 @@ _EDGE_BITS = {matching.WORD_START: 1 << 30, matching.WORD_END: 1 << 31}
 
 @dataclass(frozen=True, eq=False)
 class WordClass:
-    """Distinct words, of which any will do."""
+    """A step that matches any one of some distinct words."""
 
     words: pa.Array
 
@@ -132,7 +132,7 @@ class Query:
 
 
 def trimmed(reading: Sequence[Step]) -> Sequence[Step]:
-    """Without the breaks at its ends. The shortest match ends with the last token that it must have."""
+    """The reading without breaks at its ends, or a final optional gap, which the shortest match never uses."""
     first = next((at for at, step in enumerate(reading) if not isinstance(step, Break)), len(reading))
     for stop in range(len(reading), first, -1):
         if isinstance(last := reading[stop - 1], Gap):
@@ -157,7 +157,7 @@ class _Builder:
         self.edges, self.readings, self.slack = [0], [0], 0
 
     def add_tokens(self, text: str) -> None:
-        """The usual pattern of a long list, with no work for each word."""
+        """Add a plain phrase. This is the usual pattern of a long list, so it does no work for each word."""
         self.kinds += _WORD * (text.count(" ") + 1)
         self.words.append(text)
         self.edges.append(len(self.kinds))

@@ -13,18 +13,18 @@ _PIECE = re.compile(rf"{_PROPERTY}|{_CLASS}|{_GROUP_START}|\{{[0-9,]+\}}|\\.|.",
 
 
 def as_in_tokens(text: str) -> str:
-    """With the apostrophe and the composed letters that the `words` tokeniser gives."""
+    """The text with the apostrophe and the composed letters that the `words` tokeniser gives."""
     return unicodedata.normalize("NFC", text).replace("’", "'")
 
 
 def asks_for_capital(expression: str) -> bool:
-    """Not every capital in it does: `\\S`, `\\p{Greek}` and `(?P<Name>…)` ask for none."""
+    """Whether the expression asks for a capital letter. `\\S`, `\\p{Greek}` and `(?P<Name>…)` do not."""
     letters = re.sub(rf"{_PROPERTY}|{_GROUP_START}|\\[A-Za-z\\]", "", _with_codes_read(expression))
     return _CAPITALS.search(expression) is not None or letters != letters.lower()
 
 
 def for_lower_case(expression: str) -> str | None:
-    """An expression that a token in lower case matches if the token as written may match this one. None is any."""
+    """An expression for the lower-case tokens whose original text may match this one, or None if any may."""
     if re.search(r"\[\^|\\P|\{\^|:\^|\(\?[a-zU]*-", expression):
         return None
     # RE2 does not pair I with ı, nor İ with i.
@@ -38,7 +38,7 @@ def only_text(expression: str) -> str | None:
 
 
 def characters_asked_for(expression: str) -> str:
-    """Those that it names, with a space for any white space. A class such as `[ -~]` may just be too wide."""
+    """The characters that it names, with a space for any white space. A range such as `[ -~]` names none."""
     found = []
     for piece in _PIECE.findall(_with_codes_read(expression)):
         if piece.startswith(("[^", "(?", "\\P")) or (piece[0] == "[" and "\\S" in piece):

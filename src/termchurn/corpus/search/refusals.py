@@ -22,14 +22,14 @@ _SURROUNDINGS = "a{0}a 1{0}1 {0}a {0}1 a{0} 1{0} a{0}{0} {0}"
 
 @dataclass(frozen=True)
 class Uncounted:
-    """`at` is its place in the text that was looked at. `cause` is a clause, and `flag` would have a run count it."""
+    """Text that the store does not count. `cause` is a clause that says why, and `flag` makes a run count it."""
 
     at: int
     cause: str
     flag: str = ""
 
     def explained(self, expression: str, settings: Settings) -> str:
-        """With a command that looks for an RE2 expression in the documents' text."""
+        """The cause, and a command that looks for an RE2 expression in the documents' text instead."""
         quoted = expression.replace("'", "''")
         statement = f"SELECT count(*) FROM texts WHERE regexp_matches(text, '{quoted}')"
         # Within double quotes, a shell still reads these.
@@ -47,7 +47,7 @@ def may_lose_text(text: str) -> bool:
 
 
 def uncounted_in_text(text: str, settings: Settings) -> Uncounted | None:
-    """The first symbol, link or oversized word between its tokens. Punctuation is no such thing: it matches a break."""
+    """The first symbol, link or oversized word between the text's tokens. Punctuation is fine: it is a break."""
     if settings.tokenizer != "words" or not may_lose_text(text):
         return None
     starts, ends = character_spans(text, settings)
@@ -82,7 +82,7 @@ def uncounted_in_expression(expression: str, settings: Settings) -> Uncounted | 
 
 
 def no_whole_token(expression: str, settings: Settings) -> Uncounted | None:
-    """For an expression such as `U\\.S\\.` or `,`, whose one text is never a token."""
+    """Detects an expression such as `U\\.S\\.` or `,`, which matches only one text, and that is never a token."""
     if settings.tokenizer != "words" or not (text := only_text(expression)) or text.isalnum():
         return None
     starts, ends = character_spans(text, settings)

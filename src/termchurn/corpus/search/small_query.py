@@ -19,7 +19,7 @@ Need = list[tuple[int, ...]]
 
 @dataclass(frozen=True)
 class SmallQuery:
-    """If all patterns are plain words in a row, `phrases` has them. `needs` are those of each reading."""
+    """`phrases` is None unless all patterns are plain words in a row. `needs` has a list for each reading."""
 
     phrases: list[list[int]] | None
     needs: list[list[Need]]

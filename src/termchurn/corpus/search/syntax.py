@@ -174,7 +174,7 @@ class _Parser:
         if word_at is not None and not all(isinstance(element, Plain | Wild | Stem) for element in elements):
             raise self._refusal(
                 word_at,
-                "a space must part this text from the element beside it. For a choice within a word, write an "
+                "a space must separate this text from the element beside it. For a choice within a word, write an "
                 "expression such as /wom(a|e)n/.",
             )
         return tuple(elements)

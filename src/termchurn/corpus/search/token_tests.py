@@ -74,7 +74,7 @@ def tested(query: Query, part: Part, mask: U8, ids: U32) -> Tested:
 
 
 def matches(value: Value, names: pa.Array | tuple[str, ...]) -> np.ndarray:
-    """Which names its expression matches whole, whether or not it is negated. Only `word` minds their case."""
+    """A mask of the names that the expression matches whole, ignoring negation. Only `word` is case-sensitive."""
     if isinstance(names, tuple):
         return _matches_among_few(value, names)
     import pyarrow.compute as pc
@@ -163,7 +163,7 @@ def _number_of(name: str, names: Strings) -> int:
 
 
 def _documents_to_read(query: Query, part: Part, mask: U8, ids: U32) -> np.ndarray:
-    """A mask of those that may have a hit. A query of one reading has none in a document that lacks a word of it."""
+    """A mask of the documents that may have a hit. For a query of one reading, they must have all its words."""
     wanted = mask.astype(bool) if len(mask) else np.ones(part.documents, bool)
     if len(query.edges) == 2:
         for word in ids[query.members[query.steps[query.steps[:, matching.KIND] == matching.WORD, matching.FIRST]]]:

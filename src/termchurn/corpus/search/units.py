@@ -24,7 +24,7 @@ def has_attribute(part: Part, mask: U8, attribute: str) -> bool:
 
 
 def require_attribute(part: Part, mask: U8, attribute: str) -> None:
-    """A count of only the documents that happen to have it would be wrong, so all must."""
+    """Refuse unless all documents have the attribute, since a count of only some of them would be wrong."""
     if attribute in HAS and not has_attribute(part, mask, attribute):
         raise UsageError(
             f"This asks for {'lemmas' if attribute == 'lemma' else 'parts of speech'}, and this store has documents "
@@ -35,7 +35,7 @@ def require_attribute(part: Part, mask: U8, attribute: str) -> None:
 
 
 def column_of(part: Part, unit: Unit, by_variant: bool = False) -> Column:
-    """Its ids are those of the variants, unless it is a column of words and not `by_variant`."""
+    """The part's tokens as units. The ids are those of variants, except for words without `by_variant`."""
     if unit == "word" and not by_variant:
         return Column(part.shard.tokens, part.shard.words.arrow)
     found = part.file(Annotations)

@@ -110,5 +110,5 @@ class _Columns:
         self.is_done[document] = True
 
     def flags(self) -> np.ndarray:
-        """A treebank or a model may give only one of the two."""
+        """The array `Shard.annotated`. A treebank or a model may give only lemmas, or only parts of speech."""
         return self.is_done * np.uint8(HAS["lemma"] * self.lemmas.any() | HAS["pos"] * self.tags.any())

@@ -83,12 +83,12 @@ def _checksums(content: memoryview) -> bytes:
 
 
 def _tied_checksum(path: Path, header: bytes) -> bytes:
-    """It covers the file's name, so an intact file in another's place is damaged."""
+    """A checksum that covers the file's name too, so a file that was copied over another counts as damaged."""
     return xxh3_64_digest(path.name.encode() + header)
 
 
 class ArrayFile:
-    """It is open for as long as it is referred to. Threads may share it."""
+    """An open file, which is closed when nothing refers to it. Threads may share it."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._descriptor = path, _open(path)

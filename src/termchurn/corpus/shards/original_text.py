@@ -57,7 +57,7 @@ class OriginalText(Stored):
         return bool((self.stops - self.starts).sum() < self.text_edges[-1] - self.text_edges[0])
 
     def only(self, kept: np.ndarray, block_bytes: int) -> Self:
-        """With no text but that of the documents that a mask picks. The others keep their numbers."""
+        """A copy with only the text of the documents that a mask picks. The others keep their numbers."""
         found = self.texts(np.flatnonzero(kept).tolist())
         texts = Texts.of([next(found) if is_kept else b"" for is_kept in kept.tolist()])
         return self.of(texts, np.arange(len(kept)), block_bytes)
@@ -79,5 +79,5 @@ class OriginalText(Stored):
 
 
 def readable(text: bytes) -> str:
-    """As users see it: a line end stands for each break that reading made, as between two fields."""
+    """The text as users see it, with a line end for each break that a reader made, such as between two fields."""
     return text.replace(bytes([BREAK_BYTE]), b"\n").decode()

@@ -48,7 +48,7 @@ class Strings:
         return len(self.offsets) - 1
 
     def only(self, kept: np.ndarray) -> Self:
-        """Those that a mask picks, with no byte of the others."""
+        """The strings that a mask picks. No byte of the others is copied."""
         if kept.all():
             return self
         sizes = np.diff(self.offsets)
@@ -56,7 +56,7 @@ class Strings:
         return type(self)(text, np.append(0, sizes[kept].cumsum()), self.nulls[kept] if len(self.nulls) else self.nulls)
 
     def nulled(self, dropped: np.ndarray) -> Self:
-        """With a null in place of each that a mask picks."""
+        """A copy with a null in place of each string that a mask picks."""
         offsets = np.append(0, (np.diff(self.offsets) * ~dropped).cumsum())
         nulls = (dropped | self.nulls if len(self.nulls) else dropped).astype(np.uint8)
         return type(self)(self.only(~dropped).text, offsets, nulls)

@@ -45,7 +45,7 @@ class Vocabulary:
         return self._offsets[: self._size + 1]
 
     def strings(self) -> Strings:
-        """The words, until the next is added."""
+        """The words, without a copy. They are valid until another is added."""
         return Strings(self.text[: self._offsets[self._size]], self.offsets)
 
     def clear(self) -> None:

@@ -57,9 +57,9 @@ class Buckets:
         reach: int | None = None,
         needs_order: bool = False,
     ) -> Self:
-        """They are named as --group-by names them. If it `needs_order`, text is not taken to be in a right one.
+        """The buckets, named as --group-by names groups. With `needs_order`, values of unclear order are refused.
 
-        Periods with no document are among them: all, or with a `reach` at least so many before each that has some.
+        Empty periods are included: all of them, or at least `reach` of them before each period that has documents.
         """
         evaluator, (text, unit) = evaluator_of(snapshot), field_and_unit(by := encodable(by))
         if not field_named(evaluator.documents, text):
@@ -114,7 +114,7 @@ class Buckets:
         return [name for name in self.names if name != NO_GROUP]
 
     def periods_so_far(self) -> list[str]:
-        """Those that end with the latest to have a document. One that is wrongly dated must not hide the present."""
+        """The periods up to the last that has begun and has a document, so that a future date is ignored."""
         periods, sizes = self.periods, self.sums()
         present = present_period(self.unit or ("week" if any("-W" in name for name in periods) else "day"))
         begun = [at for at, name in enumerate(periods) if sizes[at] and name[: len(present)] <= present]
@@ -122,7 +122,7 @@ class Buckets:
         return periods[: begun[-1] + 1] if are_dates and begun else periods
 
     def sums(self, weights: np.ndarray | None = None) -> I64:
-        """For each bucket, over its entries. With no weights, its documents."""
+        """The sum of the weights in each bucket or, with no weights, the number of its documents."""
         return np.bincount(self.numbers, weights, len(self.names)).astype(np.int64)
 
     def documents_of(self, first: int, last: int) -> I64:
@@ -151,13 +151,13 @@ class Buckets:
 
 
 def _periods(unit: str, known: list[str], reach: int | None) -> list[str]:
-    """The known ones, in order, and empty ones between them."""
+    """The known periods in order, with the empty ones between them."""
     step, gaps = _DAYS_A_STEP[unit], []
     for earlier, later in pairwise(first_day(period).toordinal() for period in known):
         # No period is as long as two steps.
         gaps.append(range(earlier if reach is None else max(earlier, later - 2 * step * reach), later, step))
     if sum(map(len, gaps)) > MOST_PERIODS:
         raise UsageError(
-            f"From {known[0]} to {known[-1]} are over {MOST_PERIODS:,} periods. Use a longer unit, or --where."
+            f"There are over {MOST_PERIODS:,} periods from {known[0]} to {known[-1]}. Use a longer unit, or --where."
         )
     return sorted({*known, *(period_of(date.fromordinal(day), unit) for gap in gaps for day in gap)})

@@ -66,7 +66,7 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Ranking:
-    """`candidates` gives `Contrast.strongest`. `settled` mends the rows of that whose strength was only a bound."""
+    """`candidates` calls `Contrast.strongest`. `settled` gives exact scores to the rows that had only a bound."""
 
     snapshot: Snapshot
     contrast: Contrast

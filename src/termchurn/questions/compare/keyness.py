@@ -74,7 +74,7 @@ def keyness(
 def _of_groups(
     snapshot: Snapshot, group: str, against: str | None, by: Unit, length: int | None, **options: Any
 ) -> Ranking:
-    """From the counts of --group-by."""
+    """The ranking of a group, from the counts that --group-by stored."""
     sizes = _group_sizes(snapshot, by)
     group, against = _group(sizes, group), None if against is None else _group(sizes, against)
     if group == against or len(sizes) < 2:
@@ -93,10 +93,10 @@ def _of_groups(
 def _of_snapshots(
     own: Snapshot, other: Snapshot, is_the_rest: bool, by: Unit, length: int | None, **options: Any
 ) -> Ranking:
-    """For the rest, `other` is all that `own` was taken from, less the counts of `own`: so the rest needs no count."""
+    """With `is_the_rest`, `other` includes `own`, whose counts are subtracted, so the rest need not be counted."""
     if is_the_rest and own.documents == other.documents:
         raise UsageError(
-            "There is no rest to compare all the documents with. "
+            "All documents are on one side, so there are none to compare them with. "
             "Name a GROUP or give --where, or else --against-where or --against-store."
         )
     contrast = Contrast(size_of(own, by), size_of(other, by) - size_of(own, by) * is_the_rest)

@@ -62,7 +62,7 @@ def _run(newest: Snapshot, run_id: str) -> dict[str, Any]:
 
 
 def common_lengths(one: Snapshot, other: Snapshot, length: int | None = None) -> tuple[int, int]:
-    """The shortest and longest n-grams to compare: `length`, or all that both have. Unlike tokens are refused."""
+    """The shortest and longest n-grams to compare. Runs can be compared only if they were tokenised the same way."""
     if differing := _differing(one, other, TOKENS):
         raise UsageError(f"These runs cannot be compared: they were tokenised with different {differing}.")
     shortest, longest = zip(one.recorded.ngrams, other.recorded.ngrams, strict=True)
@@ -125,7 +125,7 @@ class Change:
         self.lengths = common_lengths(self.old, self.new)
 
     def require_documents(self) -> None:
-        """Rates need some on both sides."""
+        """Refuse if either side has no document, since it then has no rates."""
         for run_id, chosen in ((self.old_id, self.old), (self.new_id, self.new)):
             with _in_run(run_id):
                 not_empty(chosen)

@@ -92,7 +92,7 @@ def _number_of(period: str | None, buckets: Buckets, by: str) -> int:
 def _ranking(
     own: Slice, span: Slice, contrast: Contrast, false_alarms: float, numbers: bool, fragments: bool
 ) -> Ranking:
-    """What is tested is decided by the span alone, and so does not depend on how its documents fell."""
+    """The n-grams to test are chosen from the whole span, so the choice does not depend on the period's counts."""
     tested = dict(span.cursor().execute(_TESTED).fetchall())
     critical = critical_counts(tested, own.documents, span.documents, false_alarms)
     columns = {"total": list(critical), "least": list(critical.values())}
@@ -106,7 +106,7 @@ def _ranking(
 
 
 def _examples(own: Slice, ngram: str) -> dict[str, list]:
-    """The first documents that hold it."""
+    """The first documents of the period that have the n-gram."""
     found = corpus_of(own).hits(Query.of_readings([ngram]))
     doc_ids = list(islice((doc_id for hits in found for doc_id in np.unique(hits.doc_ids).tolist()), EXAMPLES))
     named = "SELECT id FROM documents WHERE doc_id IN (SELECT unnest(?)) ORDER BY doc_id"

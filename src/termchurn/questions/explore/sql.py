@@ -23,7 +23,7 @@ _TEXT_TABLES = re.compile(r"\b(hits|texts)\b", re.IGNORECASE)
 )
 def sql(
     snapshot: Snapshot,
-    query: Annotated[str, Argument("A - is read from standard input.", "QUERY", stdin=True)],
+    query: Annotated[str, Argument("The SQL, or - to read it from standard input.", "QUERY", stdin=True)],
     parameters: Any = None,
     limit: Limit = 0,
     offset: Offset = 0,

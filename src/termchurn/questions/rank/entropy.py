@@ -37,7 +37,7 @@ def entropy(
 ) -> Rows:
     """Show how varied the neighbours of words are, in bits.
 
-    It lists the words that are given, or by default 20 of a ranking.
+    It lists the words that you give. With --specific or --generic, it lists 20 words by default.
     """
     texts = each_text(words)
     if bool(texts) + specific + generic != 1:

@@ -77,7 +77,7 @@ def _with_candidates(snapshot: Snapshot, whole: bool, least_tf: int) -> duckdb.D
 
 
 def clue_of(phrase: str) -> str:
-    """Its end, from its rarest character on. DuckDB's search stops at every copy of the first one."""
+    """The phrase from its rarest character on. DuckDB's search pauses wherever the first character occurs."""
     starts = range(max(1, len(phrase) - 2))
     return phrase[max(starts, key=lambda start: _rarity(phrase[start])) :]
 

@@ -58,7 +58,7 @@ class Ranking:
     left_out: int | None = None
 
     def best(self, count: int | None) -> tuple[I64, F64]:
-        """The doc_ids and scores of so many documents that have a term, or of all. The earlier wins a tie."""
+        """The doc_ids and scores of the `count` best documents, or of all that have a term. Ties go by doc_id."""
         size = 1 + max(int(counted.postings.rows[:, DOCUMENT].max(initial=0)) for counted, _ in self.weighted)
         scores = np.zeros(size)
         for counted, weights in self.weighted:

@@ -13,7 +13,7 @@ from termchurn.snapshot.run import Snapshot
 def expansions(snapshot: Snapshot, query: SearchQuery, limit: Limit = 10, offset: Offset = 0) -> Rows:
     """List the phrases that extend the words which `refine` keeps of a search query.
 
-    In a store without phrases, the ranked n-grams stand in.
+    In a store without phrases, it lists ranked n-grams instead.
     """
     kept = [word.word for segment in judged(snapshot, query) for word in segment if not word.reason]
     words = [word for word in kept if not is_function_word(snapshot, word)] or kept

@@ -46,7 +46,7 @@ def topic_weights(tf: np.ndarray, df: np.ndarray, documents: int) -> F64:
 
 
 def is_function_word(snapshot: Snapshot, word: str) -> bool:
-    """What does grammar is judged in the whole run, so that a slice need not be counted for it."""
+    """This is judged on the whole run, so that a slice need not be counted for it."""
     return word in _function_words(snapshot.whole)
 
 
@@ -55,7 +55,7 @@ def is_content_word(snapshot: Snapshot, word: str) -> bool:
 
 
 def judged(snapshot: Snapshot, query: str) -> list[list[QueryWord]]:
-    """The query's words by segment. One that has only function words keeps them all."""
+    """The query's words by segment, each kept or dropped. A query of only function words keeps them all."""
     run, query = snapshot.whole, encodable(query)
     segments = typed_segments(run, query) if run.tokenization.model else tokens.segments(query, run.tokenization)
     words = {word for segment in segments for word in segment}
@@ -99,7 +99,7 @@ def _negations(snapshot: Snapshot) -> set[str]:
 
 @remembered
 def _names(snapshot: Snapshot) -> set[str]:
-    """The words that a sample of the text often writes with a capital and often without. None if there is no text."""
+    """The words that a sample of the text writes both with and without a capital. A lean store has none."""
     if snapshot.recorded.lean or not snapshot.folder.shards.exists():
         return set()
     corpus = corpus_of(snapshot)

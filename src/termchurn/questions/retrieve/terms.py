@@ -133,7 +133,7 @@ def _families(snapshot: Snapshot, words: Iterable[str]) -> dict[str, tuple[str, 
 
 
 def _variants(own: dict[str, float], families: dict[str, tuple[str, ...]], df: dict[str, int]) -> list[Term]:
-    """An engine prizes a rare form for its idf, so each weighs by the root of its share of the stem's documents."""
+    """The other forms. Rare ones have a high idf, so each is weighted by the root of its share of the documents."""
     variants: dict[str, Term] = {}
     for word, family in families.items():
         others = sorted((form for form in family if df[form] and form not in own), key=lambda form: -df[form])

@@ -16,7 +16,7 @@ from termchurn.snapshot.typed_text import typed_phrase
 def extensions(snapshot: Snapshot, phrase: Phrase, limit: Limit = 10, offset: Offset = 0) -> Rows:
     """List the commonest longer phrases that hold a word or a phrase.
 
-    In a store without phrases, any n-grams stand in.
+    In a store without phrases, it lists n-grams instead.
     """
     if not (tokens := typed_phrase(snapshot, plain_words(snapshot, phrase))):
         raise UsageError(f"{phrase!r} has no word to look for.")

@@ -13,7 +13,7 @@ from termchurn.snapshot.typed_text import BREAK, typed_phrase
 def ngram(snapshot: Snapshot, phrase: Phrase, limit: Limit = 0, offset: Offset = 0) -> Rows:
     """Give an n-gram's counts and scores.
 
-    One that is under the cut-off has no row.
+    An n-gram that occurs fewer times than the run's --min-count has no row.
     """
     tokens = typed_phrase(snapshot, plain_words(snapshot, phrase, "`termchurn count` takes a pattern."))
     rows = snapshot.rows("search/ngram", ngram=tokens, n=tokens.count(" ") + 1).page(limit, offset)
