@@ -35,7 +35,7 @@ class SnapshotContent:
 
     def languages(self, doc_ids: I64) -> pa.Array:
         if not self.caches:
-            return _detected_languages(self.run, doc_ids)
+            return detected_languages(self.run, doc_ids)
         table = _languages_of_run(self.run)
         return table["language"].take(table["doc_id"].to_numpy().searchsorted(doc_ids))
 
@@ -50,7 +50,7 @@ def tf_by_document(snapshot: Snapshot, query: Query, doc_ids: I64) -> I64:
     return counts
 
 
-def _detected_languages(snapshot: Snapshot, doc_ids: I64) -> pa.Array:
+def detected_languages(snapshot: Snapshot, doc_ids: I64) -> pa.Array:
     from termchurn.tokens.identification import language_of
 
     require_text(snapshot, "An expression that names `language`")
@@ -64,7 +64,7 @@ def _languages_of_run(run: Snapshot) -> pa.Table:
 
     def detect(work: Path) -> pa.RecordBatchReader:
         doc_ids = run.cursor().sql("SELECT doc_id FROM document_rows ORDER BY doc_id").fetchnumpy()["doc_id"]
-        return pa.table({"doc_id": doc_ids, "language": _detected_languages(run, doc_ids)}).to_reader()
+        return pa.table({"doc_id": doc_ids, "language": detected_languages(run, doc_ids)}).to_reader()
 
     return cached_table(run, ("language",), detect)
 

@@ -53,7 +53,11 @@ Reading: TypeAlias = tuple[Draft, ...]
 
 
 def with_breaks(found: Sequence[Sequence[str]]) -> list[Step]:
-    return [step for segment in found for step in (Break(), *segment)][1:]
+    steps: list[Step] = []
+    for segment in found:
+        steps.append(Break())
+        steps += segment
+    return steps[1:]
 
 
 def refuse_uncounted(run: Snapshot, pattern: str, text: str, at: int = 0) -> None:
@@ -216,7 +220,8 @@ class Readings:
         steps = with_breaks(segments(f"x {probe} x", self._settings))[1:-1]
         spans = iter(zip(*character_spans(probe, self._settings), strict=True))
         # Where words have no spaces between them, the tokeniser parts a stand-in from its word.
-        has_dictionary, reading = Rules.of(self._settings).dictionary_words, []
+        has_dictionary = Rules.of(self._settings).dictionary_words
+        reading: list[Draft] = []
         for is_break, tokens in groupby(steps, key=lambda step: step == Break()):
             words: list[tuple[int, int, list[Draft]]] = []
             for token in () if is_break else tokens:

@@ -47,8 +47,8 @@ _NO_VARIANTS, _NO_PASSES = np.empty(0, np.uint16), np.empty(0, np.uint8)
 
 def tested(query: Query, part: Part, mask: U8, ids: U32) -> Tested:
     """`ids` are the shard's for the query's words. A bracket becomes the class of the words that may pass its test."""
-    tests = query.steps[:, matching.TEST] if query.conditions else ()
-    if not np.any(tests):
+    tests = query.steps[:, matching.TEST]
+    if not (query.conditions and tests.any()):
         return Tested(query.steps, query.members, ids, _NO_VARIANTS, _NO_PASSES)
     assert query.tokenization
     numbers = sorted(set(tests.tolist()) - {matching.NO_TEST})
@@ -146,7 +146,7 @@ class _Variants:
             # Interning a pair of numbers as 8 bytes gives each distinct one a number.
             keys = np.column_stack([ids[positions], forms.intern(text, starts, ends)]).view(np.uint8).ravel()
             ids[positions] = len(self.words) - 1 + pairs.intern_all(keys, np.arange(0, len(keys) + 1, 8))
-        rows, form_ids = pairs.strings().text.view(np.uint32).reshape(-1, 2).T
+        rows, form_ids = np.frombuffer(pairs.strings().text.data, np.uint32).reshape(-1, 2).T
         written = written_forms(shard.words.take(self.words[rows]), forms.strings().take(form_ids), self.settings)
         all_rows = np.append(np.arange(len(self.words)), rows)
         return replace(self, ids=ids, words=self.words[all_rows], rows=all_rows, written=written)
