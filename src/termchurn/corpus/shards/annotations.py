@@ -9,7 +9,7 @@ from termchurn.corpus.kernels.constants import BREAK
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.stored import Stored
 from termchurn.corpus.shards.strings import Strings
-from termchurn.native import U8, U16, U32, U64
+from termchurn.native import U8, U32, U64
 
 # The tags of Universal Dependencies, which are numbered from 1.
 POS_TAGS = (
@@ -64,5 +64,5 @@ class Annotations(Stored):
         return self.of(excerpt.tokens, self.lemmas[variants], self.tags[variants], names, self.digests * kept)
 
 
-def _narrow(numbers: np.ndarray) -> U16 | U32:
+def _narrow(numbers: np.ndarray) -> np.ndarray:
     return numbers.astype(np.uint16 if numbers.max(initial=0) < 1 << 16 else np.uint32)
