@@ -51,7 +51,7 @@ SUMMARIES = {
         "trend": "Count patterns in each period, or value, of a field.",
     },
     Heading.AUDIT: {
-        "clean": "Write the corpus again, less what should go.",
+        "clean": "Write a cleaned copy of the corpus.",
         "duplicates": "Find the clusters of near-duplicate documents.",
         "overlap": "Find how much of each given document the corpus has.",
         "repeats": "Rank the repeated passages, such as boilerplate.",

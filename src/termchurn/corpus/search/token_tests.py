@@ -146,9 +146,9 @@ class _Variants:
             # Interning a pair of numbers as 8 bytes gives each distinct one a number.
             keys = np.column_stack([ids[positions], forms.intern(text, starts, ends)]).view(np.uint8).ravel()
             ids[positions] = len(self.words) - 1 + pairs.intern_all(keys, np.arange(0, len(keys) + 1, 8))
-        rows, form_ids = np.frombuffer(pairs.strings().text.data, np.uint32).reshape(-1, 2).T
+        rows, form_ids = pairs.strings().text.view(np.uint32).reshape(-1, 2).T
         written = written_forms(shard.words.take(self.words[rows]), forms.strings().take(form_ids), self.settings)
-        all_rows = np.append(np.arange(len(self.words)), rows)
+        all_rows: np.ndarray = np.append(np.arange(len(self.words)), rows)
         return replace(self, ids=ids, words=self.words[all_rows], rows=all_rows, written=written)
 
 
