@@ -3,26 +3,19 @@
 python benchmarks/slices.py CORPUS [FLAGS OF RUN]
 """
 
-import resource
 import sys
 from pathlib import Path
 
-from measure import TERMCHURN, TOKENISED, Bench, Command, measure, print_table
+from measure import TERMCHURN, TOKENISED, Bench, measure, print_table
 
 TENTH = "doc_id % 10 = 0"
-
-
-def seconds(command: Command) -> tuple[float, float]:
-    """On the clock, and of processor time."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    return measure(command).seconds, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 if __name__ == "__main__":
     with (bench := Bench()):
         bench.compile_kernels()
         top = [*TERMCHURN, "top", "--store", bench.store]
-        times = {"The full run": seconds(bench.termchurn(Path(sys.argv[1]), *TOKENISED, *sys.argv[2:]))}
+        times = {"The full run": measure(bench.termchurn(Path(sys.argv[1]), *TOKENISED, *sys.argv[2:])).seconds}
         [(step,)] = bench.query("SELECT documents // 50 FROM run")
         commands = {
             "`top` on every tenth document": [*top, "--where", TENTH],
@@ -31,7 +24,7 @@ if __name__ == "__main__":
             "`top` on 50 documents far apart": [*top, "--where", f"doc_id % {step} = {step - 1}"],
             "`top` on the whole store": top,
         }
-        times |= {name: seconds(command) for name, command in commands.items()}
-    wall, processor = times["The full run"]
-    rows = [[name, own[0], own[0] / wall, own[1], own[1] / processor] for name, own in times.items()]
-    print_table(["", "Seconds", "Of the run's", "Processor seconds", "Of the run's"], rows)
+        times |= {name: measure(command).seconds for name, command in commands.items()}
+    run, plain = times["The full run"], times["`top` on the whole store"]
+    rows = [[name, seconds, seconds / run, seconds / plain] for name, seconds in times.items()]
+    print_table(["", "Seconds", "Of the run's", "Of a plain `top`'s"], rows)

@@ -16,7 +16,7 @@ def find_wanted(tokens: U32, ids: U32, first_word: int, stop_word: int, start: i
         word = words[(start + i) & LOW] = ids[tokens[i]]
         # if first_word <= word < stop_word: positions.append(start + i)
         positions[found & LOW] = start + i
-        found += np.uint32(word - first_word) < span
+        found += int(np.uint32(word - first_word) < span)
     return found
 
 

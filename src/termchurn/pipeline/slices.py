@@ -113,4 +113,6 @@ def _settings_for(recorded: Recorded, tuning: Mapping[str, Any]) -> Settings:
     """The run may have had other machines, so only its memory cap is kept of its tuning."""
     values = Settings.from_keywords(**tuning).as_dict(TUNING)
     values["memory"] = values["memory"] or min(recorded.memory, available_memory() // 2)
-    return replace(recorded, **values, **{"min_count": "auto"} if recorded.min_count_auto else {})
+    if recorded.min_count_auto:
+        values["min_count"] = "auto"
+    return replace(recorded, **values)

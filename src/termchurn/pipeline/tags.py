@@ -1,7 +1,7 @@
 """`run --tags`: tags the stored documents by the counts that were just loaded, a shard at a time."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import duckdb
@@ -32,7 +32,7 @@ def add_tags(run: Run, builder: Builder, folder: Path, recognised: tuple[str, ..
 
 
 def _tags(run: Run, connection: duckdb.DuckDBPyConnection, recognised: tuple[str, ...]) -> Iterator[pa.RecordBatch]:
-    settings = Recorded(**asdict(run.settings) | {"recognised_languages": recognised})
+    settings = replace(Recorded(**asdict(run.settings)), recognised_languages=recognised)
     tagger = Tagger(Lexicon(connection, settings), Network.read())
     shards = connection.execute("SELECT name, first_doc_id, documents FROM shards WHERE documents > 0").fetchall()
     for done, (name, first, documents) in enumerate(shards):
