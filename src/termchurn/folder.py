@@ -127,13 +127,15 @@ class StoreFolder:
             lock = marker.open("a")
         except OSError as problem:
             raise UsageError(f"Cannot use {self.path} as a store: {problem.strerror}. Give another --store.") from None
-        with lock:
+        with lock, ExitStack() as held:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise TransientError(
                     f"Another run is using {self.path}. Wait for it, or use another --store."
                 ) from None
+            # Closing would not unlock it while a child that another thread has forked still has a copy.
+            held.callback(fcntl.flock, lock, fcntl.LOCK_UN)
             if not lock.tell():
                 self._mark_format()
             for folder in (self.shards, self.runs):

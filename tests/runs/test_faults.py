@@ -174,7 +174,7 @@ def test_bad_input_is_one_message(good_store, store, tmp_path, content, flags, w
 PANIC = """
 import sys
 if "termchurn.compute" in sys.orig_argv:
-    from termchurn.text import readers
+    from termchurn import readers
     def panic(*arguments):
         raise BaseException("a native panic")
     readers._pieces = panic
