@@ -100,7 +100,7 @@ def _ranking(
     def candidates(most: int | None) -> pa.Table:
         with side_by_side(period=own, span=span) as both:
             both.register("critical", pa.table({name: np.array(each, np.int64) for name, each in columns.items()}))
-            return contrast.strongest(both, both.sql(statement("compare/spike_counts")), most)
+            return contrast.strongest(both, both.sql(statement("compare/spikes_counts")), most)
 
     return Ranking(own, contrast, candidates, own.recorded.ngrams[1], numbers, fragments)
 

@@ -46,7 +46,7 @@ def fields(
         if (name := field_named(documents, encodable(field))) is None:
             raise UsageError(no_such_field(field, documents))
         _count_values(cursor, documents, [name], types[name])
-        return Rows(cursor, [cursor.sql(statement("explore/field_values"))], snapshot).page(limit, offset)
+        return Rows(cursor, [cursor.sql(statement("explore/fields_values"))], snapshot).page(limit, offset)
     # One query for each type, since planning one for each of 200 fields would take seconds.
     names_of_type = defaultdict(list)
     for name in documents.columns[1:]:
@@ -54,9 +54,7 @@ def fields(
     for number, (kind, names) in enumerate(names_of_type.items()):
         _count_values(cursor, documents, names, types[names[0]])
         into = "INSERT INTO summaries" if number else "CREATE TEMPORARY TABLE summaries AS"
-        cursor.execute(
-            f"{into} {statement('explore/field_summary')}", {"names": names, "type": kind, "values": commonest}
-        )
+        cursor.execute(f"{into} {statement('explore/fields')}", {"names": names, "type": kind, "values": commonest})
     in_order = cursor.sql("FROM summaries ORDER BY list_position(?, field)", params=[documents.columns])
     return Rows(cursor, [in_order], snapshot).page(limit, offset)
 
