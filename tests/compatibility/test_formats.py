@@ -49,6 +49,7 @@ def test_an_old_store_gives_the_answers_that_it_gave(version, tmp_path):
     assert list(differences(recorded(version, "tables"), dict(answers.table_answers(store)))) == []
 
 
+@pytest.mark.slow
 def test_commands_and_routes_give_the_answers_that_they_gave(tmp_path):
     store = sample.unpack(1, tmp_path)
     assert list(differences(recorded(1, "commands"), dict(answers.command_answers(store)))) == []

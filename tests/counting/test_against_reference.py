@@ -73,6 +73,7 @@ SKEWED = {
 
 
 @pytest.mark.parametrize("name", SKEWED)
+@pytest.mark.slow
 def test_skew_is_exact_with_parts_too_large_to_sort(tmp_path, set_bounds, name):
     documents = SKEWED[name]
     groups = ["even", "odd"] * len(documents)

@@ -13,7 +13,7 @@ CHROMIUM = shutil.which("chromium")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PHONE = {"width": 360, "height": 720}
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="The browser tests need chromium on PATH.")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="The browser tests need chromium on PATH.")]
 expect.set_options(timeout=60_000)
 
 # Each page, with text that it must show as it is.
@@ -77,7 +77,6 @@ def middle(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-@pytest.mark.slow
 def test_every_page_shows_text_as_text_and_fits_a_phone(page):
     page.set_viewport_size(PHONE)
     for path, text in PAGES.items():
@@ -207,7 +206,6 @@ def test_arabic_runs_from_right_to_left(page, messy):
     assert after < match < before
 
 
-@pytest.mark.slow
 def test_a_marked_word_of_a_crowded_map_opens_itself_and_a_double_click_only_zooms_out(page, demo_store):
     with dashboard(demo_store.path) as demo:
         for target in (".scatterlayer .trace:last-child .point", ".annotation-text:text-is('slavery')"):

@@ -23,6 +23,7 @@ def busy_sandboxes(client):
 
 
 @pytest.mark.parametrize("path", ["/api/count", "/search"])
+@pytest.mark.slow
 def test_a_route_or_page_is_stopped_at_the_time_limit(ticket_store, path):
     with dashboard(ticket_store.path, "--time-limit", "3") as client:
         wait_until(lambda: client.get(path, params={"q": "card"}).is_success)

@@ -101,6 +101,7 @@ def test_a_file_of_another_shard_is_refused_in_a_format_2_store_too(tmp_path, su
         store.search("red kite")
 
 
+@pytest.mark.slow
 def test_a_run_replaces_a_database_that_was_written_to_with_its_mtime_kept(corpus, store):
     flags = "run", corpus, "--store", store, "--no-prefect", "--workers", 1
     cli(*flags)

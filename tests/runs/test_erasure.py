@@ -57,6 +57,7 @@ def holders(store):
         {"where": "text NOT LIKE '%zqx%' AND NOT has('desk')"},
     ],
 )
+@pytest.mark.slow
 def test_run_where_keeps_nothing_of_the_documents_that_it_leaves_out(tmp_path, store, set_bounds, settings):
     set_bounds(small_file_bytes=1, piece_bytes=600, text_block_bytes=64)
     (folder := tmp_path / "in").mkdir()

@@ -42,6 +42,7 @@ def cached(store):
     return dict(query(store, "SELECT parse_filename(path, true), cached FROM sources"))
 
 
+@pytest.mark.slow
 def test_only_new_and_changed_files_are_read_again(folder, store):
     run(folder, store)
     assert cached(store) == {"a": False, "b": False, "c": False}
@@ -101,6 +102,7 @@ def test_force_repairs_a_store_file_that_was_overwritten_without_a_sign(folder, 
     assert query(store, "FROM words ORDER BY word") == words
 
 
+@pytest.mark.slow
 def test_a_copied_corpus_reuses_every_shard_and_so_does_code_that_does_not_shape_it(
     folder, store, tmp_path, monkeypatch
 ):
