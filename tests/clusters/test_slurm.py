@@ -36,6 +36,7 @@ StateSaveLocation={folder}/state
 SlurmctldPidFile={folder}/controller.pid
 SlurmdPidFile={folder}/%n.pid
 SlurmdSpoolDir={folder}/spool-%n
+TmpFS={folder}
 NodeName={nodes} CPUs=2 RealMemory=4000
 PartitionName=all Nodes=ALL Default=YES
 """
