@@ -17,7 +17,7 @@ SMALL_DICTIONARY_BYTES = 25 * MB
 # For each word, and for each of its bytes: a worker's hash table while it is sorted, and a sorted list.
 TABLE_BYTES, LIST_BYTES = (130, 3), (28, 1)
 # A worker's own arrays over word ids, in the passes.
-PASS_BYTES_PER_WORD = 48
+PASS_BYTES_PER_WORD = 64
 
 LARGEST_DOCUMENT_BYTES = 256 * MB
 

@@ -16,7 +16,7 @@ def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
     counts = {"tf": count, "df": count}
     ngram = {"ngram": text, "n": small, "tf": count}
     partials = {"left_partial": real, "right_partial": real}
-    beside_phrase = "left_strongest", "right_strongest", "left_numbers", "right_numbers"
+    phrase_counts = "left_strongest", "right_strongest", "left_numbers", "right_numbers", "own_numbers"
     tables = {
         "stoplist": {"word": text},
         "words": {"word_id": small, "word": pa.large_string(), **counts, "is_stop": flag},
@@ -30,7 +30,7 @@ def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
         },
         "neighbors": {"word_id": small, "neighbor_id": small, "left_count": count, "right_count": count},
         "ngrams": {**ngram, "signed_df": count, **({"ngram_id": large} if with_ngram_ids else {})},
-        "phrases": {**ngram, "df": count, **partials, **dict.fromkeys(beside_phrase, count)},
+        "phrases": {**ngram, "df": count, **partials, **dict.fromkeys(phrase_counts, count)},
         "group_counts": {"ngram_id": large, "group_id": small, **counts, "corpus_tf": count},
         "repeats": {"text": text, "n": large, "tf": large, "df": large, "doc_id": large},
     }
@@ -54,22 +54,26 @@ class Output(ExitStack):
         if len(arrays[0]):
             self._writer(table, section).write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
 
+    def buffers(self, table: str, rows: int) -> tuple[str, dict[str, np.ndarray]]:
+        """The name of a table's first column, and an array of the right type for each other one."""
+        first, *numeric = self._schemas[table]
+        return first.name, {field.name: np.empty(rows, _numpy_type(field.type)) for field in numeric}
+
     def _writer(self, table: str, section: int) -> pa.ipc.RecordBatchStreamWriter:
         if (table, section) not in self._writers:
-            file = self.enter_context(pa.OSFile(str(self._folder / f"{table}-{section:02}-{self._rank}.arrows"), "wb"))
+            file = self.enter_context(pa.OSFile(str(self._folder / f"{table}-{section:04}-{self._rank}.arrows"), "wb"))
             self._writers[table, section] = self.enter_context(pa.ipc.new_stream(file, self._schemas[table]))
         return self._writers[table, section]
 
 
-def signed_df(df: np.ndarray, is_stop: np.ndarray) -> np.ndarray:
-    """The column of `ngram_rows` that holds both."""
-    return np.where(is_stop, -df, df)
+def _numpy_type(kind: pa.DataType) -> str:
+    return f"{'i' if pa.types.is_integer(kind) else 'f'}{kind.byte_width}"
 
 
 def _as_arrow(values: Any, kind: pa.DataType) -> pa.Array:
-    if isinstance(values, np.ndarray) and pa.types.is_integer(kind):
+    if isinstance(values, np.ndarray) and values.dtype != bool:
         # NumPy converts several times as fast as Arrow does.
-        values = np.ascontiguousarray(values, f"i{kind.byte_width}")
+        values = np.ascontiguousarray(values, _numpy_type(kind))
         return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
     return values if isinstance(values, pa.Array) else pa.array(values, kind)
 
@@ -82,7 +86,7 @@ def read_output(folder: Path) -> dict[str, pa.RecordBatchReader]:
             with pa.OSFile(str(path)) as file:
                 yield from pa.ipc.open_stream(file)
 
-    firsts = {path.name.partition("-")[0]: path for path in folder.glob("*-00-0.arrows")}
+    firsts = {path.name.partition("-")[0]: path for path in folder.glob("*-0000-0.arrows")}
     return {
         table: pa.RecordBatchReader.from_batches(pa.ipc.open_stream(path).schema, batches(table))
         for table, path in firsts.items()

@@ -33,8 +33,9 @@ class Cutoff:
         least = self.for_ranking
         if self._documents > 1 and len(self.best[n]) == self._top:
             least = max(least, int(self.best[n][0] / math.log2(self._documents)))
-        if len(ranked := np.flatnonzero(~is_stop & (tf >= least))):
-            scores: F64 = np.log2(self._documents / df[ranked]) * tf[ranked]
+        ranked = np.flatnonzero(~is_stop & (tf >= least))
+        scores: F64 = np.log2(self._documents / df[ranked]) * tf[ranked]
+        if len(scores) and (len(self.best[n]) < self._top or scores.max() > self.best[n][0]):
             self.adopt(self.merge(self.best, {n: scores}))
 
     def merge(self, best: Scores, more: Scores) -> Scores:

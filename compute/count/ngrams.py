@@ -13,13 +13,14 @@ from termchurn.compute.count.layout import Layout
 from termchurn.compute.count.neighbours import PAIR, spool_bigrams
 from termchurn.compute.count.passes import Classes, exchange_suffixes, find_classes, in_rounds
 from termchurn.compute.count.state import WorkerState
-from termchurn.compute.count.text_builder import TextBuilder
+from termchurn.compute.count.text_output import TextOutput
 from termchurn.compute.exchange.bins import Bins
 from termchurn.compute.kernels.classes import NUMBER, STOP_WORD
-from termchurn.compute.output import signed_df
 from termchurn.settings import Settings
 
 LEAST_PHRASE_TF = 5
+# The n-grams that may rank lie together, after the others, so that a ranking reads little of the table.
+FREQUENT_SECTIONS = 1000
 
 
 def ngram_layout(settings: Settings, with_bigrams: bool) -> Layout:
@@ -29,7 +30,9 @@ def ngram_layout(settings: Settings, with_bigrams: bool) -> Layout:
     return Layout(shortest, settings.ngrams[1], settings.phrases, bool(settings.group_by))
 
 
-def count_ngrams(worker: WorkerState, sub: int, parts: int, cutoff: Cutoff, bigrams: Bins | None) -> None:
+def count_ngrams(
+    worker: WorkerState, sub: int, parts: int, cutoff: Cutoff, bigrams: Bins | None, output: TextOutput
+) -> None:
     """Write the n-grams that reach the cut-off. Every bigram, however rare, also goes to `bigrams` for entropy."""
     settings = worker.job.settings
     layout = ngram_layout(settings, with_bigrams=bigrams is not None)
@@ -39,7 +42,7 @@ def count_ngrams(worker: WorkerState, sub: int, parts: int, cutoff: Cutoff, bigr
             return 1
         return cutoff.value if n >= settings.ngrams[0] else None
 
-    writer = _Writer(worker, layout, cutoff)
+    writer = _Writer(worker, layout, cutoff, output)
     for partition in in_rounds(worker, layout, sub, parts):
         with worker.team.metrics.stage("exchange"):
             bins = exchange_suffixes(worker, layout, partition, "exchange")
@@ -54,9 +57,8 @@ def count_ngrams(worker: WorkerState, sub: int, parts: int, cutoff: Cutoff, bigr
 
 
 class _Writer:
-    def __init__(self, worker: WorkerState, layout: Layout, cutoff: Cutoff) -> None:
-        self._worker, self._layout, self._cutoff = worker, layout, cutoff
-        self._text_builder = TextBuilder(worker)
+    def __init__(self, worker: WorkerState, layout: Layout, cutoff: Cutoff, output: TextOutput) -> None:
+        self._worker, self._layout, self._cutoff, self._output = worker, layout, cutoff, output
         self._groups = GroupWriter(worker) if layout.with_group else None
         self._written = 0
         self._kinds = STOP_WORD * worker.is_stop
@@ -64,37 +66,33 @@ class _Writer:
             self._kinds[worker.dictionary.numbers()] += NUMBER
 
     def write(self, found: Classes) -> None:
-        n = found.words.shape[1]
+        n, may_rank = found.words.shape[1], found.tf >= self._cutoff.for_ranking
+        frequent = found.where(may_rank)
+        self._cutoff.observe(n, frequent.tf, frequent.df, self._worker.is_stop[frequent.words].all(axis=1))
+        self._write_ngrams(frequent, FREQUENT_SECTIONS + n)
+        self._write_ngrams(found.where(~may_rank), n)
+        if self._layout.with_context:
+            self._write_phrases(found.where(found.tf >= LEAST_PHRASE_TF))
+
+    def _write_ngrams(self, found: Classes, section: int) -> None:
         ids = {}
-        if self._groups:
+        if self._groups and len(found.tf):
             # Words have the ids below the dictionary's size, and workers take turns with the rest.
             turns = np.arange(self._written, self._written + len(found.tf))
             ids["ngram_id"] = len(self._worker.dictionary) + turns * self._worker.team.size + self._worker.team.rank
             self._written += len(found.tf)
             self._groups.write(found, ids["ngram_id"])
-        for rows, texts, is_stop in self._text_builder.ngrams(found.words):
-            self._cutoff.observe(n, found.tf[rows], found.df[rows], is_stop)
-            self._write_rows("ngrams", found, rows, ids, ngram=texts, signed_df=signed_df(found.df[rows], is_stop))
-        if self._layout.with_context:
-            self._write_phrases(found.where(found.tf >= LEAST_PHRASE_TF))
+        self._output.ngrams("ngrams", section, found.words, tf=found.tf, signed_df=found.df, **ids)
 
     def _write_phrases(self, found: Classes) -> None:
-        is_stop = self._worker.is_stop
+        is_stop, n = self._worker.is_stop, found.words.shape[1]
         found = found.where((is_stop[found.words[:, 0]] | is_stop[found.words[:, -1]]) == 0)
         columns: dict[str, np.ndarray] = {}
-        for side, column in (("left", self._layout.previous_column), ("right", found.words.shape[1])):
-            names = f"{side}_partial", f"{side}_strongest", f"{side}_numbers"
-            columns |= dict(zip(names, found.neighbours(column, self._kinds), strict=True))
-        # A fragment always has the same word beside it, which is no stop word.
-        is_whole = (columns["left_strongest"] < found.tf) & (columns["right_strongest"] < found.tf)
-        columns = {name: values[is_whole] for name, values in columns.items()}
-        found = found.where(is_whole)
-        for rows, texts, _ in self._text_builder.ngrams(found.words):
-            self._write_rows("phrases", found, rows, columns, ngram=texts)
-
-    def _write_rows(
-        self, table: str, found: Classes, rows: slice, more: dict[str, np.ndarray], **text_columns: object
-    ) -> None:
-        n = found.words.shape[1]
-        columns = {name: values[rows] for name, values in {"tf": found.tf, "df": found.df, **more}.items()}
-        self._worker.output.write(table, n, n=np.full(rows.stop - rows.start, n, np.int32), **columns, **text_columns)
+        for side, column in (("left", self._layout.previous_column), ("right", n)):
+            partial, strongest, numbers = found.neighbours(column, self._kinds)
+            columns |= {f"{side}_partial": partial, f"{side}_strongest": strongest, f"{side}_numbers": numbers}
+            # A fragment always has the same word beside it, which is no stop word.
+            is_whole = strongest < found.tf
+            found, columns = found.where(is_whole), {name: values[is_whole] for name, values in columns.items()}
+        own_numbers = np.count_nonzero(self._kinds[found.words] & NUMBER, axis=1)
+        self._output.ngrams("phrases", n, found.words, tf=found.tf, df=found.df, own_numbers=own_numbers, **columns)

@@ -16,7 +16,7 @@ import numpy as np
 from termchurn.compute.assignment import Assignment
 from termchurn.compute.count.returning import return_to_shards
 from termchurn.compute.count.state import WorkerState
-from termchurn.compute.count.text_builder import TextBuilder
+from termchurn.compute.count.text_output import TextOutput
 from termchurn.compute.count.windows import Counted, count_windows
 from termchurn.compute.encoded_corpus import PlacedShard
 from termchurn.compute.exchange.bins import Bins, edges_of
@@ -30,16 +30,15 @@ DOCUMENT, POSITION, FLAGS, DF, TF_LOW, TF_HIGH = range(LINK_WIDTH := 6)
 IS_REPEATED, SAME_BEFORE, SAME_AFTER = 1, 2, 4
 
 
-def count_repeats(worker: WorkerState, length: int) -> None:
+def count_repeats(worker: WorkerState, length: int, output: TextOutput) -> None:
     def is_first_occurrence(found: Counted) -> np.ndarray:
         return found.is_first & (found.rows[:, length] == found.of_rows(windows.FIRST_DOCUMENT))
 
     with _find_links(worker, length, is_first_occurrence) as arrived:
-        text_builder = TextBuilder(worker)
         for index, (placed, shard, ids) in enumerate(worker.translated_shards()):
             if arrived.sizes[index]:
                 links = _Links(worker, arrived, index, placed, shard)
-                _write_passages(worker, text_builder, ids[shard.tokens[shard.tokens != BREAK]], links, length)
+                _write_passages(output, ids[shard.tokens[shard.tokens != BREAK]], links, length)
 
 
 def find_boilerplate(assignment: Assignment, length: int, min_df: int) -> I64:
@@ -97,7 +96,7 @@ class _Links:
         return flags
 
 
-def _write_passages(worker: WorkerState, text_builder: TextBuilder, tokens: U32, links: _Links, length: int) -> None:
+def _write_passages(output: TextOutput, tokens: U32, links: _Links, length: int) -> None:
     flags = links.flags()
     goes_on = (flags[:-1] & SAME_AFTER > 0) & (flags[1:] & SAME_BEFORE > 0)
     lasts = np.flatnonzero((flags[:-1] > 0) & ~goes_on)
@@ -107,12 +106,5 @@ def _write_passages(worker: WorkerState, text_builder: TextBuilder, tokens: U32,
         is_start = ~goes_on[places - 1]
         firsts, starts = rows[is_start].astype(np.int64), places[is_start]
         stops = lasts[np.searchsorted(lasts, starts)] + length
-        for chosen, texts, _ in text_builder.passages(tokens, starts, stops):
-            worker.output.write(
-                "repeats",
-                text=texts,
-                n=stops[chosen] - starts[chosen],
-                tf=firsts[chosen, TF_HIGH] << 32 | firsts[chosen, TF_LOW],
-                df=firsts[chosen, DF],
-                doc_id=firsts[chosen, DOCUMENT],
-            )
+        tf, df, doc_ids = firsts[:, TF_HIGH] << 32 | firsts[:, TF_LOW], firsts[:, DF], firsts[:, DOCUMENT]
+        output.passages("repeats", 0, tokens, starts, stops, n=stops - starts, tf=tf, df=df, doc_id=doc_ids)

@@ -63,9 +63,10 @@ class SortedClasses:
 
     def neighbours(self, column: int, kinds: U8) -> tuple[F64, I64, I64]:
         """See `kernels.classes.describe_neighbours`."""
+        # The start of `narrow` holds the starts of the classes.
         array, partial = self.array, np.empty(len(self.tf), np.float64)
         strongest, numbers = np.empty((2, len(self.tf)), np.int64)
-        scratch_and_results = array.count_of_word, partial, strongest, numbers
+        scratch_and_results = array.count_of_word, array.narrow[len(array.rows) :], partial, strongest, numbers
         classes.describe_neighbours(array.rows, array.order, self.starts, self.tf, column, kinds, *scratch_and_results)
         return partial, strongest, numbers
 

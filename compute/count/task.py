@@ -10,6 +10,7 @@ from termchurn.compute.count.ngrams import count_ngrams, ngram_layout
 from termchurn.compute.count.repeats import count_repeats
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.stoplist import mark_stop_words
+from termchurn.compute.count.text_output import TextOutput
 from termchurn.compute.count.words import write_words
 from termchurn.compute.exchange.partition import SUB_FOR_SUFFIXES, Partition, choose_parts, choose_sub
 from termchurn.compute.output import Output, schemas
@@ -43,23 +44,24 @@ def _run_passes(worker: WorkerState) -> Choices:
     languages = mark_stop_words(worker, sums)
     del sums
 
-    cutoff = Cutoff(settings, worker.corpus.documents)
+    cutoff, output = Cutoff(settings, worker.corpus.documents), TextOutput(worker)
     cutoff.observe(1, dictionary.tf, dictionary.df, worker.is_stop.view(bool))
     with worker.spool(PAIR.width) as bigrams:
         if settings.ngrams[1] > 1 or not entropy_first:
-            count_ngrams(worker, suffix_sub, parts, cutoff, None if entropy_first else bigrams)
+            count_ngrams(worker, suffix_sub, parts, cutoff, None if entropy_first else bigrams, output)
         if not entropy_first:
             with team.metrics.stage("entropy"):
                 count_neighbours(worker, for_pairs, bigrams)
     # Every worker has seen all the words, which must count once.
     own = {n: scores for n, scores in cutoff.best.items() if n > 1}
     cutoff.adopt(cutoff.best | team.combine(own, cutoff.merge))
-    write_words(worker, cutoff.value)
+    write_words(worker, cutoff.value, output)
 
     if settings.group_by and settings.ngrams[0] == 1:
         with team.metrics.stage("groups"):
             count_words_by_group(worker, parts, cutoff.value)
     if settings.repeats:
         with team.metrics.stage("repeats"):
-            count_repeats(worker, settings.repeats)
+            count_repeats(worker, settings.repeats, output)
+    output.flush()
     return Choices(sub, parts, cutoff.value, cutoff.for_ranking, languages)

@@ -8,10 +8,9 @@ import numpy as np
 
 from termchurn.compute.exchange.bins import edges_of
 from termchurn.compute.kernels.word_lists import gather_spans, merge_words, place_words
-from termchurn.corpus.kernels.token_text import SPARE_BYTES
 from termchurn.corpus.kernels.words import add_counts
 from termchurn.corpus.shards.shard import Shard
-from termchurn.corpus.shards.vocabulary import Vocabulary, grown, require_ids_for
+from termchurn.corpus.shards.vocabulary import SPARE_BYTES, Vocabulary, grown, require_ids_for
 from termchurn.native import I64, U8, U32
 
 

@@ -8,11 +8,13 @@ import numpy as np
 
 from termchurn.compute.kernels.entropy import count_log_count
 from termchurn.corpus.kernels.constants import BREAK
-from termchurn.native import F64, I64, U8, U32, Rows, inline, kernel
+from termchurn.native import F64, I64, LOW, U8, U32, Rows, inline, kernel
+from termchurn.native.machine import prefetch
 
 # The figures that `tally_heavy_hitter` keeps between calls.
 TF, DF, LAST_DOCUMENT = range(3)
 
+LOOK_AHEAD = 24
 
 # A word's kind is a sum of these.
 STOP_WORD, NUMBER = 1, 2
@@ -27,6 +29,7 @@ def describe_neighbours(
     column: int,
     kinds: U8,
     counts: U32,
+    words: U32,
     partial: F64,
     strongest: I64,
     numbers: I64,
@@ -35,15 +38,29 @@ def describe_neighbours(
     and how many are numbers.
 
     Each break is a neighbour of its own, and so adds to none. `counts` has an element a word, zero before and after.
+    `words` is scratch, with an element a row.
     """
+    # Apart from the counting, these misses of the cache can overlap.
+    size = 0
     for i in range(len(starts)):
-        members = order[starts[i] : starts[i] + tf[i]]
-        for row in members:
-            counts[rows[row, column]] += 1
+        for row in order[starts[i] : starts[i] + tf[i]]:
+            words[size & LOW] = rows[row, column & LOW]
+            size += 1
+    stop = 0
+    for i in range(len(starts)):
+        start, stop = stop, stop + tf[i]
+        found = 0
+        for place in range(start, stop):
+            coming, word = words[min(place + LOOK_AHEAD, size - 1) & LOW], words[place & LOW]
+            prefetch(counts, coming)
+            prefetch(kinds, coming)
+            # The class's distinct words move to its front.
+            words[(start + found) & LOW] = word
+            found += counts[word] == 0
+            counts[word] += 1
         counts[BREAK] = 0
         total, most, numeric = 0.0, 0, 0
-        for row in members:
-            word = rows[row, column]
+        for word in words[start : start + found]:
             count = int(np.int64(counts[word]))
             counts[word] = 0
             total += count_log_count(count)
