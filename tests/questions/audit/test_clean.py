@@ -256,6 +256,13 @@ WRAPPED = (
 )
 # No line starts with a small letter.
 AMOUNTS = "Telecommunications manufacturers underperformed\n28 companies notwithstanding intergovernmental aid of\n"
+# The first line is narrow, or the text is too short to show that it is wrapped.
+NARROW_STARTS = [
+    "Business loans of the major\nU.S. banks, notwithstanding intergovernmental subsidies\nfor",
+    "The Commodity Corporation\n(CCC) underestimated intergovernmental subsidies for\nMrs.",
+    "The Bundesbank has revised\nits estimate for",
+]
+TITLE = "Telecommunications Manufacturers Underperform"
 # What must go stands between guillemets.
 ARTICLES = [
     *(f"Prices rose, {who} said. «{FOOTER}»" for who in ("the baker", "police", "forecasters", "we")),
@@ -267,6 +274,8 @@ ARTICLES = [
     *(f"{WRAPPED} {who} of the\nReserve Board said.\n«{FOOTER}»" for who in ("Ann", "Bob", "Eve")),
     *(f"{AMOUNTS}Luxembourg's, {who} of the Federal Reserve\nBoard said.\n«{FOOTER}»" for who in ("Ann", "Bob", "Eve")),
     *(f"«{FOOTER}»\nOur team, a subsidiary of\n{who}, knows.\n\n{WRAPPED} {who}." for who in ("Acme", "Bell", "Corn")),
+    *(f"«{FOOTER}»\n{start} {who} as well.\n" for start in NARROW_STARTS for who in ("Ann", "Bob", "Eve")),
+    *(f"«{FOOTER}\nHome News Sport Weather Travel»\n{who}: {TITLE}\nIt rained." for who in ("Ann", "Bob", "Eve")),
     f"«{FOOTER}» 😍",
     f"https://example.org/mine «{FOOTER}»",
     "«Sign up for our newsletter today.» " + FOOTER.partition(". ")[2].replace("/leave", "/leave?me=7"),

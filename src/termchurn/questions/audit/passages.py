@@ -38,6 +38,12 @@ _SENTENCE_END = regex.compile(_TERMINAL)
 _LINE_END = regex.compile(rf"\n(?<=^([^\n]{{{NARROW_WIDTH},{MOST_WIDTH}}})\n)(?=[ \t]*+\S)", regex.MULTILINE)
 # A sentence plainly goes on past a line end before a small letter, after a word such as `of`, or before an amount.
 _GOES_ON = regex.compile(r"[ \t]*+\p{Ll}|(?<= \p{Ll}{1,3} ?\n)|(?<= \p{Ll}+ ?\n)[ \t]*+\d[\d.,]*\d \p{Ll}")
+# A line that has no end of its own, and the full lines after it, as far as they finish a sentence.
+_OPEN_LINE = regex.compile(
+    rf"(?=.*\p{{Ll}}).{{{NARROW_WIDTH},{MOST_WIDTH}}}\n"
+    rf"(?:.{{{LEAST_WIDTH},{MOST_WIDTH}}}\n)*.{{0,{MOST_WIDTH}}}\p{{STerm}}"
+)
+_PARAGRAPH_BYTES = 1000
 _PERIOD = regex.compile(rb"\.(?: +|\r?\n[ \t]*)")
 _WRAP = regex.compile(rb"[,;]?[ \t]*\r?\n[ \t]*")
 _CLINGING_BEFORE = regex.compile(r"(?r)(?<=\s)\p{P}+\Z")
@@ -184,7 +190,19 @@ def _is_head(words: Words, first: int, stop: int) -> bool:
         return _is_abbreviation(words.text_of(stop - 1))
     is_mid_line = words.gap(first).endswith(b" ") and b"\n" not in words.gap(first)
     goes_on = _WRAP.fullmatch(words.gap(stop)) and words.text_of(stop)[0].islower()
-    return bool(is_mid_line and goes_on and words.text_of(first)[0].isupper())
+    return bool(words.text_of(first)[0].isupper() and ((is_mid_line and goes_on) or _opens_wrapped_lines(words, stop)))
+
+
+def _opens_wrapped_lines(words: Words, stop: int) -> bool:
+    """Whether the line that ends before this word goes on in the next, though it is narrow or its document short."""
+    end = int(words.ends[stop - 1])
+    if not _WRAP.match(words.text, end):
+        return False
+    before = words.text[max(end - 4 * MOST_WIDTH, 0) : end].rpartition(TEXT_BREAK)[2].rpartition(b"\n")[2]
+    after = words.text[end : end + _PARAGRAPH_BYTES].partition(TEXT_BREAK)[0]
+    text = (before + after).decode(errors="ignore").replace("\r\n", " \n")
+    lines = _OPEN_LINE.match(text)
+    return bool(lines and any(_GOES_ON.match(text, found.end()) for found in regex.finditer("\n", lines[0])))
 
 
 @functools.lru_cache(1 << 16)
