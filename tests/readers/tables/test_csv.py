@@ -112,7 +112,24 @@ def test_stray_quotes_never_join_the_rows_of_a_tsv_file(save, row):
     assert read(path, quoting="none").texts == texts
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id\ttext\n1\t"Hi there\n2\n3\tsize 5"\n',
+        'id\ttext\n1\t"Hi there\n2\tplain\textra\n3\tsize 5"\n',
+        'id\ttext\n1\t"Hi there\n2\tlong\tsize 5"\n',
+        'id\tby\ttext\n1\tAnn\t"Hi there\n2\tsize 5"\n',
+        'text\tid\n"Hi there\t1\nplain\nsize 5"\t3\n',
+    ],
+)
+def test_nor_do_they_join_ragged_rows(save, content):
+    assert refusal(path := save("a.tsv", content)).endswith("--quoting none")
+    assert read(path, on_error="skip").rejected_lines == [2]
+
+
 def test_a_quoted_cell_of_a_tsv_file_may_have_lines(save):
+    assert read(save("a.tsv", 'id\tby\ttext\n1\tAnn\t"red\nfox\tden"\n')).texts == ["red fox den"]
+    assert read(save("a.tsv", 'id\ttext\n1\t"a\n\tb\n\t\tc\nd\te\nf"\n')).texts == ["a b c d e f"]
     assert read(save("a.tsv", 'id\ttext\n1\t"red\nfox"\n')).texts == ["red fox"]
     assert read(save("a.tsv", 'id\ttext\n1\t"red\nfox\tden"\n'), format="csv").texts == ["red fox den"]
 

@@ -173,7 +173,7 @@ def _tidied(row: str, line: int, header: Header, format: str, quoting: str) -> b
         # Tab-separated files are often written with no quoting. A row on one line can be read that way with no doubt.
         cells = row.split(delimiter)
         row = delimiter.join('"' + cell.replace('"', '""') + '"' for cell in cells)
-    elif reach and format == "tsv" and {part.count(delimiter) + 1 for part in row.split("\n") if part} == {width}:
+    elif reach and format == "tsv" and _could_be_rows(row, header):
         raise Fault(
             f"a quote joins lines that could each be a row{reach}. If quotes are just text, give --quoting none. "
             "If they do enclose a cell, give --format csv.",
@@ -191,6 +191,17 @@ def _tidied(row: str, line: int, header: Header, format: str, quoting: str) -> b
     if quoting == "backslash":
         row = _ESCAPE.sub(lambda found: _for_arrow(found[1], delimiter), row)
     return f"{row}\n".encode()
+
+
+def _could_be_rows(row: str, header: Header) -> bool:
+    """Whether the lines of one row look like several, of which some may be ragged. A tab that indents is no sign."""
+    lines, between = list(filter(None, row.split("\n"))), len(header.names) - 1
+    if {line.count(header.delimiter) for line in lines} == {between}:
+        return True
+    enclosed = sum(line.lstrip("\t").count("\t") for line in lines) - between
+    is_numbered = all(line.partition("\t")[0].isdecimal() for line in lines)
+    least = 1 if is_numbered else between * max(1, (len(lines) - 1) / 2)
+    return header.delimiter == "\t" and enclosed >= least
 
 
 def _for_arrow(escaped: str, delimiter: str) -> str:
