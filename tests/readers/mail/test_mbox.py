@@ -76,3 +76,26 @@ def test_deleted_mail_is_listed_and_not_counted(save, header, counts):
 
 def test_a_sentence_with_a_time_starts_no_message(save):
     assert read(save("a.mbox", "From a\nTo: b@b.org\n\nred\n\nFrom 9:30 on\nNote: fox\n")).lines == [1]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "From 9:30 on 3 March 2024 we close\nNote: bring keys",
+        "From Ann\nPS: bring keys",
+        "From Monday\nTo: Friday",
+        "From Ann\nSubject: keys\nTo: bo@b.org",
+        "From 2024\nhttps://example.org/keys",
+    ],
+)
+def test_a_line_of_a_body_that_is_not_escaped_starts_no_message(save, lines):
+    message = f"From ana@a.org Fri Mar  1 09:11:00 2024\nSubject: a\n\nred\n\n{lines}\n\nfox\n\n"
+    assert read(save("a.mbox", message * 2)).texts == [f"red {' '.join(lines.split())} fox"] * 2
+
+
+@pytest.mark.parametrize("start", ["From ana@a.org", "From ", "From a 2024-03-01 09:11", "From a Fri, 1 Mar 2024 9:11"])
+def test_other_separators_need_a_header_of_mail(save, start):
+    message = f"{start}\nX-Id: 1\nSubject: a\n\nred\n\nFrom Ann\nPS: fox\n\n"
+    assert read(save("a.mbox", message * 2)).texts == ["red From Ann PS: fox"] * 2
+    joined = f"From - Fri Mar 01 09:11:00 2024\nTo: b@b.org\n\nred\n\n{start}\nX-Id: 1\nFrom: a@a.org\n\nfox\n"
+    assert read(save("b.mbox", joined)).texts == ["red", "fox"]

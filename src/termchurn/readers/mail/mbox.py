@@ -18,8 +18,13 @@ from termchurn.readers.sections import split_at
 from termchurn.settings import Settings
 
 _WIDE_ENCODINGS = ("utf-16", "utf-32")
-# Not every writer escapes a `From ` in a body. So the line has a time and a year, or one word, and a header follows.
-_SEPARATOR = re.compile(r"From (?<![^\n\ufeff]From )(?:(?=.*\d:\d\d)(?=.*\d{4}).*+|\S*+ *+)\n(?=[\w-]+:)")
+# Not every writer escapes a `From ` in a body. The standard separator has a date such as `Fri Mar  1 09:11`.
+_DATED = r"(?=.*\b[A-Z][a-z]{2} [A-Z][a-z]{2} +\d\d? +\d\d?:\d\d)"
+# Other separators have a time and a year, or one word. One of these headers must then be among those that follow.
+_OTHER = r"(?=(?=.*\d:\d\d)(?=.*\d{4})|\S*+ *+\n)"
+_SENDER_HEADER = r"(?:from|message-id):.*@|(?:received|return-path|delivered-to):"
+_ANY_HEADER = rf"{_SENDER_HEADER}|(?:from|to|cc|subject|date|status|message-id|(?:mime|content|x)-[\w-]+):"
+_FIRST_LINE_BYTES = 1000
 _ESCAPED = re.compile(rb"^>(>*From )", re.MULTILINE)
 # The flags of Thunderbird for a message that was deleted locally and on the server, and that of mutt and Dovecot.
 _DELETED = {
@@ -38,8 +43,17 @@ def cut(file: InputFile, settings: Settings, piece_bytes: int, limit: int) -> It
     blocks = with_line_feeds(blocks)
     if file.format == "eml":
         return pack(((1, whole.data) for whole in cut_whole(blocks, limit)), piece_bytes, limit, context=is_transcoded)
-    sections = split_at(blocks, _SEPARATOR, limit, "Remove the message's attachments")
+    start, blocks = peeked(blocks, _FIRST_LINE_BYTES, is_lazy=True)
+    sections = split_at(blocks, _separator(start), limit, "Remove the message's attachments")
     return pack(((section.line, section.content()) for section in sections), piece_bytes, limit, context=is_transcoded)
+
+
+def _separator(start: bytes) -> re.Pattern[str]:
+    """In a mailbox that starts with the standard separator, another kind needs more proof."""
+    is_standard = re.match(rf"\W*From {_DATED}", start[:_FIRST_LINE_BYTES].decode(errors="replace"))
+    header = _SENDER_HEADER if is_standard else _ANY_HEADER
+    other = rf"{_OTHER}(?=.*+\n(?:.{{1,200}}+\n){{0,15}}?(?i:{header}))"
+    return re.compile(rf"From (?<![^\n\ufeff]From )(?:{_DATED}|{other}).*+\n(?=[\w-]+:)")
 
 
 def parse(file: InputFile, piece: Piece[bool], settings: Settings, rejects: Rejects) -> Documents:
