@@ -192,3 +192,17 @@ def test_long_numbers_keep_their_digits(save, number):
     for name, content in ("a.jsonl", jsonl(*records)), ("a.json", json.dumps(records)):
         corpus = read(save(name, content), sizes=[1 << 20])
         assert corpus.ids == ["1", str(number)] * 999 and str(corpus.fields[-1]["user.id"]) == str(number)
+
+
+@pytest.mark.parametrize(
+    ("record", "id_field"),
+    [('{"id": %s, "text": "a"}', "id"), ('{"ID": %s, "text": "a"}', "id"), ('{"a": {"n": %s}, "text": "a"}', "a.n")],
+)
+@pytest.mark.parametrize("long", [10, 1 << 22])
+def test_an_id_is_the_number_as_written(save, monkeypatch, record, id_field, long):
+    monkeypatch.setattr("termchurn.readers.json.values.LONG_STRING_BYTES", long)
+    ids = ["1.1", "1.10", "1e3", "1000", "0.10000000000000000001", "0.1", "2.00"]
+    records = [record % number for number in [*ids, "2.0", "NaN"]]
+    for name, content in ("a.jsonl", "\n".join(records)), ("a.json", f"[{','.join(records)}]"):
+        corpus = read(save(name, content), id_field=id_field)
+        assert corpus.ids == [*ids, "2", None] and not any(corpus.fields)

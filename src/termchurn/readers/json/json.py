@@ -1,6 +1,7 @@
 """JSON lines, JSON arrays and series of indented objects. The start of a file says which it is, not its name."""
 
 import codecs
+import functools
 import itertools
 import re
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ import orjson
 from termchurn.inputs.decoding import open_text
 from termchurn.inputs.faults import Fault, Rejects
 from termchurn.inputs.files import Documents, InputFile, Piece
+from termchurn.readers.field_paths import find, first_step
 from termchurn.readers.json import values
 from termchurn.readers.json.containers import Marks
 from termchurn.readers.json.layout import records_of
@@ -56,20 +58,24 @@ def record_spans(piece: Piece[str]) -> Iterator[tuple[int, int, int]]:
 
 def _records(piece: Piece[str], settings: Settings, rejects: Rejects) -> Iterator[tuple[int, Any]]:
     data, loads, long = memoryview(piece.data), orjson.loads, values.LONG_STRING_BYTES
+    text: Any
+    has_id = functools.cache(functools.partial(first_step, settings.id_field))
     for line, start, stop in record_spans(piece):
         try:
             record = loads(data[start:stop]) if stop - start <= long else None
         except orjson.JSONDecodeError:
             record = None
         try:
-            if stop - start > long:
-                record = values.large(data[start:stop], line, settings.encoding)
-            elif not (type(record) is dict and _EXACT.issuperset(map(type, record.values()))):
+            if not (type(record) is dict and _EXACT.issuperset(map(type, record.values()))):
+                if stop - start > long:
+                    record = values.large(text := data[start:stop], line, settings.encoding)
                 # Joined files leave byte-order marks between records.
-                if not (text := piece.data[start:stop].strip().removeprefix(codecs.BOM_UTF8)):
+                elif not (text := piece.data[start:stop].strip().removeprefix(codecs.BOM_UTF8)):
                     continue
-                if record is None or values.may_be_rounded(text):
+                elif record is None or values.may_be_rounded(text):
                     record = values.lenient(text, line, settings.encoding)
+                if type(record) is dict and has_id(tuple(record)) and type(find(record, settings.id_field)) is float:
+                    values.restore_id(record, memoryview(text), settings.id_field, line, settings.encoding)
         except Fault as fault:
             rejects.add(line, fault)
         else:
