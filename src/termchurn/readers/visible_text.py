@@ -40,7 +40,14 @@ _IMPLIED_ENDS = {
 # A browser breaks the line at these even if nothing is open, where the parser would join the words.
 _LINE_ENDING_TAG = re.compile(r"</(?:p|br)\s*>", re.IGNORECASE)
 # In a browser a paragraph closes the one before, with all that is open in it. The parser would nest them ever deeper.
-_PARAGRAPH_START = re.compile(r"<(?=[pP][\s>])")
+# So does any block, which matters if it may be hidden: the end of a paragraph in it would close both.
+_PARAGRAPH_START = re.compile(
+    r"""<(?=(?:p|dialog)[\s>] | (?:article|aside|blockquote|details|dl|fieldset|figure|footer|form|header|main|menu|nav
+    |ol|section|ul)\s[^<>]*?(?:hidden|none))""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# No tag in a <template> closes what is around it, and its end closes all in it. The parser does that for a <table>.
+_TEMPLATE = re.compile(r"<(/?)template(?=[\s>])(?![^<>]*/>)", re.IGNORECASE)
 # A browser reads <noscript> as raw text, so no tag in it stays open. The parser does that only for <noembed>.
 _NOSCRIPT = re.compile(r"(</?)noscript(?=[\s/>])", re.IGNORECASE)
 # The line ends let `^`, `$` and `.` in --ignore treat a block as a line.
@@ -64,6 +71,7 @@ def shown_page(html: str) -> Page:
     from lxml import etree
 
     html = _PARAGRAPH_START.sub("</p><", _LINE_ENDING_TAG.sub(r"<br>\g<0>", html))
+    html = _TEMPLATE.sub(lambda tag: "</table></template" if tag[1] else "<template><table", html)
     html = _NOSCRIPT.sub(r"\1noembed", html).replace("\0", " ")
     parser = etree.HTMLParser(target=_Screen(), encoding="utf-8", huge_tree=True)
     return etree.fromstring(html.encode(errors="replace"), parser)
@@ -103,9 +111,11 @@ class _Screen:
 
     def _ends_hidden(self, tag: str) -> bool:
         """The parser misses an implied end tag if another element is still open before it."""
-        ends, shields = _IMPLIED_ENDS.get(self._hidden, ((), ()))
-        self._shields += tag in shields
-        return tag in ends and not self._shields
+        self._shields += self._is_shield(tag)
+        return self._hidden in _IMPLIED_ENDS and tag in _IMPLIED_ENDS[self._hidden][0] and not self._shields
+
+    def _is_shield(self, tag: str) -> bool:
+        return self._hidden in _IMPLIED_ENDS and (tag == "template" or tag in _IMPLIED_ENDS[self._hidden][1])
 
     def end(self, tag: str) -> None:
         if tag in ("svg", "math"):
@@ -118,7 +128,7 @@ class _Screen:
         elif self._depth == self._hidden_depth:
             self._hidden = ""
         elif self._shields:
-            self._shields -= tag in _IMPLIED_ENDS[self._hidden][1]
+            self._shields -= self._is_shield(tag)
         self._depth -= 1
 
     def data(self, text: str) -> None:

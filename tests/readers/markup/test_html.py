@@ -87,3 +87,21 @@ def test_a_page_that_shows_nothing_is_listed(save):
 def test_markup_that_nests_too_deep_costs_only_its_record():
     corpus = read(iter(["<div>" * 10_001 + "deep", "<p>red"]), markup="html", on_error="skip")
     assert (corpus.texts, corpus.rejected_lines) == (["red"], [1])
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<p>red <template><p>unseen</p>unseen</template>fox", "red fox"),
+        ("<p>red <TEMPLATE id=a><template><p>unseen</template><p>unseen</TEMPLATE >fox", "red fox"),
+        ("<div>red <template></div>unseen<div>unseen</template>fox</div>", "red fox"),
+        ("<table><tr><td>red <template><tr><td>unseen</template>fox</table>", "red fox"),
+        ("<head><template><p>unseen</template></head>red </template>fox", "red fox"),
+        ("<p hidden><template><p>unseen</p></template>unseen</p>red fox", "red fox"),
+        ("<p>red<dialog><p>unseen</p></dialog>fox", "red|fox"),
+        ("<p><b>red<ul hidden><li><p>unseen</ul>fox", "red|fox"),
+        ("<p>red<aside style='display: none'><p>unseen</p></aside>fox", "red|fox"),
+    ],
+)
+def test_tags_in_what_is_hidden_close_nothing_around_it(save, html, text):
+    assert read(save("a.html", html)).texts == [text]
