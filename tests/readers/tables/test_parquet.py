@@ -104,6 +104,22 @@ def test_a_page_over_the_limit_is_refused_before_it_is_inflated(parquet):
     assert "page" in corpus.rejects[0][1] and "2 rows" in corpus.rejects[0][1]
 
 
+def test_a_page_is_refused_however_little_it_is_compressed(parquet):
+    path = parquet({"text": ["a" * 700_000] * 200}, compression="snappy", use_dictionary=False, data_page_size=1 << 30)
+    assert "smaller pages" in refusal(path, sizes=[1], limit=1_000_000)
+
+
+def test_a_large_row_group_is_read_a_few_pages_at_a_time(parquet, monkeypatch):
+    monkeypatch.setattr("termchurn.readers.tables.parquet._HARMLESS_BYTES", 4_000_000)
+    texts = [f"{number:100000}" for number in range(300)] + ["a"] * 200_000
+    path = str(parquet({"text": texts}, compression="zstd", use_dictionary=False, write_batch_size=1))
+    before, sizes, held = pa.total_allocated_bytes(), [], []
+    for piece in cut(InputFile(path, path, "parquet", 0), Settings(), 1 << 20, 10**6):
+        sizes.append(len(piece.data))
+        held.append(pa.total_allocated_bytes() - before)
+    assert sum(sizes) > 30_000_000 and max(held) < 20_000_000
+
+
 def test_pieces_follow_the_text_not_the_stored_size(parquet):
     path = str(parquet({"text": ["a" * 10_000] * 1000}))
     sizes = [len(piece.data) for piece in cut(InputFile(path, path, "parquet", 0), Settings(), 100_000, 10**6)]

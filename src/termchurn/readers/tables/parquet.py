@@ -12,6 +12,7 @@ from termchurn.inputs.files import InputFile, Piece, Unreadable
 from termchurn.inputs.streams import seekable
 from termchurn.readers.kept_fields import MOST_VALUE_BYTES
 from termchurn.readers.tables.batches import BATCH_BYTES, SAMPLE_ROWS, Rows, chosen_columns, cut_rows, merged, parse
+from termchurn.readers.tables.parquet_pages import Page, pages
 from termchurn.settings import Settings
 
 __all__ = ["cut", "open_parquet", "parse"]
@@ -58,26 +59,27 @@ def _rows(file: InputFile, settings: Settings, limit: int) -> Iterator[Rows]:
             """A column of pictures or embeddings is not worth reading for its fields."""
             chunks = [chunk for group in groups for chunk in _chunks(source, group, [name])]
             is_small = sum(map(_size_as_text, chunks)) <= max(BATCH_BYTES, MOST_VALUE_BYTES * sum(groups.values()))
-            return is_small and not _is_oversized(chunks, limit, settings)
+            return is_small and not _is_oversized(_large_pages(stream, chunks), limit)
 
         def batches(group: int, columns: list[str], rows: int) -> Iterator[pa.RecordBatch]:
             return source.reader.iter_batches(rows, [group], _leaves(source, columns), use_threads=False)
 
         def sample() -> pa.RecordBatch:
-            usable = [
-                name for name in names if not _is_oversized(_chunks(source, min(groups), [name]), limit, settings)
-            ]
+            first = {name: _large_pages(stream, _chunks(source, min(groups), [name])) for name in names}
+            usable = [name for name in names if not _is_oversized(first[name], limit)]
             return next(batches(min(groups), usable, SAMPLE_ROWS))
 
         needed, others = chosen_columns(names, settings, sample)
         long_fields = tuple(name for name in others if not is_short(name))
         wanted = needed + [name for name in others if name not in long_fields]
         for group, rows in groups.items():
-            if _is_oversized(chunks := _chunks(source, group, wanted), limit, settings):
-                what = f"a row group of {rows:,} rows inflates so far that it may hold a page or a document that"
-                yield rows, Unreadable(too_large(limit, "Save smaller row groups, or raise --max-expansion", what))
+            found = _large_pages(stream, chunks := _chunks(source, group, wanted))
+            if _is_oversized(found, limit):
+                remedy = "Split any such document, or save the file with smaller pages or row groups"
+                yield rows, Unreadable(too_large(limit, remedy, f"a page in this row group of {rows:,} rows"))
             else:
-                yield from ((batch, long_fields) for batch in merged(batches(group, wanted, _batch_rows(chunks, rows))))
+                read = batches(group, wanted, _batch_rows(chunks, found, rows))
+                yield from ((batch, long_fields) for batch in merged(read))
 
 
 def _leaves(source: pq.ParquetFile, names: list[str]) -> list[int]:
@@ -96,18 +98,24 @@ def _size_as_text(chunk: pq.ColumnChunkMetaData) -> int:
     return max(chunk.total_uncompressed_size, chunk.num_values * digits)
 
 
-def _is_oversized(chunks: list[pq.ColumnChunkMetaData], limit: int, settings: Settings) -> bool:
-    """Arrow inflates a page whole, and does not tell its size. A column that inflates as text does is trusted."""
-    for chunk in chunks:
-        trusted = min(limit * chunk.num_values, settings.max_expansion * chunk.total_compressed_size)
-        if chunk.total_uncompressed_size > max(limit, _HARMLESS_BYTES, trusted):
-            return True
-    return False
+def _large_pages(stream: BinaryIO, chunks: list[pq.ColumnChunkMetaData]) -> list[Page]:
+    """The pages of the columns that are too large to be inflated at once."""
+    return [
+        page for chunk in chunks if chunk.total_uncompressed_size > _HARMLESS_BYTES for page in pages(stream, chunk)
+    ]
 
 
-def _batch_rows(chunks: list[pq.ColumnChunkMetaData], rows: int) -> int:
-    """How many rows fit in memory at once, even if each repeats a value that fills its column's dictionary."""
+def _is_oversized(found: list[Page], limit: int) -> bool:
+    """Arrow inflates a page whole. One page holds many documents, so it may be somewhat over their limit."""
+    return any(page.inflated_bytes > max(limit + limit // 4, _HARMLESS_BYTES) for page in found)
+
+
+def _batch_rows(chunks: list[pq.ColumnChunkMetaData], found: list[Page], rows: int) -> int:
+    """How many rows fit in memory at once, even where they are longest, or each repeats a whole dictionary."""
     most = min(_MOST_BATCH_ROWS, BATCH_BYTES * rows // (sum(chunk.total_uncompressed_size for chunk in chunks) + 1))
+    for page in found:
+        if page.values:
+            most = min(most, _HARMLESS_BYTES // 8 * page.values // (page.inflated_bytes + 1))
     for chunk in chunks:
         if chunk.has_dictionary_page and chunk.physical_type == "BYTE_ARRAY":
             share = (chunk.data_page_offset - chunk.dictionary_page_offset) / (chunk.total_compressed_size + 1)
