@@ -1,10 +1,10 @@
 """The text layer of a PDF, as PDFium extracts it, and what was typed into its forms."""
 
 import ctypes
+import io
 import re
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -15,6 +15,7 @@ from termchurn.inputs.streams import raw_blocks
 from termchurn.readers.contract import LeftOut, Prose
 from termchurn.readers.packing import cut_whole
 from termchurn.readers.prose.division import read_prose
+from termchurn.readers.prose.pdf_streams import expands_past
 from termchurn.settings import Settings
 
 # PDFium puts one of these in place of a hyphen and the line end after it.
@@ -26,7 +27,6 @@ _STAMP_CHARACTERS = 100
 MOST_ANNOTATIONS = 5_000
 # However small a file is, it may expand to `--max-expansion` times this.
 _LEAST_BYTES = 100_000
-_DEFLATED_STREAM = re.compile(rb"stream\r?\n(?=[HXhx])")
 _TYPED_FIELDS = (pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
 _SILENT_ANNOTATIONS = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP)
 
@@ -41,6 +41,9 @@ def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Reje
         _check_expansion(data, room)
         try:
             with closing(pypdfium2.PdfDocument(data)) as document:
+                if pdfium.FPDF_GetSecurityHandlerRevision(document) >= 0:
+                    document.save(decrypted := io.BytesIO(), flags=pdfium.FPDF_REMOVE_SECURITY)
+                    _check_expansion(decrypted.getvalue(), room)
                 return _prose(document, room)
         except (pypdfium2.PdfiumError, UnicodeDecodeError) as problem:
             if "password" in str(problem).lower():
@@ -51,17 +54,9 @@ def parse(file: InputFile, piece: Piece[None], settings: Settings, rejects: Reje
 
 
 def _check_expansion(data: bytes, room: int) -> None:
-    """Limit the inflated content, of which PDFium needs a hundred times the size. Pictures are never decoded."""
-    at = 0
-    while stream := _DEFLATED_STREAM.search(data, at):
-        about = data[at : stream.start()].rpartition(b" obj")[2]
-        end = data.find(b"endstream", stream.end())
-        at = end if end >= 0 else len(data)
-        if not re.search(rb"/Subtype\s*/Image|/EmbeddedFile", about):
-            with suppress(zlib.error):
-                room -= len(zlib.decompressobj().decompress(data[stream.end() : at], room + 1))
-        if room < 0:
-            raise _expands_too_far()
+    """Limit the decoded content, of which PDFium needs a hundred times the size."""
+    if expands_past(data, room):
+        raise _expands_too_far()
 
 
 def _expands_too_far() -> Fault:
