@@ -1,3 +1,6 @@
+import json
+import zipfile
+
 import pytest
 from readers.reading import read, refusal
 
@@ -58,3 +61,34 @@ def test_ids_and_messages_lose_what_is_ignored(save):
     corpus = read(path, ignore="SECRET-[0-9]+", id_field="title", on_error="skip")
     assert (corpus.ids, corpus.rejected_lines) == (["Key"], [2]) and "SECRET" not in str(corpus)
     assert "SECRET" not in refusal(path, ignore="SECRET-[0-9]+")
+
+
+PRIVATE = {"note": "Ask ann@a.org now", "by": "ann@a.org", "more": {"cc": ["bo@b.org", "Cy"]}, "phone": "555-010-9999"}
+FIGURES = {"at": "2024-03-01T09:00:00Z", "day": "01/03/2024", "sent": "Fri, 1 Mar 2024", "stars": "4", "price": 1.5}
+
+
+@pytest.mark.parametrize(
+    ("keywords", "left"),
+    [
+        ({}, {"note": "Ask now", "more.cc": ["Cy"]} | FIGURES),
+        ({"group_by": "by"}, {"note": "Ask now", "by": "ann@a.org", "more.cc": ["Cy"]} | FIGURES),
+        ({"fields": ["note", "BY", "more"]}, {"note": "Ask now", "by": "ann@a.org", "more.cc": ["Cy"]}),
+    ],
+)
+def test_every_field_loses_what_is_ignored_but_a_label_that_is_asked_for(save, keywords, left):
+    path = save("a.jsonl", json.dumps({"text": "red", "card": 4111111111111111} | PRIVATE | FIGURES))
+    assert read(path, ignore=[r"\S+@\S+", r"\d[\d -]{8,}\d"], **keywords).fields == [left]
+
+
+@pytest.mark.parametrize("pattern", [r"\d+", r"\b\d{4}\b", r"[^\w\s]", r"^\d+$"])
+def test_a_pattern_for_all_numbers_spares_numbers_dates_and_labels(save, pattern):
+    labels = FIGURES | {"term": "Q3", "url": "https://a.org/2024"}
+    path = save("a.jsonl", json.dumps({"text": "red", "key": "KEY7"} | labels))
+    assert read(path, ignore=rf"KEY\d|{pattern}").fields == [labels]
+
+
+def test_the_path_of_a_member_stays_as_that_of_a_file_does(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("v1/a 2.csv", "text,note\nred,room 12\n")
+    fields = {"member": "v1/a 2.csv", "file": "a 2.csv", "folder": "v1", "note": "room"}
+    assert read(tmp_path / "a.zip", ignore=r"\d+").fields == [fields]

@@ -53,7 +53,8 @@ def parse(file: InputFile, piece: Piece, settings: Settings, document_limit: int
             documents = read_records([], settings, rejects)
         else:
             documents = reader(file.format).parse(file, piece, settings, rejects)
-        return filtered(documents, settings, rejects)
+        is_member = FORMATS[file.format].holds == "files" and not isinstance(piece.context, Unreadable)
+        return filtered(documents, settings, rejects, piece.context.name if is_member else "")
 
 
 @contextmanager

@@ -17,12 +17,12 @@ _INLINE_TAGS = "a|b|body|code|em|font|html|i|script|span|strong|style|sub|sup|u"
 _CLOSING_TAG = re.compile(f"</(?:{'|'.join(BLOCK_TAGS)}|{_INLINE_TAGS})>".encode(), re.IGNORECASE)
 
 
-def filtered(documents: Documents, settings: Settings, rejects: Rejects) -> Documents:
+def filtered(documents: Documents, settings: Settings, rejects: Rejects, member: str) -> Documents:
     is_html = settings.markup == "html"
     if is_html or settings.ignore:
         documents = replace(documents, texts=_filtered_texts(documents, settings, rejects))
     if settings.ignore:
-        documents = labels_without_matches(documents, settings)
+        documents = labels_without_matches(documents, settings, member)
     rows = [(line, message_without_matches(reason, settings.ignore)) for line, reason in rejects.listed()]
     return replace(documents, rejects=rows, tagged=0 if is_html else _count_tagged(documents.texts))
 
