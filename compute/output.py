@@ -1,5 +1,7 @@
 """The tables that ranks leave for the SQL stage, as Arrow streams: cheaper than Parquet to write and to load."""
 
+import itertools
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,6 +9,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+
+COLUMNS_SUFFIX = "columns.schema"
+SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
@@ -38,32 +43,56 @@ def schemas(is_narrow: bool, with_ngram_ids: bool) -> dict[str, pa.Schema]:
 
 
 class Output(ExitStack):
-    """One rank's files. The first rank starts one for each table, so that even an empty table has its columns."""
+    """One rank's files. The first rank writes an empty one for each table, so that every table has its columns."""
 
-    def __init__(self, folder: Path, rank: int, schemas: dict[str, pa.Schema]) -> None:
+    def __init__(self, folder: Path, rank: int, schemas: dict[str, pa.Schema], file_bytes: int) -> None:
         super().__init__()
-        self._folder, self._rank, self._schemas = folder, rank, schemas
-        self._writers: dict[tuple[str, int], pa.ipc.RecordBatchStreamWriter] = {}
+        self._folder, self._rank, self._schemas, self._file_bytes = folder, rank, schemas, file_bytes
+        self._numbers = itertools.count()
+        self._files: dict[tuple[str, int], _File] = {}
+        self.callback(self._close_files)
         for table in schemas if rank == 0 else ():
-            self._writer(table, 0)
+            _File(folder / f"{table}-{COLUMNS_SUFFIX}", schemas[table]).close()
 
     def write(self, table: str, section: int = 0, /, **columns: Any) -> None:
         """Add rows. Sections load in order, which lets a query skip those of no interest to it."""
         schema = self._schemas[table]
         arrays = [_as_arrow(columns[field.name], field.type) for field in schema]
-        if len(arrays[0]):
-            self._writer(table, section).write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
+        if not len(arrays[0]):
+            return
+        if (table, section) not in self._files:
+            name = f"{table}-{section:04}-{self._rank}-{next(self._numbers):06}.arrows"
+            self._files[table, section] = _File(self._folder / name, schema)
+        if self._files[table, section].write(pa.RecordBatch.from_arrays(arrays, schema=schema)) >= self._file_bytes:
+            self._files.pop((table, section)).close()
 
     def buffers(self, table: str, rows: int) -> tuple[str, dict[str, np.ndarray]]:
         """The name of a table's first column, and an array of the right type for each other one."""
         first, *numeric = self._schemas[table]
         return first.name, {field.name: np.empty(rows, _numpy_type(field.type)) for field in numeric}
 
-    def _writer(self, table: str, section: int) -> pa.ipc.RecordBatchStreamWriter:
-        if (table, section) not in self._writers:
-            file = self.enter_context(pa.OSFile(str(self._folder / f"{table}-{section:04}-{self._rank}.arrows"), "wb"))
-            self._writers[table, section] = self.enter_context(pa.ipc.new_stream(file, self._schemas[table]))
-        return self._writers[table, section]
+    def _close_files(self) -> None:
+        while self._files:
+            self._files.popitem()[1].close()
+
+
+class _File:
+    """It gets its name only when it is whole."""
+
+    def __init__(self, path: Path, schema: pa.Schema) -> None:
+        self._path, self._unfinished = path, path.with_suffix(".partial")
+        self._file = pa.OSFile(str(self._unfinished), "wb")
+        self._writer = pa.ipc.new_stream(self._file, schema)
+
+    def write(self, batch: pa.RecordBatch) -> int:
+        """Return its size so far."""
+        self._writer.write_batch(batch)
+        return int(self._file.tell())
+
+    def close(self) -> None:
+        with self._file:
+            self._writer.close()
+        self._unfinished.replace(self._path)
 
 
 def _numpy_type(kind: pa.DataType) -> str:
@@ -79,15 +108,31 @@ def _as_arrow(values: Any, kind: pa.DataType) -> pa.Array:
 
 
 def read_output(folder: Path) -> dict[str, pa.RecordBatchReader]:
-    """Each table's rows from every rank, to be read once."""
+    """Each table's rows from every rank, once all have ended."""
+    tables = (path.name.partition("-")[0] for path in folder.glob(f"*-{COLUMNS_SUFFIX}"))
+    return {table: _reader(folder, table, _batches(folder, table)) for table in tables}
 
-    def batches(table: str) -> Iterator[pa.RecordBatch]:
-        for path in sorted(folder.glob(f"{table}-*.arrows")):
-            with pa.OSFile(str(path)) as file:
-                yield from pa.ipc.open_stream(file)
 
-    firsts = {path.name.partition("-")[0]: path for path in folder.glob("*-0000-0.arrows")}
-    return {
-        table: pa.RecordBatchReader.from_batches(pa.ipc.open_stream(path).schema, batches(table))
-        for table, path in firsts.items()
-    }
+def follow_output(folder: Path, table: str, has_ended: threading.Event) -> pa.RecordBatchReader:
+    """A table's rows as the ranks finish their files. Reading waits for more until `has_ended` is set."""
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        while not has_ended.wait(SECONDS_BETWEEN_LOOKS):
+            yield from _batches(folder, table)
+        yield from _batches(folder, table)
+
+    while not (folder / f"{table}-{COLUMNS_SUFFIX}").exists() and not has_ended.wait(SECONDS_BETWEEN_LOOKS):
+        pass
+    return _reader(folder, table, batches())
+
+
+def _reader(folder: Path, table: str, batches: Iterator[pa.RecordBatch]) -> pa.RecordBatchReader:
+    return pa.RecordBatchReader.from_batches(pa.ipc.open_stream(folder / f"{table}-{COLUMNS_SUFFIX}").schema, batches)
+
+
+def _batches(folder: Path, table: str) -> Iterator[pa.RecordBatch]:
+    """A file is deleted once it is read, so that its pages serve the next, and most never reach the disk."""
+    for path in sorted(folder.glob(f"{table}-*.arrows")):
+        with pa.OSFile(str(path)) as file:
+            yield from pa.ipc.open_stream(file)
+        path.unlink()

@@ -58,6 +58,8 @@ class Builder:
     """A new database file, which any DuckDB from 1.0 on can open once `finish` has closed it."""
 
     def __init__(self, path: Path, scratch: Path, memory: int, threads: int) -> None:
+        self.path = path
+        self._built: set[str] = set()
         self._memory, self._memory_to_copy = memory, min(memory, threads * COPYING_BYTES_PER_THREAD)
         config: dict[str, Any] = {
             "memory_limit": f"{memory}B",
@@ -86,7 +88,9 @@ class Builder:
             self.connection.execute(f"SET VARIABLE {name} = ?", [value])
 
     def build(self, families: Iterable[str], inputs: Mapping[str, Any]) -> None:
-        """Build the models of these folders. `inputs` are Arrow tables or readers, by name without `input_`."""
+        """Build what it lacks of these folders. `inputs` are Arrow tables or readers, by name without `input_`."""
+        families = [family for family in families if family not in self._built]
+        self._built.update(families)
         for name, rows in inputs.items():
             # As a bare stream, DuckDB filters it itself, rather than import pyarrow.dataset to do so.
             self.connection.register(f"input_{name}", rows.__arrow_c_stream__())

@@ -37,7 +37,7 @@ _SCHEMAS = {
 def write_vectors(assignment: Assignment, folder: Path) -> None:
     """Leave the tables `words` and `vectors` in the folder."""
     team = assignment.team
-    with Output(folder, team.rank, _SCHEMAS) as output:
+    with Output(folder, team.rank, _SCHEMAS, assignment.job.bounds.output_file_bytes) as output:
         worker = WorkerState.set_up(assignment, output)
         by_frequency = np.append(0, 1 + np.argsort(-worker.dictionary.tf[1:].astype(np.int64), kind="stable"))
         numbers, tf = np.argsort(by_frequency).astype(np.uint32), worker.dictionary.tf[by_frequency].astype(np.int64)

@@ -85,7 +85,7 @@ class WorkerState(Assignment):
             groups=groups,
             group_count=group_count,
             workspace=Workspace(team.combine(free, min), job.bounds),
-            output=output or Output(job.output_folder, team.rank, {}),
+            output=output or Output(job.output_folder, team.rank, {}, job.bounds.output_file_bytes),
         )
 
     def translated_shards(self) -> Iterator[tuple[PlacedShard, Shard, U32]]:

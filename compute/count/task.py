@@ -21,7 +21,8 @@ def count(assignment: Assignment) -> Choices:
     job, team = assignment.job, assignment.team
     # No count can be above this one.
     is_narrow = 2 * job.settings.window * assignment.corpus.tokens <= job.bounds.narrow_count
-    with Output(job.output_folder, team.rank, schemas(is_narrow, bool(job.settings.group_by))) as output:
+    tables = schemas(is_narrow, bool(job.settings.group_by))
+    with Output(job.output_folder, team.rank, tables, job.bounds.output_file_bytes) as output:
         with team.metrics.stage("dictionary"):
             worker = WorkerState.set_up(assignment, output)
         return _run_passes(worker)

@@ -20,6 +20,7 @@ class Bounds:
     arena_bytes: int = 640 << 20
     sort_rows: int = 1 << 23
     batch_rows: int = 1 << 16
+    output_file_bytes: int = 48 << 20
     tokens_without_ranks: int = 1_000_000
     pair_count: int = (1 << 31) - 1
     narrow_count: int = (1 << 31) - 1

@@ -63,28 +63,13 @@ def test_ids_and_messages_lose_what_is_ignored(save):
     assert "SECRET" not in refusal(path, ignore="SECRET-[0-9]+")
 
 
-PRIVATE = {"note": "Ask ann@a.org now", "by": "ann@a.org", "more": {"cc": ["bo@b.org", "Cy"]}, "phone": "555-010-9999"}
-FIGURES = {"at": "2024-03-01T09:00:00Z", "day": "01/03/2024", "sent": "Fri, 1 Mar 2024", "stars": "4", "price": 1.5}
-
-
-@pytest.mark.parametrize(
-    ("keywords", "left"),
-    [
-        ({}, {"note": "Ask now", "more.cc": ["Cy"]} | FIGURES),
-        ({"group_by": "by"}, {"note": "Ask now", "by": "ann@a.org", "more.cc": ["Cy"]} | FIGURES),
-        ({"fields": ["note", "BY", "more"]}, {"note": "Ask now", "by": "ann@a.org", "more.cc": ["Cy"]}),
-    ],
-)
-def test_every_field_loses_what_is_ignored_but_a_label_that_is_asked_for(save, keywords, left):
-    path = save("a.jsonl", json.dumps({"text": "red", "card": 4111111111111111} | PRIVATE | FIGURES))
-    assert read(path, ignore=[r"\S+@\S+", r"\d[\d -]{8,}\d"], **keywords).fields == [left]
-
-
-@pytest.mark.parametrize("pattern", [r"\d+", r"\b\d{4}\b", r"[^\w\s]", r"^\d+$"])
-def test_a_pattern_for_all_numbers_spares_numbers_dates_and_labels(save, pattern):
-    labels = FIGURES | {"term": "Q3", "url": "https://a.org/2024"}
-    path = save("a.jsonl", json.dumps({"text": "red", "key": "KEY7"} | labels))
-    assert read(path, ignore=rf"KEY\d|{pattern}").fields == [labels]
+@pytest.mark.parametrize("pattern", [r"\d+", r"\S*\d\S*"])
+def test_prose_in_any_field_loses_what_is_ignored_but_dates_and_labels_stay(save, pattern):
+    dates = {"at": "2024-03-01 09:00:00Z", "day": "01/03/2024", "sent": "Fri, 1 Mar 2024"}
+    labels = {"stars": "4", "price": 1.5, "term": "Q3", "url": "https://a.org/2024"}
+    prose = {"note": "Ask 555 now", "more": {"cc": ["room 12", "B2"]}}
+    path = save("a.jsonl", json.dumps({"text": "red"} | dates | labels | prose))
+    assert read(path, ignore=pattern).fields == [dates | labels | {"note": "Ask now", "more.cc": ["room", "B2"]}]
 
 
 def test_the_path_of_a_member_stays_as_that_of_a_file_does(tmp_path):

@@ -99,4 +99,4 @@ def record_run(run: Run, builder: "Builder", counts: Counts) -> None:
 def _families(run: Run) -> list[str]:
     """The folders of models and checks that the settings call for."""
     optional = {"phrases": run.settings.phrases, "groups": run.settings.group_by, "repeats": run.settings.repeats}
-    return ["core", *(family for family, is_wanted in optional.items() if is_wanted)]
+    return ["ngrams", "core", *(family for family, is_wanted in optional.items() if is_wanted)]

@@ -61,12 +61,17 @@ def do_job(
 def _on_ranks(
     run: Run, job: Job, task: Task[Result] | None, meanwhile: Callable[[Encoding], None]
 ) -> tuple[Job, Report[Result]]:
-    try:
+    def start(job: Job) -> None:
+        # The builder of an earlier try would take the files of this one.
+        run.open_builders.close()
         launch(job, task, run.progress, meanwhile)
+
+    try:
+        start(job)
     except TooLittleMemory as refusal:
         if run.settings.workers or run.settings.launcher or not refusal.workers_that_fit:
             raise
         log.info(f"Going on with {refusal.workers_that_fit} worker(s), to leave room for the dictionary.")
         job = replace(job, workers=refusal.workers_that_fit)
-        launch(job, task, run.progress, meanwhile)
+        start(job)
     return job, load(job.report_path)

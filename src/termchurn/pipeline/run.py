@@ -17,7 +17,7 @@ from termchurn.permissions import OWNER, private_folder
 from termchurn.settings import Settings
 
 if TYPE_CHECKING:
-    from termchurn.sql.builder import Builder
+    from termchurn.pipeline.head_start import HeadStart
     from termchurn.sql.expressions import Content
 
 # A step's name, how much of it is done, and how much there is.
@@ -80,8 +80,9 @@ class Run(ExitStack):
             private_folder(self.sql_scratch)
         self.callback(shutil.rmtree, self.sql_scratch, ignore_errors=True)
         self.open_builders = self.enter_context(ExitStack())
-        # The builder of `database`, if the corpus was listed in it ahead of the model stage.
-        self.listed: Builder | None = None
+        self.head_start: HeadStart | None = None
+        # Loading deletes the ranks' files.
+        self.has_counts = False
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:

@@ -70,21 +70,22 @@ def _close_store(run: Run, inputs: list[str]) -> None:
 def count(run: Run, job: Job) -> Counted:
     """The MPI stage."""
     needs_fields = run.settings.where or run.settings.group_by
-    job, report = do_job(run, job, None if needs_fields else Count(), functools.partial(_prepare_model, run, job))
+    job, report = do_job(run, job, None if needs_fields else Count(), functools.partial(_begin_model, run, job))
     assert report.encoding
+    run.has_counts = True
     _warn(report.encoding, run.settings)
     if needs_fields:
         return _count_by_fields(run, job, report.encoding)
     return Counted(report.encoding, Counts.of(job, report.encoding.corpus, report) if report.result else None)
 
 
-def _prepare_model(run: Run, job: Job, encoding: Encoding) -> None:
-    """Much of listing a corpus can use only one core, so do it while the ranks count, if no cap forbids that."""
-    from termchurn.pipeline.listings import list_corpus
-
+def _begin_model(run: Run, job: Job, encoding: Encoding) -> None:
+    """A memory cap that was asked for leaves no room for DuckDB beside the ranks."""
     if run.settings.memory is None:
-        run.listed = new_builder(run, job, run.database)
-        list_corpus(run.listed, encoding, job.shard_folder, run.settings)
+        from termchurn.pipeline.head_start import HeadStart
+
+        run.head_start = HeadStart(new_builder(run, job, run.database), job, encoding)
+        run.open_builders.callback(run.head_start.abandon)
 
 
 def _count_by_fields(run: Run, job: Job, encoding: Encoding) -> Counted:
@@ -135,8 +136,12 @@ def model(run: Run, counted: Counted, counts: Counts) -> "Builder":
         from termchurn.pipeline.listings import list_corpus
 
         # A second try starts from nothing.
-        builder, run.listed = run.listed, None
-        if builder is None:
+        if not run.has_counts:
+            do_job(run, replace(counts.job, files=[], corpus=counts.corpus), Count())
+        head_start, run.head_start, run.has_counts = run.head_start, None, False
+        if head_start:
+            builder = head_start.finish()
+        else:
             builder = new_builder(run, counts.job, run.database)
             if counted.slice:
                 counted.slice.list_in(builder, with_all_inputs=True)
