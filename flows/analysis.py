@@ -10,7 +10,7 @@ from typing import Any
 from prefect import State, Task, runtime
 from prefect.cache_policies import NO_CACHE
 
-from termchurn import __version__, pipeline, runner
+from termchurn import __version__, runner
 from termchurn.errors import TransientError, UsageError
 from termchurn.flows.alerts import look_for_spikes
 from termchurn.flows.artifacts import report
@@ -19,8 +19,8 @@ from termchurn.flows.live import FOLLOWER, Follower, forwarding_logs, showing_pr
 from termchurn.flows.parameters import CorpusFlow, with_settings
 from termchurn.flows.unattended import check_watch
 from termchurn.folder import StoreFolder
-from termchurn.pipeline import Outcome, Run, Stage
-from termchurn.pipeline.run import explaining_failures
+from termchurn.pipeline.run import Outcome, Progress, Run, explaining_failures
+from termchurn.runner import Stage
 from termchurn.settings import Settings
 from termchurn.store import Store
 
@@ -95,7 +95,7 @@ def _is_transient(task: Any, task_run: Any, state: State[Any]) -> bool:
     return is_transient
 
 
-def _execute(inputs: Any, settings: Settings, progress: pipeline.Progress, tasks: Tasks) -> Outcome:
+def _execute(inputs: Any, settings: Settings, progress: Progress, tasks: Tasks) -> Outcome:
     """The store is claimed before any stage. Another run may take it again as soon as the wait for it has ended."""
     for _ in range(TIMES_TO_CLAIM_STORE - 1):
         try:

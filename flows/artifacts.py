@@ -12,7 +12,7 @@ from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterKey
 from termchurn.errors import UsageError
 from termchurn.escaping import printable
 from termchurn.flows.naming import store_label
-from termchurn.pipeline import Outcome
+from termchurn.pipeline.run import Outcome
 from termchurn.store import Store
 
 ROWS = 25

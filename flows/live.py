@@ -16,7 +16,7 @@ from prefect.logging import get_run_logger
 
 from termchurn.errors import TermchurnError
 from termchurn.escaping import printable_lines
-from termchurn.pipeline import Progress
+from termchurn.pipeline.run import Progress
 
 SECONDS_BETWEEN_UPDATES = 1
 SECONDS_FOR_LAST_UPDATE = 5

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from termchurn.compute.lifetime import loading
 from termchurn.flows.server import connected
-from termchurn.pipeline import Outcome, Progress
+from termchurn.pipeline.run import Outcome, Progress
 from termchurn.settings import Settings
 
 

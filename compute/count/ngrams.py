@@ -15,8 +15,10 @@ from termchurn.compute.count.passes import Classes, exchange_suffixes, find_clas
 from termchurn.compute.count.state import WorkerState
 from termchurn.compute.count.text_output import TextOutput
 from termchurn.compute.exchange.bins import Bins
-from termchurn.compute.kernels.classes import NUMBER, STOP_WORD
+from termchurn.compute.kernels.classes import NUMBER, STOP_WORD, mark_numbers
 from termchurn.settings import Settings
+from termchurn.tokens.facts_cache import load_facts
+from termchurn.tokens.rules import Rules
 
 LEAST_PHRASE_TF = 5
 # The n-grams that may rank lie together, after the others, so that a ranking reads little of the table.
@@ -63,12 +65,14 @@ class _Writer:
         self._written = 0
         self._kinds = STOP_WORD * worker.is_stop
         if layout.with_context:
-            self._kinds[worker.dictionary.numbers()] += NUMBER
+            mark_numbers(
+                worker.dictionary.text, worker.dictionary.offsets, load_facts(Rules.of(Settings())), self._kinds
+            )
 
     def write(self, found: Classes) -> None:
         n, may_rank = found.words.shape[1], found.tf >= self._cutoff.for_ranking
         frequent = found.where(may_rank)
-        self._cutoff.observe(n, frequent.tf, frequent.df, self._worker.is_stop[frequent.words].all(axis=1))
+        self._cutoff.observe(n, frequent.tf, frequent.df, self._worker.is_stop[frequent.words].min(axis=1) > 0)
         self._write_ngrams(frequent, FREQUENT_SECTIONS + n)
         self._write_ngrams(found.where(~may_rank), n)
         if self._layout.with_context:

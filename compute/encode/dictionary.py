@@ -15,14 +15,11 @@ from termchurn.compute.encoded_corpus import PlacedShard
 from termchurn.compute.exchange.team import Team
 from termchurn.corpus.kernels.words import hash_words, translate
 from termchurn.corpus.shards.shard import Shard
-from termchurn.corpus.shards.strings import strings
 from termchurn.corpus.shards.vocabulary import BLOCK
-from termchurn.native import I64, U32
+from termchurn.native import U32
 
 # One word in this many, chosen by its hash, stands for the rest in an estimate.
 SAMPLING = 64
-
-_IS_LETTER = np.array([bytes([byte]).isalpha() for byte in range(256)])
 
 
 class Dictionary:
@@ -58,17 +55,8 @@ class Dictionary:
             yield placed, shard, ids
 
     def word(self, word_id: int) -> bytes:
-        start, end = self.offsets[word_id : word_id + 2]
-        return self.text[start:end].tobytes()
-
-    def numbers(self) -> I64:
-        """The ids of the words that have a digit before any letter, such as 12, $5 and 4th."""
-        import pyarrow.compute as pc
-
-        text, offsets = self.text, self.offsets
-        ids = np.flatnonzero(~_IS_LETTER[text[offsets[:-1]]])
-        matches = pc.match_substring_regex(strings(text, offsets).take(ids), r"^[^\pL]*\pN")
-        return ids[matches.to_numpy(zero_copy_only=False)]
+        offsets = self.offsets.data
+        return self.text.data[offsets[word_id] : offsets[word_id + 1]].tobytes()
 
     def find(self, words: Iterable[str]) -> Iterator[int]:
         """The ids of those words that the corpus has."""

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from termchurn.compute.exchange.bins import edges_of
-from termchurn.compute.kernels.word_lists import gather_spans, merge_words, place_words
-from termchurn.corpus.kernels.words import add_counts
+from termchurn.compute.kernels.word_lists import merge_words, place_words
+from termchurn.corpus.kernels.words import add_counts, gather_spans
 from termchurn.corpus.shards.shard import Shard
 from termchurn.corpus.shards.vocabulary import SPARE_BYTES, Vocabulary, grown, require_ids_for
 from termchurn.native import I64, U8, U32

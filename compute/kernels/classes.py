@@ -10,6 +10,7 @@ from termchurn.compute.kernels.entropy import count_log_count
 from termchurn.corpus.kernels.constants import BREAK
 from termchurn.native import F64, I64, LOW, U8, U32, Rows, inline, kernel
 from termchurn.native.machine import prefetch
+from termchurn.tokens.kernels.characters import DIGIT, LETTER, character_at
 
 # The figures that `tally_heavy_hitter` keeps between calls.
 TF, DF, LAST_DOCUMENT = range(3)
@@ -18,6 +19,16 @@ LOOK_AHEAD = 24
 
 # A word's kind is a sum of these.
 STOP_WORD, NUMBER = 1, 2
+
+
+@kernel
+def mark_numbers(text: U8, offsets: I64, facts: I64, kinds: U8) -> None:
+    """Add NUMBER to the kind of each word that has a digit before any letter, such as 12, $5 and 4th."""
+    for word in range(len(kinds)):
+        character, at = 0, offsets[word]
+        while at < offsets[word + 1] and not character & (LETTER | DIGIT):
+            character, at = character_at(text, facts, at)
+        kinds[word] += NUMBER * (character & DIGIT != 0)
 
 
 @kernel

@@ -1,16 +1,7 @@
-"""Lists of words that lie end to end, as in a `Vocabulary`: putting one in an order, and merging two that are."""
+"""Merges lists of words that lie end to end, as in a `Vocabulary`, and are in the order of their bytes."""
 
-from termchurn.corpus.kernels.words import LOOK_AHEAD, compare_bytes, copy_bytes, same_bytes
+from termchurn.corpus.kernels.words import compare_bytes, copy_bytes, same_bytes
 from termchurn.native import I64, U8, U32, kernel
-from termchurn.native.machine import prefetch
-
-
-@kernel
-def gather_spans(data: U8, starts: I64, offsets: I64, text: U8) -> None:
-    """Fill each `text[offsets[i]:offsets[i + 1]]` from `data[starts[i]:]`. `text` needs 8 spare bytes."""
-    for i in range(len(starts)):
-        prefetch(data, starts[min(i + LOOK_AHEAD, len(starts) - 1)])
-        copy_bytes(data, starts[i], starts[i] + offsets[i + 1] - offsets[i], text, offsets[i])
 
 
 @kernel

@@ -14,6 +14,7 @@ from termchurn.folder import StoreFolder
 from termchurn.pipeline import jobs, slices
 from termchurn.runner import execute
 from termchurn.settings import Settings
+from termchurn.snapshot.run import OpenRun
 
 DOCUMENTS = random_documents(random.Random(1), 150, 500)
 GROUPS = ["early" if number < 20 else "xyz"[number % 3] for number in range(150)]
@@ -28,9 +29,7 @@ def corpus(tmp_path, set_bounds):
 
 def count_slice(store, doc_ids, folder):
     folder.mkdir()
-    slices.count_slice(
-        StoreFolder(store), store / "current.duckdb", np.array(doc_ids), folder / "current.duckdb", print
-    )
+    slices.count_slice(OpenRun(StoreFolder(store)), np.array(doc_ids), folder / "current.duckdb", print)
     assert [path.name for path in folder.iterdir()] == ["current.duckdb"]
     return folder
 

@@ -7,9 +7,14 @@ import numpy as np
 import pytest
 
 from termchurn.compute.encode.word_list import WordList
+from termchurn.compute.kernels.classes import NUMBER, mark_numbers
 from termchurn.corpus.kernels import spans
 from termchurn.corpus.kernels.words import hash_words
+from termchurn.corpus.shards.strings import Strings
 from termchurn.corpus.shards.vocabulary import Vocabulary
+from termchurn.settings import Settings
+from termchurn.tokens.facts_cache import load_facts
+from termchurn.tokens.rules import Rules
 from termchurn.tokens.texts import Texts
 
 
@@ -91,3 +96,10 @@ def test_spans_are_the_same_wherever_a_block_ends(seed, capacity):
     for own, start, end in zip(tokens, [0, *document_ends], document_ends, strict=False):
         assert found[end - 1] == b""
         assert by_segment(found[start:end]) == by_segment([token if len(token) <= 1024 else b"" for token in own])
+
+
+def test_a_number_has_a_digit_before_any_letter():
+    numbers, others = ["12", "$5", "4th", "€3,50", "(١٢)", "½", "𝟗x"], ["", "a1", "é2", "“b2”", "字3", "...", "😀"]
+    words, kinds = Strings.of(others + numbers), np.ones(len(others + numbers), np.uint8)
+    mark_numbers(words.text, words.offsets, load_facts(Rules.of(Settings())), kinds)
+    assert kinds.tolist() == [1] * len(others) + [1 + NUMBER] * len(numbers)

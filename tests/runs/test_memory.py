@@ -14,7 +14,8 @@ from running import ADDRESSES, TERMCHURN, query
 import termchurn
 from termchurn.cli.run import summary
 from termchurn.compute.exchange.mpi_team import children, parent
-from termchurn.pipeline import execute, resources
+from termchurn.pipeline import resources
+from termchurn.runner import execute
 from termchurn.settings import Settings
 
 

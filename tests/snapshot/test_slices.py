@@ -31,7 +31,7 @@ def counted(river_store, monkeypatch):
     """The sizes of the slices that are counted. To save time, each gets the database of `NORTH`."""
     ready, sizes = river_store.where(NORTH).snapshot().path.read_bytes(), []
 
-    def count_slice(folder, parent, doc_ids, target, progress):
+    def count_slice(parent, doc_ids, target, progress):
         sizes.append(len(doc_ids))
         target.write_bytes(ready)
 

@@ -20,6 +20,8 @@ from termchurn.errors import TermchurnError
 from termchurn.questions import catalog
 from termchurn.questions.catalog import Heading
 
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 _OTHER_COMMANDS = {run: Heading.COUNT, schedule: Heading.COUNT, dashboard: Heading.EXPLORE}
 
 # Each command's heading and summary.
@@ -77,6 +79,8 @@ def termchurn() -> None:
 def main() -> None:
     # Nothing here uses BLAS, whose idle threads spin when NumPy is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make most of a command's objects, and those last.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     log = logging.getLogger("termchurn")
     log.setLevel(logging.DEBUG)
     log.addHandler(NoticeHandler(logging.INFO))

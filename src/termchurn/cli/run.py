@@ -14,7 +14,7 @@ from termchurn.settings import Settings
 from termchurn.settings.languages import WITH_STOPLIST
 
 if TYPE_CHECKING:
-    from termchurn.pipeline import Outcome, Progress
+    from termchurn.pipeline.run import Outcome, Progress
 
 
 @click.command(cls=GroupedHelp)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # A step's name, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
-# What the documents of a database say. It is given a function that writes the database, to call if it must.
+# What the documents of a database say.
 ContentOf = Callable[[StoreFolder, Path], "Content"]
 
 

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Protocol, Self, cast
 
 import duckdb
 import numpy as np
@@ -29,6 +29,15 @@ from termchurn.sql.run_record import RunRecord
 BYTES_PER_TOKEN = 4
 
 
+class FinishedRun(Protocol):
+    folder: StoreFolder
+
+    @property
+    def path(self) -> Path: ...
+
+    def cursor(self) -> duckdb.DuckDBPyConnection: ...
+
+
 @dataclass(frozen=True)
 class Selection:
     """Some documents of the database `parent`, and the corpus that the ranks take them as."""
@@ -40,9 +49,11 @@ class Selection:
     @classmethod
     def of(cls, connection: duckdb.DuckDBPyConnection, parent: Path, doc_ids: I64 | None) -> Self:
         """`connection` has the parent open. Without `doc_ids`, the slice is all of it."""
-        found, tokens = connection.sql("SELECT doc_id, tokens FROM document_rows ORDER BY doc_id").fetchnumpy().values()
-        is_chosen = slice(None) if doc_ids is None else np.isin(found, doc_ids)
-        found, tokens = found[is_chosen], tokens[is_chosen]
+        rows = "document_rows"
+        if doc_ids is not None:
+            connection.register("selected_ids", pa.table({"doc_id": doc_ids}).__arrow_c_stream__())
+            rows += " SEMI JOIN selected_ids USING (doc_id)"
+        found, tokens = connection.sql(f"SELECT doc_id, tokens FROM {rows} ORDER BY doc_id").fetchnumpy().values()
         shards = []
         for name, first, size in connection.sql(
             "SELECT name, first_doc_id, documents FROM shards ORDER BY 2"
@@ -59,9 +70,9 @@ class Selection:
         builder.list_slice(self.parent, pa.table({"doc_id": self.doc_ids}), with_all_inputs)
 
 
-def count_slice(folder: StoreFolder, parent_database: Path, doc_ids: I64, target: Path, progress: Progress) -> None:
+def count_slice(parent: FinishedRun, doc_ids: I64, target: Path, progress: Progress) -> None:
     """Leave at `target` the database of a store of these documents alone, in which they keep their doc_ids."""
-    with _revisiting(folder, parent_database, doc_ids, target.parent, progress) as (run, job, chosen, parent):
+    with _revisiting(parent, doc_ids, target.parent, progress) as (run, job, chosen):
         job, report = do_job(run, job, Count())
         counts = Counts.of(job, chosen.corpus, report)
         with run.timed("model"):
@@ -69,14 +80,13 @@ def count_slice(folder: StoreFolder, parent_database: Path, doc_ids: I64, target
             chosen.list_in(builder, with_all_inputs=False)
             build(run, builder, counts)
         check_counts(run, builder)
-        builder.set(**parent)
+        builder.set(**parent.cursor().sql("FROM run").to_arrow_table().to_pylist()[0])
         record_run(run, builder, counts)
         run.database.replace(target)
 
 
 def run_task(
-    folder: StoreFolder,
-    database: Path,
+    parent: FinishedRun,
     task: Task[Result],
     scratch: Path,
     progress: Progress,
@@ -84,29 +94,22 @@ def run_task(
     tuning: Mapping[str, Any] | None = None,
 ) -> Result:
     """Have every worker do a task on a run's documents, and return what it gave on the first."""
-    with _revisiting(folder, database, doc_ids, scratch, progress, **tuning or {}) as (run, job, _, _):
+    with _revisiting(parent, doc_ids, scratch, progress, **tuning or {}) as (run, job, _):
         return cast(Result, do_job(run, job, task)[1].result)
 
 
 @contextmanager
 def _revisiting(
-    folder: StoreFolder, database: Path, doc_ids: I64 | None, scratch: Path, progress: Progress, /, **tuning: Any
-) -> Iterator[tuple[Run, Job, Selection, dict[str, Any]]]:
-    """A run with the settings of a finished one, a job on its shards, the documents, and the row of its `run`."""
-    with explaining_failures(), ExitStack() as stack:
-        # Connecting to the path would clash with this process's other connections to it.
-        with duckdb.connect() as connection:
-            connection.execute(f"ATTACH {duckdb.ConstantExpression(str(database))} AS parent (READ_ONLY); USE parent")
-            [parent] = connection.sql("FROM run").to_arrow_table().to_pylist()
-            chosen = Selection.of(connection, database, doc_ids)
-            record = RunRecord.read(connection, str(folder.path))
-            settings, stoplist_text = _settings_for(record.settings, tuning), record.stoplist_text(connection)
-            run = stack.enter_context(
-                Run(settings, folder, scratch.absolute() / f"work-{os.urandom(8).hex()}", progress)
-            )
+    parent: FinishedRun, doc_ids: I64 | None, scratch: Path, progress: Progress, /, **tuning: Any
+) -> Iterator[tuple[Run, Job, Selection]]:
+    """A run with the settings of a finished one, a job on its shards, and the documents."""
+    with explaining_failures(), parent.cursor() as cursor:
+        chosen, record = Selection.of(cursor, parent.path, doc_ids), RunRecord.read(cursor, str(parent.folder.path))
+        work = scratch.absolute() / f"work-{os.urandom(8).hex()}"
+        with Run(_settings_for(record.settings, tuning), parent.folder, work, progress) as run:
             job = new_job(run, BYTES_PER_TOKEN * chosen.corpus.tokens)
-            hand_over_groups(connection, chosen.doc_ids, job)
-        yield run, replace(job, corpus=chosen.corpus, stoplist_text=stoplist_text), chosen, parent
+            hand_over_groups(cursor, chosen.doc_ids, job)
+            yield run, replace(job, corpus=chosen.corpus, stoplist_text=record.stoplist_text(cursor)), chosen
 
 
 def _settings_for(recorded: Recorded, tuning: Mapping[str, Any]) -> Settings:

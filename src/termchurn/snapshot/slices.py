@@ -160,4 +160,4 @@ class Slice(Snapshot):
         from termchurn.pipeline.slices import count_slice
 
         log.info(f"Counting a slice of {self.documents:,} documents, which later questions will reuse.")
-        count_slice(self.folder, self.whole.path, self.doc_ids, target, sandbox.report)
+        count_slice(self.whole, self.doc_ids, target, sandbox.report)

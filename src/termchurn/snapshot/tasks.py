@@ -31,8 +31,7 @@ def on_ranks(snapshot: Snapshot, task: Task[Result], work: Path, tuning: Mapping
     """The result of a task on the snapshot's documents."""
     from termchurn.pipeline.slices import run_task
 
-    run = snapshot.whole
-    return run_task(run.folder, run.path, task, work, lambda *_: None, snapshot.doc_ids, tuning)
+    return run_task(snapshot.whole, task, work, lambda *_: None, snapshot.doc_ids, tuning)
 
 
 def digest_of(doc_ids: "I64") -> str:

@@ -76,6 +76,14 @@ def copy_bytes(data: U8, start: int, end: int, text: U8, at: int) -> None:
 
 
 @kernel
+def gather_spans(data: U8, starts: I64, offsets: I64, text: U8) -> None:
+    """Fill each `text[offsets[i]:offsets[i + 1]]` from `data[starts[i]:]`. `text` needs 8 spare bytes."""
+    for i in range(len(starts)):
+        prefetch(data, starts[min(i + LOOK_AHEAD, len(starts) - 1)])
+        copy_bytes(data, starts[i], starts[i] + offsets[i + 1] - offsets[i], text, offsets[i])
+
+
+@kernel
 def intern_words(
     data: U8, starts: I64, ends: I64, hashes: U32, slots: I64, text: U8, offsets: I64, size: int, ids: U32
 ) -> int:
@@ -139,6 +147,8 @@ def sort_words(text: U8, offsets: I64, items: I64, spare: I64, ties: Rows, count
         first, depth = np.int64(ties[waiting, 0]), np.int64(ties[waiting, 2])
         run = items[first : ties[waiting, 1]]
         for i in range(len(run)):
+            prefetch(offsets, run[min(i + LOOK_AHEAD, len(run) - 1)] & LOW)
+            prefetch(text, offsets[run[min(i + LOOK_AHEAD // 2, len(run) - 1)] & LOW] + depth)
             word = run[i] & LOW
             start, end = offsets[word] + depth, offsets[word + 1]
             three = chunk(text, start, end)

@@ -67,13 +67,14 @@ class Shard(Stored):
         else:
             for size, end, new_end in zip(sizes[kept], self.ends[kept], ends[kept], strict=True):
                 tokens[new_end - size : new_end] = self.column("tokens")[end - size : end]
-        tf, df, lengths = count_words(tokens, ends, len(self.words))
-        remains = tf > 0
-        remains[BREAK] = True
-        tokens = (remains.cumsum(dtype=np.uint32) - np.uint32(1))[tokens]
-        bare = replace(self, tokens=tokens, fields=Strings.of([]), long_fields=Strings.of([]))
+        remains, new_ids = np.zeros(len(self.words), bool), np.empty(len(self.words), np.uint32)
+        remains[tokens] = True
         words = self.words.only(remains)
-        return replace(bare, words=words, tf=tf[remains], df=df[remains], ends=ends, lengths=lengths)
+        new_ids[remains] = np.arange(len(words))
+        tokens = new_ids[tokens]
+        tf, df, lengths = count_words(tokens, ends, len(words))
+        bare = replace(self, tokens=tokens, fields=Strings.of([]), long_fields=Strings.of([]))
+        return replace(bare, words=words, tf=tf, df=df, ends=ends, lengths=lengths)
 
 
 def count_words(tokens: np.ndarray, ends: np.ndarray, words: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

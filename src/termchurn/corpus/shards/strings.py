@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from termchurn.corpus.kernels.words import gather_spans
 from termchurn.native import I64, U8
 
 if TYPE_CHECKING:
@@ -51,9 +52,11 @@ class Strings:
         """The strings that a mask picks. No byte of the others is copied."""
         if kept.all():
             return self
-        sizes = np.diff(self.offsets)
-        text = self.text[self.offsets[0] : self.offsets[-1]][kept.repeat(sizes)]
-        return type(self)(text, np.append(0, sizes[kept].cumsum()), self.nulls[kept] if len(self.nulls) else self.nulls)
+        numbers = np.flatnonzero(kept)
+        starts = self.offsets[numbers]
+        offsets = np.append(0, (self.offsets[numbers + 1] - starts).cumsum())
+        gather_spans(self.text, starts, offsets, text := np.empty(offsets[-1] + 8, np.uint8))
+        return type(self)(text[: offsets[-1]], offsets, self.nulls[numbers] if len(self.nulls) else self.nulls)
 
     def nulled(self, dropped: np.ndarray) -> Self:
         """A copy with a null in place of each string that a mask picks."""
