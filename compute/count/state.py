@@ -34,7 +34,7 @@ class Workspace:
         # At most five blocks are in use at once.
         rest = size - 5 * self._block_bytes
         self.arena = self._buffer(min(bounds.arena_bytes, rest * 55 // 100))
-        self.spool = self._buffer(min(bounds.arena_bytes // 4, rest * 13 // 100))
+        self.spool = self._buffer(min(bounds.arena_bytes // 8, rest * 13 // 100))
         self._sort_bytes, self._most_sort_rows = rest * 27 // 100, min(bounds.sort_rows, 1 << ROW_BITS)
 
     def _buffer(self, size: int) -> U32:

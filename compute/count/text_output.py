@@ -16,14 +16,17 @@ ROW_BYTES, TEXT_BYTES = 64, 32
 class TextOutput:
     """Gathers rows into batches, since a batch costs Python and DuckDB as much as some thousand rows do.
 
-    The stop words must be marked first. A table's text is its first column, and `signed_df` is given as the plain df.
+    All workers must make theirs together, once the stop words are marked. A table's text is its first column, and
+    `signed_df` is given as the plain df.
     """
 
     def __init__(self, worker: WorkerState) -> None:
         dictionary, bounds = worker.dictionary, worker.job.bounds
         self._worker = worker
-        self._cells = np.empty(CELL_BYTES * len(dictionary), np.uint8)
-        fill_cells(dictionary.text, dictionary.offsets, worker.is_stop, self._cells)
+        cells = np.empty(CELL_BYTES * len(dictionary), np.uint8)
+        if worker.team.is_root:
+            fill_cells(dictionary.text, dictionary.offsets, worker.is_stop, cells)
+        [self._cells] = worker.team.share([cells], worker.job.scratch_folder)
         # There are a few sections for each length.
         rows = len(worker.workspace.block(ROW_BYTES // 4)) // worker.job.settings.ngrams[1]
         self._rows = max(1, min(rows, bounds.batch_rows))

@@ -17,8 +17,8 @@ class Bounds:
     index_section: int = 1 << 22
     message_bytes: int = 64 << 20
     block_bytes: int = 8 << 20
-    arena_bytes: int = 640 << 20
-    sort_rows: int = 1 << 23
+    arena_bytes: int = 576 << 20
+    sort_rows: int = 1 << 22
     batch_rows: int = 1 << 16
     output_file_bytes: int = 48 << 20
     tokens_without_ranks: int = 1_000_000
