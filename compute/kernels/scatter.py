@@ -12,6 +12,8 @@ from termchurn.native import I64, LOW, U32, Rows, inline, kernel
 from termchurn.native.machine import copy_elements, load_word, prefetch, store_word
 
 NOWHERE = 0xFFFFFFFF
+# Words that occur less often spread evenly over the parts.
+RARE_TF = 256
 
 # A pair's third column is its count, times two, plus the side that the neighbour is on.
 LEFT, RIGHT = 0, 1
@@ -33,10 +35,16 @@ def part_of(word: int, neighbour: int, sub: int, parts: int) -> int:
 @kernel
 def weigh_parts(tf: I64, first_word: int, sub: int, loads: I64) -> None:
     """Add to `loads` about how many suffixes each part will get, given the tf of each word from `first_word` on."""
+    rare = 0
     for i in range(len(tf)):
-        shares = min(sub, tf[i])
-        for share in range(shares):
-            loads[hash_below((first_word + i) << 16 | share, len(loads))] += tf[i] // shares
+        if tf[i] < RARE_TF:
+            rare += tf[i]
+        else:
+            shares = min(sub, tf[i])
+            for share in range(shares):
+                loads[hash_below((first_word + i) << 16 | share, len(loads))] += tf[i] // shares
+    for part in range(len(loads)):
+        loads[part] += rare // len(loads)
 
 
 @kernel

@@ -7,7 +7,7 @@ length, up to `LONG`, and the bit `STOP`. Only a longer word is looked up in the
 import numpy as np
 
 from termchurn.native import I64, LOW, U8, U32, kernel
-from termchurn.native.machine import load_word, prefetch, store_word
+from termchurn.native.machine import copy_elements, load_word, prefetch, store_word
 
 CELL_BYTES = LONG = 16
 STOP = 0x80
@@ -38,18 +38,16 @@ def write_text(
         for token in range(starts[i], stops[i]):
             prefetch(cells, CELL_BYTES * np.int64(tokens[min(token + LOOK_AHEAD, last) & LOW]))
             word = np.int64(tokens[token & LOW])
-            source, start = cells, CELL_BYTES * word
-            marks = int(np.int64(cells[np.uint64(start + CELL_BYTES - 1)]))
+            marks = int(np.int64(cells[np.uint64(CELL_BYTES * word + CELL_BYTES - 1)]))
             length = marks & ~STOP
-            if length == LONG:
-                source, start, length = text, offsets[word], offsets[word + 1] - offsets[word]
-            if at + length + CELL_BYTES > len(out):
+            if at + CELL_BYTES > len(out):
                 return i
-            done = 0
-            while done < length:
-                store_word(out, at + done, load_word(source, start + done))
-                store_word(out, at + done + 8, load_word(source, start + done + 8))
-                done += CELL_BYTES
+            copy_elements(cells, CELL_BYTES * word, out, at, CELL_BYTES)
+            if length == LONG:
+                length = offsets[word + 1] - offsets[word]
+                if at + length >= len(out):
+                    return i
+                copy_elements(text, offsets[word], out, at, length)
             out[(at + length) & LOW] = 32
             at += length + 1
             stop &= marks

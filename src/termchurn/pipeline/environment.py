@@ -32,7 +32,13 @@ SECRET = re.compile("KEY|TOKEN|SECRET|PASSWORD|CONNECTION_STRING|FSSPEC|PROXY|NO
 OF_OUTER_JOB = re.compile("PMI_(FD|PORT|ID|JOBID|RANK|SIZE)|PMIX_(?!MCA_).*|OMPI_COMM_WORLD_.*")
 
 # On one host a run needs no network. System V memory, unlike UCX's other kind, takes no room in /dev/shm.
-LOCAL_ENVIRONMENT = {"UCX_TLS": "self,sysv", "UCX_MODULES": "^ib,rdmacm", "MPIEXEC_STDOUTBUF": "line"}
+LOCAL_ENVIRONMENT = {
+    "UCX_TLS": "self,sysv",
+    "UCX_MODULES": "^ib,rdmacm",
+    # Only network cards need to hear of freed memory. UCX spins for 5 ms over each function that it hooks for them.
+    "UCX_MEM_EVENTS": "no",
+    "MPIEXEC_STDOUTBUF": "line",
+}
 SITE_DEFAULTS = {
     # The manager mostly sleeps, and needs no slot of its own. The first is for Open MPI 4, the second for 5.
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
