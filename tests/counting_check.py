@@ -17,6 +17,7 @@ TINY_BOUNDS = {
     "arena_bytes": 10_000,
     "sort_rows": 150,
     "batch_rows": 50,
+    "output_file_bytes": 500,
     "pair_count": 3,
     "narrow_count": 100,
 }

@@ -124,7 +124,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-@pytest.mark.parametrize(("room", "last_step"), [(9, "encode"), (30, "ngrams"), (55, "model")])
+@pytest.mark.parametrize(("room", "last_step"), [(9, "encode"), (30, "ngrams"), (40, "model")])
 def test_the_disk_fills_up(good_store, small_disk, room, last_step):
     disk, resize = small_disk
     store = shutil.copytree(good_store, disk / "store")
