@@ -32,12 +32,18 @@ def _run_passes(worker: WorkerState) -> Choices:
     settings, team, dictionary = worker.job.settings, worker.team, worker.dictionary
     sortable = worker.workspace.sortable_rows(ngram_layout(settings, with_bigrams=True).width)
     parts = settings.parts or choose_parts(worker.corpus.tokens, team.size, sortable)
-    sub = settings.sub or choose_sub(int(dictionary.tf.max()), worker.corpus.tokens, team.size, sortable)
-    for_pairs = Partition.balanced(dictionary.tf, sub, parts, team.size)
-    suffix_sub = settings.sub or max(sub, SUB_FOR_SUFFIXES)
-
     # Entropy is cheapest after the n-grams, from their bigrams, but an automatic stoplist needs it first.
     entropy_first = "auto" in settings.stoplist
+    most_suffixes = most_pairs = int(dictionary.tf.max())
+    if settings.window == 1 and not entropy_first:
+        # Each bigram then comes once, and even the commonest word stands beside only some of the others.
+        most_pairs = min(most_pairs, len(dictionary) // 2)
+    sub = settings.sub or choose_sub(most_pairs, worker.corpus.tokens, team.size, sortable)
+    suffix_sub = settings.sub or max(
+        choose_sub(most_suffixes, worker.corpus.tokens, team.size, sortable), SUB_FOR_SUFFIXES
+    )
+    for_pairs = Partition.balanced(dictionary.tf, sub, parts, team.size)
+
     sums = np.zeros((len(dictionary), 2)) if entropy_first else None
     if entropy_first:
         with team.metrics.stage("entropy"):

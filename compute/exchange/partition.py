@@ -41,10 +41,10 @@ def choose_parts(tokens: int, workers: int, sortable_rows: int) -> int:
     return min(max(for_speed, 4 * workers, 4 * tokens // sortable_rows), 65536)
 
 
-def choose_sub(commonest_tf: int, tokens: int, workers: int, sortable_rows: int) -> int:
-    """The least that lets the commonest word's parts sort in memory, and keeps them from unbalancing the workers."""
+def choose_sub(most_rows: int, tokens: int, workers: int, sortable_rows: int) -> int:
+    """The least that lets a word of so many rows sort in memory, and keeps it from unbalancing the workers."""
     largest_share = max(1, min(sortable_rows // 2, max(tokens // (4 * workers), ROWS_PER_PART)))
-    return min(math.ceil(commonest_tf / largest_share), 65536)
+    return min(max(1, math.ceil(most_rows / largest_share)), 65536)
 
 
 @dataclass(frozen=True)
