@@ -32,6 +32,7 @@ class Follower:
 
 
 FOLLOWER: ContextVar[Follower] = ContextVar("follower")
+_OWN_HANDLER: ContextVar[logging.Handler] = ContextVar("own_handler")
 
 
 @contextmanager
@@ -101,13 +102,9 @@ def _send_progress(percents: dict[str, int], has_ended: threading.Event) -> None
 class RunLogHandler(logging.Handler):
     """Gives each line to the task that is running. Prefect would drop the ranks' own lines, which are at DEBUG."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        # Flows in other threads have handlers of their own.
-        self._thread = threading.get_ident()
-
     def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread:
+        # Flows in other threads have handlers of their own.
+        if _OWN_HANDLER.get(None) is self:
             message = printable_lines(record.getMessage())
             get_run_logger().log(max(record.levelno, logging.INFO), "%s", message)
 
@@ -121,9 +118,11 @@ def forwarding_logs() -> Iterator[None]:
     log.setLevel(logging.DEBUG)
     log.propagate = False
     log.addHandler(handler)
+    owning = _OWN_HANDLER.set(handler)
     try:
         yield
     finally:
+        _OWN_HANDLER.reset(owning)
         log.removeHandler(handler)
         log.setLevel(level)
         log.propagate = propagate

@@ -38,7 +38,7 @@ def tables(server, run):
 
 def test_a_run_shows_its_stages_progress_logs_and_results(server, corpus, tmp_path):
     store = tmp_path / "store"
-    done = cli("run", corpus, "--store", store, "--workers", 2, env=server.env)
+    done = cli("run", corpus, "--store", store, "--workers", 2, "--fields", "absent", env=server.env)
     assert "Published run" in done.stderr
     assert "Flow run" not in done.stderr
 
@@ -49,6 +49,8 @@ def test_a_run_shows_its_stages_progress_logs_and_results(server, corpus, tmp_pa
         log["message"][:6] for log in server.logs(run) if "encode has taken" in log["message"] and log["task_run_id"]
     }
     assert speakers == {"rank 0", "rank 1", "rank 2"}
+    # This warning comes from a thread that works beside the ranks.
+    assert any("No document has a field" in log["message"] for log in server.logs(run))
     bars = {bar["description"]: bar["data"] for bar in server.artifacts(run, "progress")}
     assert bars["encode: 100%"] == bars["model: 100%"] == 100
     shown = tables(server, run)

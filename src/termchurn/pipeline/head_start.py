@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 from termchurn.compute.encoded_corpus import Encoding
 from termchurn.compute.job import Job
@@ -18,7 +19,8 @@ class HeadStart:
         self._builder, self._job = builder, job
         self._have_ranks_ended = threading.Event()
         self._thread = ThreadPoolExecutor(1)
-        self._work = self._thread.submit(self._build, encoding)
+        # The context tells a flow that the thread's warnings are its own.
+        self._work = self._thread.submit(copy_context().run, self._build, encoding)
 
     def _build(self, encoding: Encoding) -> None:
         builder, job = self._builder, self._job
