@@ -52,7 +52,7 @@ def _run_passes(worker: WorkerState) -> Choices:
     del sums
 
     cutoff, output = Cutoff(settings, worker.corpus.documents), TextOutput(worker)
-    cutoff.observe(1, dictionary.tf, dictionary.df, worker.is_stop.view(bool))
+    cutoff.observe(1, dictionary.tf, dictionary.df, worker.is_stop.take)
     with worker.spool(PAIR.width) as bigrams:
         if settings.ngrams[1] > 1 or not entropy_first:
             count_ngrams(worker, suffix_sub, parts, cutoff, None if entropy_first else bigrams, output)

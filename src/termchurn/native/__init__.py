@@ -51,17 +51,18 @@ def kernel(function: Function) -> Function:
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         checked = []
-        for (name, kind, dimensions), value in zip(parameters, arguments, strict=True):
-            if not dimensions:
+        for (name, kind, ndim), value in zip(parameters, arguments, strict=True):
+            if not ndim:
                 checked.append(kind(value))
-            elif isinstance(value, np.ndarray) and (value.dtype, value.ndim, value.flags.c_contiguous) == (
-                kind,
-                dimensions,
-                True,
+            elif (
+                isinstance(value, np.ndarray)
+                and value.dtype == kind
+                and value.ndim == ndim
+                and value.flags.c_contiguous
             ):
                 checked.append(value)
             else:
-                raise TypeError(f"{function.__name__}: {name} must be contiguous, {dimensions}-d and {kind.__name__}")
+                raise TypeError(f"{function.__name__}: {name} must be contiguous, {ndim}-d and {kind}")
         result = result_type()
         if _entry_point(function)(ctypes.byref(result), *checked):
             raise IndexError(f"{function.__name__} went outside an array, or took a step of 0")
@@ -75,7 +76,7 @@ def parameter_types(function: Callable[..., Any]) -> list[tuple[str, Any, int]]:
     found = []
     for name, parameter in inspect.signature(function).parameters.items():
         _, kind, dimensions = get_args(parameter.annotation) or (None, parameter.annotation, 0)
-        found.append((name, kind, dimensions))
+        found.append((name, np.dtype(kind) if dimensions else kind, dimensions))
     return found
 
 

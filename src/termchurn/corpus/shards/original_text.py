@@ -18,6 +18,9 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+# Prose gains almost nothing from shorter matches, and they take a tenth of the time.
+_COMPRESSION: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.min_match: 7}
+
 
 @dataclass(frozen=True)
 class OriginalText(Stored):
@@ -39,7 +42,7 @@ class OriginalText(Stored):
         """`kept` numbers the texts that are documents of the shard."""
         first, last = int(texts.offsets[0]), int(texts.offsets[-1])
         edges = [*range(first, last, block_bytes), last]
-        compressor = zstd.ZstdCompressor(level=1)
+        compressor = zstd.ZstdCompressor(options=_COMPRESSION)
         blocks = [
             compressor.compress(texts.data[start:stop].data, compressor.FLUSH_FRAME) for start, stop in pairwise(edges)
         ]
