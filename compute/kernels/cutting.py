@@ -7,6 +7,9 @@ from termchurn.corpus.kernels.constants import BREAK
 from termchurn.native import I64, LOW, U32, Rows, kernel
 from termchurn.native.machine import load_word, prefetch, store_word
 
+# With many rounds, the positions of one lie far apart.
+LOOK_AHEAD = 24
+
 
 @kernel
 def find_wanted(tokens: U32, ids: U32, first_word: int, stop_word: int, start: int, words: U32, positions: U32) -> int:
@@ -25,6 +28,7 @@ def bin_suffixes(words: U32, positions: U32, shortest: int, sub: int, bin_of_par
     """Keep the `positions` that have `shortest` words before any break, and name their bins. Return how many."""
     count = 0
     for i in range(len(positions)):
+        prefetch(words, positions[min(i + LOOK_AHEAD, len(positions) - 1) & LOW])
         position = np.int64(positions[i])
         following = words[(position + 1) & LOW]
         is_whole, column = (following != BREAK) | (shortest == 1), 2
@@ -57,6 +61,7 @@ def write_suffixes(
     """
     width, document = rows.shape[1], 0
     for i in range(len(positions)):
+        prefetch(words, np.int64(positions[min(i + LOOK_AHEAD, len(positions) - 1) & LOW]) + 2)
         position = np.int64(positions[i])
         while ends[document & LOW] <= position:
             document += 1
