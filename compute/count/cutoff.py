@@ -1,7 +1,6 @@
 """The smallest tf that is kept: given, or with `--min-count auto` as high as cannot change `top_ngrams`."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -28,15 +27,13 @@ class Cutoff:
     def value(self) -> int:
         return self.for_ranking if self._is_auto else self._least
 
-    def observe(self, n: int, tf: I64, df: I64, is_stop: Callable[[I64], np.ndarray]) -> None:
-        """`is_stop` is asked only about the few places that may rank."""
+    def observe(self, n: int, tf: I64, df: I64, is_stop: np.ndarray) -> None:
         if n not in self.best:
             return
         least = self.for_ranking
         if self._documents > 1 and len(self.best[n]) == self._top:
             least = max(least, int(self.best[n][0] / math.log2(self._documents)))
-        ranked = np.flatnonzero(tf >= least)
-        ranked = ranked[is_stop(ranked) == 0]
+        ranked = np.flatnonzero(~is_stop & (tf >= least))
         scores: F64 = np.log2(self._documents / df[ranked]) * tf[ranked]
         if len(scores) and (len(self.best[n]) < self._top or scores.max() > self.best[n][0]):
             self.adopt(self.merge(self.best, {n: scores}))

@@ -71,8 +71,8 @@ class _Writer:
 
     def write(self, found: Classes) -> None:
         n, may_rank = found.words.shape[1], found.tf >= self._cutoff.for_ranking
-        frequent, is_stop = found.where(may_rank), self._worker.is_stop
-        self._cutoff.observe(n, frequent.tf, frequent.df, lambda chosen: is_stop[frequent.words[chosen]].min(axis=1))
+        frequent = found.where(may_rank)
+        self._cutoff.observe(n, frequent.tf, frequent.df, self._worker.is_stop[frequent.words].min(axis=1) > 0)
         self._write_ngrams(frequent, FREQUENT_SECTIONS + n)
         self._write_ngrams(found.where(~may_rank), n)
         if self._layout.with_context:

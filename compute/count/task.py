@@ -34,14 +34,7 @@ def _run_passes(worker: WorkerState) -> Choices:
     parts = settings.parts or choose_parts(worker.corpus.tokens, team.size, sortable)
     # Entropy is cheapest after the n-grams, from their bigrams, but an automatic stoplist needs it first.
     entropy_first = "auto" in settings.stoplist
-    most_suffixes = most_pairs = int(dictionary.tf.max())
-    if settings.window == 1 and not entropy_first:
-        # Each bigram then comes once, and even the commonest word stands beside only some of the others.
-        most_pairs = min(most_pairs, len(dictionary) // 2)
-    sub = settings.sub or choose_sub(most_pairs, worker.corpus.tokens, team.size, sortable)
-    suffix_sub = settings.sub or max(
-        choose_sub(most_suffixes, worker.corpus.tokens, team.size, sortable), SUB_FOR_SUFFIXES
-    )
+    sub, suffix_sub = _choose_subs(worker, sortable, from_bigrams=settings.window == 1 and not entropy_first)
     for_pairs = Partition.balanced(dictionary.tf, sub, parts, team.size)
 
     sums = np.zeros((len(dictionary), 2)) if entropy_first else None
@@ -52,7 +45,7 @@ def _run_passes(worker: WorkerState) -> Choices:
     del sums
 
     cutoff, output = Cutoff(settings, worker.corpus.documents), TextOutput(worker)
-    cutoff.observe(1, dictionary.tf, dictionary.df, worker.is_stop.take)
+    cutoff.observe(1, dictionary.tf, dictionary.df, worker.is_stop.view(bool))
     with worker.spool(PAIR.width) as bigrams:
         if settings.ngrams[1] > 1 or not entropy_first:
             count_ngrams(worker, suffix_sub, parts, cutoff, None if entropy_first else bigrams, output)
@@ -72,3 +65,14 @@ def _run_passes(worker: WorkerState) -> Choices:
             count_repeats(worker, settings.repeats, output)
     output.flush()
     return Choices(sub, parts, cutoff.value, cutoff.for_ranking, languages)
+
+
+def _choose_subs(worker: WorkerState, sortable: int, from_bigrams: bool) -> tuple[int, int]:
+    """For pairs, and for suffixes."""
+    if given := worker.job.settings.sub:
+        return given, given
+    most_suffixes = int(worker.dictionary.tf.max())
+    # Each bigram comes once, and even the commonest word stands beside only some of the others.
+    most_pairs = min(most_suffixes, len(worker.dictionary) // 2) if from_bigrams else most_suffixes
+    sizes = worker.corpus.tokens, worker.team.size, sortable
+    return choose_sub(most_pairs, *sizes), max(choose_sub(most_suffixes, *sizes), SUB_FOR_SUFFIXES)
