@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from termchurn.compute.exchange.bins import edges_of
 from termchurn.compute.kernels.word_lists import merge_words, place_words
-from termchurn.corpus.kernels.words import add_counts, gather_spans
+from termchurn.corpus.kernels.words import add_counts
 from termchurn.corpus.shards.shard import Shard
-from termchurn.corpus.shards.vocabulary import SPARE_BYTES, Vocabulary, grown, require_ids_for
+from termchurn.corpus.shards.strings import SPARE_BYTES, gathered
+from termchurn.corpus.shards.vocabulary import Vocabulary, grown, require_ids_for
 from termchurn.native import I64, U8, U32
 
 
@@ -41,10 +41,7 @@ class WordList:
             add_counts(ids, shard.df.astype(np.int64), df)
 
         order = vocabulary.byte_order()
-        offsets = edges_of(np.diff(vocabulary.offsets)[order])
-        text = np.zeros(offsets[-1] + SPARE_BYTES, np.uint8)
-        gather_spans(vocabulary.text, vocabulary.offsets[order], offsets, text)
-        return cls(text, offsets, tf[order], df[order]), order
+        return cls(*gathered(vocabulary.text, vocabulary.offsets, order), tf[order], df[order]), order
 
     def merged(self, other: Self) -> Self:
         text = np.empty(len(self.text) + len(other.text), np.uint8)

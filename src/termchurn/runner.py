@@ -29,7 +29,7 @@ def perform(stage: Stage, run: Run) -> None:
 
 
 def execute(
-    inputs: Any,
+    inputs: object,
     settings: Settings,
     progress: Progress = lambda stage, done, total: None,
     perform: Callable[[Stage, Run], None] = perform,
@@ -55,7 +55,7 @@ def execute(
             raise
 
 
-def _run_stages(run: Run, inputs: Any, perform: Callable[[Stage, Run], None]) -> Outcome:
+def _run_stages(run: Run, inputs: object, perform: Callable[[Stage, Run], None]) -> Outcome:
     def do(stage: Callable[..., Result], *arguments: Any) -> Result:
         """Arguments and results go round `perform`, since Prefect would search and record them."""
         results = []

@@ -62,8 +62,7 @@ def test_an_array_of_the_wrong_kind_never_reaches_machine_code(tokens):
 
 STRAYING = """
 import numpy as np, pytest
-from termchurn.corpus.kernels.words import translate
-from termchurn.corpus.kernels.words import gather_spans
+from termchurn.corpus.kernels.words import gather_spans, translate
 
 with pytest.raises(IndexError, match="translate"):
     translate(np.array([4], np.uint32), np.zeros(4, np.uint32), np.zeros(1, np.uint32))

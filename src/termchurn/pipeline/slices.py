@@ -30,10 +30,15 @@ BYTES_PER_TOKEN = 4
 
 
 class FinishedRun(Protocol):
+    """An open run, as the questions above this package have it."""
+
     folder: StoreFolder
 
     @property
     def path(self) -> Path: ...
+
+    @property
+    def run(self) -> RunRecord: ...
 
     def cursor(self) -> duckdb.DuckDBPyConnection: ...
 
@@ -104,7 +109,7 @@ def _revisiting(
 ) -> Iterator[tuple[Run, Job, Selection]]:
     """A run with the settings of a finished one, a job on its shards, and the documents."""
     with explaining_failures(), parent.cursor() as cursor:
-        chosen, record = Selection.of(cursor, parent.path, doc_ids), RunRecord.read(cursor, str(parent.folder.path))
+        chosen, record = Selection.of(cursor, parent.path, doc_ids), parent.run
         work = scratch.absolute() / f"work-{os.urandom(8).hex()}"
         with Run(_settings_for(record.settings, tuning), parent.folder, work, progress) as run:
             job = new_job(run, BYTES_PER_TOKEN * chosen.corpus.tokens)

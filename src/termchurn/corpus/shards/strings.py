@@ -13,6 +13,9 @@ from termchurn.native import I64, U8
 if TYPE_CHECKING:
     import pyarrow as pa
 
+# Words are copied up to 16 bytes at a time, so their text ends with that many more.
+SPARE_BYTES = 16
+
 
 @dataclass(frozen=True)
 class Strings:
@@ -53,9 +56,7 @@ class Strings:
         if kept.all():
             return self
         numbers = np.flatnonzero(kept)
-        starts = self.offsets[numbers]
-        offsets = np.append(0, (self.offsets[numbers + 1] - starts).cumsum())
-        gather_spans(self.text, starts, offsets, text := np.empty(offsets[-1] + 8, np.uint8))
+        text, offsets = gathered(self.text, self.offsets, numbers)
         return type(self)(text[: offsets[-1]], offsets, self.nulls[numbers] if len(self.nulls) else self.nulls)
 
     def nulled(self, dropped: np.ndarray) -> Self:
@@ -74,6 +75,15 @@ class Strings:
 
     def to_pylist(self) -> list[str]:
         return list(self.arrow.to_pylist())
+
+
+def gathered(text: U8, offsets: I64, numbers: np.ndarray) -> tuple[U8, I64]:
+    """The text and offsets of some strings, in the order of their `numbers`. The text ends with SPARE_BYTES."""
+    starts = offsets[numbers]
+    own_offsets = np.append(0, (offsets[numbers + 1] - starts).cumsum())
+    own_text = np.zeros(own_offsets[-1] + SPARE_BYTES, np.uint8)
+    gather_spans(text, starts, own_offsets, own_text)
+    return own_text, own_offsets
 
 
 def bytes_and_offsets(words: "pa.Array") -> tuple[U8, I64]:

@@ -4,14 +4,12 @@ import numpy as np
 
 from termchurn.corpus.kernels.radix import DIGIT_COUNTERS
 from termchurn.corpus.kernels.words import hash_words, intern_words, move_slots, sort_words
-from termchurn.corpus.shards.strings import Strings
+from termchurn.corpus.shards.strings import SPARE_BYTES, Strings
 from termchurn.errors import InputError
 from termchurn.native import I64, U8, U32, U64
 
 # Room is made for a block of words as if all were new.
 BLOCK = 1 << 16
-# Words are copied up to 16 bytes at a time, so their text ends with that many more.
-SPARE_BYTES = 16
 MOST_WORDS = (1 << 31) - 1
 
 
