@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+from termchurn.corpus.kernels.constants import CELL_BYTES
 from termchurn.errors import UsageError
 
 MB = 1_000_000
@@ -16,8 +17,8 @@ LEAST_WORKSPACE_BYTES = 60 * MB
 SMALL_DICTIONARY_BYTES = 25 * MB
 # For each word, and for each of its bytes: a worker's hash table while it is sorted, and a sorted list.
 TABLE_BYTES, LIST_BYTES = (130, 3), (28, 1)
-# For each word, in the passes: its cell of text, which a host holds once, and a worker's own arrays over word ids.
-CELL_BYTES, PASS_BYTES_PER_WORD = 16, 48
+# A worker's own arrays over word ids, in the passes.
+PASS_BYTES_PER_WORD = 48
 
 LARGEST_DOCUMENT_BYTES = 256 * MB
 
@@ -43,7 +44,7 @@ class DictionarySize:
     share: float = 1.0
 
     def while_counting(self, workers: int) -> int:
-        """The bytes on a host, which holds the dictionary once."""
+        """The bytes on a host, which holds the dictionary and its cells once."""
         return self._bytes(*LIST_BYTES) + (CELL_BYTES + workers * PASS_BYTES_PER_WORD) * self.words
 
     def at_its_peak(self, workers: int) -> int:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from termchurn.compute.count.state import WorkerState
-from termchurn.compute.kernels.text import CELL_BYTES, fill_cells, write_text
+from termchurn.compute.kernels.text import fill_cells, write_text
+from termchurn.corpus.kernels.constants import CELL_BYTES
 from termchurn.corpus.shards.strings import strings
 from termchurn.native import I64, U8, U32, Rows
 

@@ -6,10 +6,11 @@ length, up to `LONG`, and the bit `STOP`. Only a longer word is looked up in the
 
 import numpy as np
 
+from termchurn.corpus.kernels.constants import CELL_BYTES
 from termchurn.native import I64, LOW, U8, U32, kernel
 from termchurn.native.machine import copy_elements, load_word, prefetch, store_word
 
-CELL_BYTES = LONG = 16
+LONG = CELL_BYTES
 STOP = 0x80
 LOOK_AHEAD = 32
 
